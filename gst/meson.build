@@ -1,0 +1,11 @@
+plugin_sources = files(
+  'plugin.c',
+)
+
+plugin = shared_module('gstdelcore', plugin_sources,
+  dependencies: [delcore_dep, gst_deps, math_dep],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: delcore_rpath)
+plugin_build_dir = meson.current_build_dir()

@@ -1,0 +1,21 @@
+#include <gst/gst.h>
+
+static const struct {
+    const char *name;
+    GType (*get_type)(void);
+} elements[] = {
+    {NULL, NULL},
+};
+
+static gboolean plugin_init(GstPlugin *plugin)
+{
+    for (gsize i = 0; elements[i].name; i++)
+        if (!gst_element_register(plugin, elements[i].name, GST_RANK_NONE, elements[i].get_type()))
+            return FALSE;
+    return TRUE;
+}
+
+#define PACKAGE "gst-delcore"
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, delcore,
+                  "Video and audio filters on the DELcore-30M DSP, its emulator or the CPU",
+                  plugin_init, DELCORE_VERSION, "LGPL", PACKAGE, "Unknown package origin")

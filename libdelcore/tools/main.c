@@ -1,0 +1,20 @@
+#include "libdelcore/tools/command.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+static const Command commands[] = {
+    {NULL, NULL, NULL},
+};
+
+int main(int argc, char **argv)
+{
+    /* Not LC_NUMERIC: programs read the numbers that we print. */
+    setlocale(LC_CTYPE, "");
+    g_set_prgname("delcore");
+    if (argc == 2 && g_str_equal(argv[1], "--version")) {
+        puts("delcore " DELCORE_VERSION);
+        return 0;
+    }
+    return command_dispatch(commands, 2, argc, argv);
+}

@@ -1,0 +1,8 @@
+delcore_command_sources = files(
+  'command.c',
+  'main.c',
+)
+
+delcore_command = executable('delcore', delcore_command_sources,
+  dependencies: [delcore_private_dep, json_dep],
+  install: true)

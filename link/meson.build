@@ -1,0 +1,2 @@
+link_sources = []
+link_includes = []

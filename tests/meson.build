@@ -1,0 +1,24 @@
+gst_check_dep = dependency('gstreamer-check-1.0', required: get_option('tests'))
+if not gst_check_dep.found()
+  subdir_done()
+endif
+
+# Every test speaks TAP, so that single cases are counted and a skipped one shows.
+test_env = {
+  'CK_DEFAULT_TIMEOUT': '120',
+  'CK_TAP_LOG_FILE_NAME': '-',
+  'CK_VERBOSITY': 'silent',
+  'DELCORE_BACKEND': '',
+  'DELCORE_COMMAND': json_dep.found() ? delcore_command.full_path() : '',
+  'DELCORE_EMULATOR': '',
+  'DELCORE_SIMD': '',
+  'G_SLICE': 'always-malloc',
+  'GST_PLUGIN_PATH': plugin_build_dir,
+  'GST_REGISTRY': meson.project_build_root() / 'registry.bin',
+}
+test_defaults = {
+  'env': test_env,
+  'protocol': 'tap',
+  'timeout': 300,
+  'depends': [plugin] + (json_dep.found() ? [delcore_command] : []),
+}
