@@ -1,9 +1,11 @@
 #include "libdelcore/tools/command.h"
+#include "libdelcore/tools/link.h"
 
 #include <locale.h>
 #include <stdio.h>
 
 static const Command commands[] = {
+    {"link", "PCIe and InfiniBand links: diagnose, watch, simulate training", link_main},
     {NULL, NULL, NULL},
 };
 

@@ -1,5 +1,6 @@
 delcore_command_sources = files(
   'command.c',
+  'link.c',
   'main.c',
 )
 
