@@ -1,5 +1,7 @@
 kernel_host_sources = files('host/kernels.c')
 
+kernel_host_sources += files('host/programs.c', 'programs/programs.c')
+
 kernels_lib = static_library('kernels', kernel_host_sources,
   include_directories: project_includes,
   dependencies: [glib_dep, orc_dep],

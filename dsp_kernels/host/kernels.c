@@ -1,8 +1,16 @@
 #include "dsp_kernels/host/kernels.h"
 
+#include "dsp_kernels/host/programs.h"
+
 #include <delcore/error.h>
 
 static const DelcoreKernel *const kernels[] = {
+    /* Test programs. */
+    &delcore_sum_kernel,
+    &delcore_fibonacci_kernel,
+    &delcore_inversion_kernel,
+    &delcore_inversion_profile_kernel,
+    /* Families of operations. */
     NULL,
 };
 

@@ -26,6 +26,8 @@ struct DelcoreKernelEnv {
     uint32_t (*read_ddr)(const DelcoreKernelEnv *env, const uint32_t *word);
     /** The row functions of the kernel's family, or NULL if it has none. */
     const void *rows;
+    /** Begins or ends the stretch @tag (not 0) of a profiled job. Does nothing on silicon. */
+    void (*profile_tag)(const DelcoreKernelEnv *env, uint32_t tag);
 };
 
 /** A program: @args has a pointer for each input buffer, then each output. 0 is success. */

@@ -2,6 +2,11 @@
 #ifndef DELCORE_H
 #define DELCORE_H
 
+#include <delcore/buffer.h>
+#include <delcore/device.h>
 #include <delcore/error.h>
+#include <delcore/job.h>
+#include <delcore/profile.h>
+#include <delcore/resource.h>
 
 #endif

@@ -1,0 +1,17 @@
+/* What the rest of the library may ask of the device layer beyond the public API. */
+#pragma once
+
+#include <delcore/job.h>
+
+/* Whether input and output transfers must not overlap: on dsp, and on the emulator under strict. */
+gboolean delcore_device_forbids_overlap(const DelcoreDevice *device);
+/* Whether the emulator is behind it: also true of dsp under `delcore emulate`. */
+gboolean delcore_device_is_emulated(const DelcoreDevice *device);
+
+/* Called once, with no lock held, when the last reference goes, before the descriptor is closed. */
+void delcore_buffer_set_death_notify(DelcoreBuffer *buffer, void (*notify)(DelcoreBuffer *buffer));
+
+/* Takes @image, such as one from libdelcore/driver/image.h. @name is for messages. */
+DelcoreFirmware *delcore_firmware_new_take(GBytes *image, const char *name);
+/* Where dsp looks for the images of built-in kernels. */
+const char *delcore_firmware_get_folder(void);

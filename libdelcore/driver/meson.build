@@ -1,0 +1,18 @@
+delcore_sources += files(
+  'chain.c',
+  'core.c',
+  'driver.c',
+  'foreign.c',
+  'image.c',
+  'job.c',
+  'log.c',
+  'memory.c',
+  'object.c',
+  'options.c',
+  'pl330.c',
+  'poll.c',
+  'profile.c',
+  'registers.c',
+  'resource.c',
+  'sdma.c',
+)
