@@ -1,2 +1,4 @@
 link_sources = []
 link_includes = []
+
+subdir('train')

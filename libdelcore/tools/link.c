@@ -1,8 +1,10 @@
 #include "libdelcore/tools/link.h"
 
 #include "libdelcore/tools/command.h"
+#include "libdelcore/tools/link-train.h"
 
 static const Command link_commands[] = {
+    {"train", "Simulate link training, with faults", command_link_train},
     {NULL, NULL, NULL},
 };
 

@@ -1,5 +1,7 @@
 delcore_command_sources = files(
   'command.c',
+  'link-train-vcd.c',
+  'link-train.c',
   'link.c',
   'main.c',
 )

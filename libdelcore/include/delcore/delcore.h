@@ -8,5 +8,6 @@
 #include <delcore/job.h>
 #include <delcore/profile.h>
 #include <delcore/resource.h>
+#include <delcore/training.h>
 
 #endif

@@ -1,0 +1,210 @@
+#include "libdelcore/tools/link-train.h"
+
+#include "libdelcore/tools/command.h"
+#include "link/train/faults.h"
+#include "link/train/settings.h"
+
+#include <stdio.h>
+
+/* As in the rest of `delcore link`, where 1 and 2 are verdicts. */
+#define USAGE_STATUS 3
+
+const char *link_train_port_name(DelcoreTrainingPort port)
+{
+    return port == DELCORE_TRAINING_LOCAL ? "local" : "partner";
+}
+
+static void print_text(const DelcoreTraining *training)
+{
+    const DelcoreTrainingStep *step;
+
+    printf("%12s  %-7s  %s\n", "time (ms)", "port", "step");
+    for (guint i = 0; (step = delcore_training_get_step(training, i)); i++) {
+        printf("%12.6f  %-7s  ", (double)step->time_ns / 1e6, link_train_port_name(step->port));
+        if (step->kind == DELCORE_TRAINING_STEP_EVENT)
+            printf("  (%s)\n", step->reason);
+        else
+            printf("%s%s -> %s: %s\n",
+                   step->kind == DELCORE_TRAINING_STEP_LOGICAL ? "logical " : "", step->from,
+                   step->to, step->reason);
+    }
+    printf("\n%s\n", delcore_training_get_summary(training));
+}
+
+static void add_text(JsonBuilder *json, const char *name, const char *text)
+{
+    json_builder_set_member_name(json, name);
+    if (text)
+        json_builder_add_string_value(json, text);
+    else
+        json_builder_add_null_value(json);
+}
+
+static void add_number(JsonBuilder *json, const char *name, gint64 number)
+{
+    json_builder_set_member_name(json, name);
+    json_builder_add_int_value(json, number);
+}
+
+static void add_steps(JsonBuilder *json, const char *name, const DelcoreTraining *training,
+                      DelcoreTrainingStepKind kind)
+{
+    const DelcoreTrainingStep *step;
+
+    json_builder_set_member_name(json, name);
+    json_builder_begin_array(json);
+    for (guint i = 0; (step = delcore_training_get_step(training, i)); i++) {
+        if (step->kind != kind)
+            continue;
+        json_builder_begin_object(json);
+        add_text(json, "port", link_train_port_name(step->port));
+        if (kind != DELCORE_TRAINING_STEP_EVENT) {
+            add_text(json, "from", step->from);
+            add_text(json, "to", step->to);
+        }
+        add_number(json, "time_ns", step->time_ns);
+        add_text(json, "reason", step->reason);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+}
+
+static void print_json(const DelcoreTraining *training)
+{
+    g_autoptr(JsonBuilder) json = json_builder_new();
+    const char *logical = delcore_training_get_logical_state(training, DELCORE_TRAINING_LOCAL);
+
+    json_builder_begin_object(json);
+    add_number(json, "version", 1);
+    add_text(json, "state", delcore_training_get_state(training, DELCORE_TRAINING_LOCAL));
+    add_text(json, "partner_state", delcore_training_get_state(training, DELCORE_TRAINING_PARTNER));
+    add_number(json, "width", delcore_training_get_width(training));
+    add_text(json, "speed", delcore_training_get_speed(training));
+    if (logical)
+        add_text(json, "logical_state", logical);
+    for (guint i = 0; i < training->details->len; i++) {
+        const TrainDetail *detail = &g_array_index(training->details, TrainDetail, i);
+
+        if (detail->text)
+            add_text(json, detail->name, detail->text);
+        else
+            add_number(json, detail->name, detail->number);
+    }
+    add_number(json, "time_ns", training->now);
+    add_text(json, "summary", delcore_training_get_summary(training));
+    add_steps(json, "transitions", training, DELCORE_TRAINING_STEP_PHYSICAL);
+    if (logical)
+        add_steps(json, "logical_transitions", training, DELCORE_TRAINING_STEP_LOGICAL);
+    add_steps(json, "events", training, DELCORE_TRAINING_STEP_EVENT);
+    json_builder_end_object(json);
+    command_print_json(json);
+}
+
+static const struct {
+    const char *name;
+    void (*print)(const DelcoreTraining *training);
+} formats[] = {{"text", print_text}, {"json", print_json}, {"vcd", link_train_print_vcd}};
+
+static gboolean collect_setting(const char *option, const char *value, gpointer settings,
+                                G_GNUC_UNUSED GError **error)
+{
+    g_ptr_array_add(settings, g_strconcat(option + 2, value ? "=" : NULL, value, NULL));
+    return TRUE;
+}
+
+static void add_options(GOptionGroup *group, const TrainSetting *table, GStringChunk *strings)
+{
+    static const char *const placeholders[] = {
+        [TRAIN_SETTING_NUMBER] = "N",   [TRAIN_SETTING_TIME] = "TIME",
+        [TRAIN_SETTING_CHOICE] = "N",   [TRAIN_SETTING_SET] = "LIST",
+        [TRAIN_SETTING_LANES] = "LIST", [TRAIN_SETTING_FAULT] = "FAULT",
+    };
+
+    for (const TrainSetting *setting = table; setting->name; setting++) {
+        g_autoptr(GString) help = g_string_new(setting->help);
+
+        if (setting->names) {
+            g_autofree char *names = g_strjoinv(" ", (char **)setting->names);
+
+            g_string_append_printf(help, " [%s]", names);
+        }
+        if (setting->initial)
+            g_string_append_printf(help, " (default: %s)", setting->initial);
+
+        const GOptionEntry entries[] = {
+            {setting->name, 0, setting->type == TRAIN_SETTING_FLAG ? G_OPTION_FLAG_NO_ARG : 0,
+             G_OPTION_ARG_CALLBACK, collect_setting, g_string_chunk_insert(strings, help->str),
+             placeholders[setting->type]},
+            {0},
+        };
+
+        g_option_group_add_entries(group, entries);
+    }
+}
+
+static int train(DelcoreTrainingModel model, int argc, char **argv)
+{
+    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *format = NULL;
+    g_autofree char *faults = train_faults_describe(model);
+    g_autofree char *description =
+        g_strconcat("Faults are written [partner-]KIND[@FROM[-UNTIL]], such as dead:2@13ms-20ms.\n"
+                    "They strike the local port, or with the prefix the partner:\n",
+                    faults, NULL);
+    GOptionGroup *group = g_option_group_new("train", "", "", settings, NULL);
+    const GOptionEntry entries[] = {
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format, "text (the default), json or vcd", "FORMAT"},
+        {0},
+    };
+    guint chosen = 0;
+
+    g_option_group_add_entries(group, entries);
+    add_options(group, train_common_settings, strings);
+    add_options(group, train_model_get(model)->settings, strings);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_summary(context, "Simulates a link from power-on. Touches no hardware.");
+    g_option_context_set_description(context, description);
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        return command_fail(USAGE_STATUS, "%s", error->message);
+    if (argc > 1)
+        return command_fail(USAGE_STATUS, "\"%s\" is no option; --help lists them", argv[1]);
+    while (format && !g_str_equal(format, formats[chosen].name)) {
+        if (++chosen == G_N_ELEMENTS(formats))
+            return command_fail(USAGE_STATUS, "no format \"%s\"; use text, json or vcd", format);
+    }
+    g_ptr_array_add(settings, NULL);
+
+    g_autoptr(DelcoreTraining) training =
+        delcore_training_run(model, (const char *const *)settings->pdata, &error);
+
+    if (!training)
+        return command_fail(USAGE_STATUS, "%s", error->message);
+    formats[chosen].print(training);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_fail(USAGE_STATUS, "cannot write the output");
+    return 0;
+}
+
+static int train_pcie(int argc, char **argv)
+{
+    return train(DELCORE_TRAINING_PCIE, argc, argv);
+}
+
+static int train_ib(int argc, char **argv)
+{
+    return train(DELCORE_TRAINING_INFINIBAND, argc, argv);
+}
+
+int command_link_train(int argc, char **argv)
+{
+    static const Command models[] = {
+        {"pcie", "Train a simulated PCIe link, from Detect to L0", train_pcie},
+        {"ib", "Train a simulated InfiniBand link, from Polling to Active", train_ib},
+        {NULL, NULL, NULL},
+    };
+
+    return command_dispatch(models, USAGE_STATUS, argc, argv);
+}
