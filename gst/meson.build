@@ -1,4 +1,5 @@
 plugin_sources = files(
+  'linkmon.c',
   'plugin.c',
 )
 

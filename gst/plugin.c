@@ -1,9 +1,12 @@
+#include "gst/linkmon.h"
+
 #include <gst/gst.h>
 
 static const struct {
     const char *name;
     GType (*get_type)(void);
 } elements[] = {
+    {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {NULL, NULL},
 };
 

@@ -1,4 +1,4 @@
-delcore_sources = files('error.c')
+delcore_sources = files('error.c', 'link-monitor.c')
 subdir('device')
 subdir('driver')
 

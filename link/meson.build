@@ -1,4 +1,6 @@
 link_sources = []
-link_includes = []
+link_includes = [include_directories('include')]
+install_subdir('include/delcore', install_dir: get_option('includedir'))
 
+subdir('health')
 subdir('train')

@@ -1,7 +1,11 @@
 delcore_command_sources = files(
   'command.c',
+  'link-diagnose.c',
+  'link-metrics.c',
+  'link-print.c',
   'link-train-vcd.c',
   'link-train.c',
+  'link-watch.c',
   'link.c',
   'main.c',
 )

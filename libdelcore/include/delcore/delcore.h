@@ -6,6 +6,7 @@
 #include <delcore/device.h>
 #include <delcore/error.h>
 #include <delcore/job.h>
+#include <delcore/link-monitor.h>
 #include <delcore/profile.h>
 #include <delcore/resource.h>
 #include <delcore/training.h>

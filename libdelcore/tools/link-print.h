@@ -1,0 +1,14 @@
+/* Findings as text and as JSON. */
+#pragma once
+
+#include "libdelcore/tools/command.h"
+#include "link/health/finding.h"
+
+const char *link_kind_name(DelcoreLinkKind kind);
+
+/* The worst links come first; healthy ones get a line and their notes unless @verbose. */
+void link_print_text(const Report *report, gboolean verbose);
+void link_print_advice(const DelcoreLink *link);
+
+void link_print_json(const Report *report);
+void link_build_json(JsonBuilder *builder, const DelcoreLink *link);

@@ -1,0 +1,16 @@
+link_sources += files(
+  'designware.c',
+  'finding.c',
+  'ibport-judge.c',
+  'ibport.c',
+  'paste.c',
+  'pci-config.c',
+  'pci-function.c',
+  'pci-judge.c',
+  'pci-topology.c',
+  'read-infiniband.c',
+  'read-log.c',
+  'read-lspci.c',
+  'read-sysfs.c',
+  'read-text.c',
+)
