@@ -22,3 +22,4 @@ test_defaults = {
   'timeout': 300,
   'depends': [plugin] + (json_dep.found() ? [delcore_command] : []),
 }
+subdir('link-train')

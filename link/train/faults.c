@@ -183,6 +183,7 @@ gint64 train_faults_announce(const GArray *faults, DelcoreTraining *run)
 {
     gint64 next = TRAIN_NEVER;
 
+    run->failures = 0;
     for (guint i = 0; i < faults->len; i++) {
         const TrainFault *fault = &g_array_index(faults, TrainFault, i);
         const char *name = kinds[fault->kind].name;

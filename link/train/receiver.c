@@ -5,7 +5,8 @@
 #define TWO_WORDS_MASK 0xfffffu
 #define FIRST_IDENTIFIER 7
 #define EIOS_LENGTH 4
-#define GOOD_SYMBOLS_TO_FORGIVE 4
+/* On a wrong boundary, most of a training set still decodes; this must not forgive the rest. */
+#define GOOD_SYMBOLS_TO_FORGIVE TRAIN_SET_LENGTH
 
 void train_set_init(TrainSet *set, TrainSymbol identifier)
 {

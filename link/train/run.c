@@ -30,6 +30,17 @@ void delcore_training_free(DelcoreTraining *training)
     g_free(training);
 }
 
+/* The run ends at its last change, not where the search happened to notice. */
+static void settle(DelcoreTraining *run)
+{
+    const GArray *steps = run->steps, *samples = run->samples;
+
+    run->settled = TRUE;
+    run->now = samples->len ? g_array_index(samples, TrainSample, samples->len - 1).time_ns : 0;
+    if (steps->len)
+        run->now = MAX(run->now, g_array_index(steps, DelcoreTrainingStep, steps->len - 1).time_ns);
+}
+
 /* Brent's cycle search: compare with a snapshot that is retaken at doubling intervals. */
 void train_run_loop(DelcoreTraining *run, gint64 end, gboolean skip, gboolean (*tick)(void *state),
                     void *state, gsize size)
@@ -54,8 +65,10 @@ void train_run_loop(DelcoreTraining *run, gint64 end, gboolean skip, gboolean (*
         patience = repeats || run->steps->len != steps ? COMPARE_INTERVAL : 2 * patience;
         if (!repeats || run->steps->len != steps)
             continue;
-        if (run->next_deadline == TRAIN_NEVER)
+        if (run->next_deadline == TRAIN_NEVER) {
+            settle(run);
             return;
+        }
 
         gint64 period = run->now - start, room = MIN(run->next_deadline, end) - run->now;
 
@@ -143,6 +156,7 @@ const char *train_setback(DelcoreTraining *run, DelcoreTrainingPort port, const 
                           const char *advice)
 {
     run->setbacks[port] = train_text(run, "%s. %s", reason, advice);
+    run->failures += port == DELCORE_TRAINING_LOCAL;
     return reason;
 }
 
@@ -152,8 +166,12 @@ void train_summarize_failure(DelcoreTraining *run)
     const char *local_setback = run->setbacks[DELCORE_TRAINING_LOCAL];
     const char *partner_setback = run->setbacks[DELCORE_TRAINING_PARTNER];
 
-    g_string_append_printf(run->summary, "No link after %s: the local port is in %s",
-                           train_time_text(run, run->now), run->states[DELCORE_TRAINING_LOCAL]);
+    if (run->settled)
+        g_string_append(run->summary, "No link, and waiting will not help");
+    else
+        g_string_append_printf(run->summary, "No link after %s", train_time_text(run, run->now));
+    g_string_append_printf(run->summary, ": the local port is in %s",
+                           run->states[DELCORE_TRAINING_LOCAL]);
     if (partner)
         g_string_append_printf(run->summary, ", the partner in %s", partner);
     g_string_append_c(run->summary, '.');

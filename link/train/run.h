@@ -39,6 +39,8 @@ struct DelcoreTraining {
     GStringChunk *strings;
     const char *states[TRAIN_PORTS], *logical_states[TRAIN_PORTS];
     const char *setbacks[TRAIN_PORTS]; /* what last kept each port from a link */
+    guint failures;                    /* the local port's setbacks since a fault changed */
+    gboolean settled;                  /* the run ended because nothing more could happen */
     guint width;
     const char *speed;
     GString *summary;

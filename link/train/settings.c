@@ -189,7 +189,8 @@ TrainScenario *train_settings_parse(const TrainModel *model, const char *const *
             return NULL;
         }
     }
-    if (settings->duration == DURATION_UNSET)
+    settings->duration_given = settings->duration != DURATION_UNSET;
+    if (!settings->duration_given)
         settings->duration = train_faults_last_change(settings->faults) + model->usual_duration;
     return g_steal_pointer(&settings);
 }

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     GArray *faults;
     gint64 duration;
-    gboolean every_symbol;
+    gboolean duration_given, every_symbol;
 } TrainScenario;
 
 typedef struct {

@@ -152,10 +152,13 @@ static gboolean simulate(const void *data, DelcoreTraining *run, GError **error)
     train_run_loop(run, settings->scenario.duration, !settings->scenario.every_symbol, tick, link,
                    sizeof *link);
 
-    if (local->state == IB_LINK_UP)
+    if (local->state == IB_LINK_UP) {
         summarize_link(link);
-    else
+    } else {
         train_summarize_failure(run);
+        g_string_append_printf(run->summary, "\nibstat would show the physical state %s.",
+                               ib_port_physical_state(local));
+    }
     train_record_detail(run, "physical_state", ib_port_physical_state(local), 0);
     train_record_detail(run, "lid", NULL, local->lid);
     train_record_detail(run, "symbol_error", NULL, local->symbol_errors);

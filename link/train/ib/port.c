@@ -133,6 +133,14 @@ static TrainLanes received(const IbPort *port, TrainSymbol identifier, guint len
     return lanes;
 }
 
+/* A failed training says more than the silence that follows it, and so stays in the summary. */
+static const char *explain_waiting(IbPort *port, const char *reason, const char *advice)
+{
+    if (!port->run->setbacks[port->side])
+        train_setback(port->run, port->side, reason, advice);
+    return reason;
+}
+
 static void wait_for_partner(IbPort *port)
 {
     DelcoreTraining *run = port->run;
@@ -142,8 +150,8 @@ static void wait_for_partner(IbPort *port)
     if (port->state == IB_SLEEP_DELAY) {
         if (after(port, limits->sleep_delay))
             enter(port, IB_SLEEP_QUIET,
-                  train_setback(run, port->side, "asleep: it listens but does not poll",
-                                "Two sleeping ports never link: set one to Polling."));
+                  explain_waiting(port, "asleep: it listens but does not poll",
+                                  "Two sleeping ports never link: set one to Polling."));
     } else if (heard) {
         enter(port, IB_CONFIG_DEBOUNCE,
               train_text(run, "a TS1 came on %s", train_lanes_text(run, heard)));
@@ -152,11 +160,9 @@ static void wait_for_partner(IbPort *port)
             train_text(run, "no TS1 within %s: %s", train_time_text(run, limits->poll_time),
                        train_phy_diagnose(&port->phy, train_first_lanes(port->phy.lanes)));
 
-        /* After a failed training, that failure says more than the silence that follows it. */
-        if (!run->setbacks[port->side])
-            train_setback(run, port->side, reason,
-                          "Check the cable, and that the other end is on and enabled.");
-        enter(port, IB_POLLING_QUIET, reason);
+        enter(port, IB_POLLING_QUIET,
+              explain_waiting(port, reason,
+                              "Check the cable, and that the other end is on and enabled."));
     } else if (port->state == IB_POLLING_QUIET && after(port, limits->quiet_time)) {
         enter(port, IB_POLLING_ACTIVE,
               train_text(run, "quiet for %s: polling again",

@@ -75,7 +75,7 @@ typedef struct {
 /* @port is zeroed memory. It starts Disabled and Down. */
 void ib_port_init(IbPort *port, DelcoreTraining *run, DelcoreTrainingPort side,
                   const IbLimits *limits, guint widths, guint speeds);
-void ib_port_tick(IbPort *port, const TrainSignal *received, TrainSignal *sent);
+void ib_port_tick(IbPort *port, const TrainSignal *signal, TrainSignal *sent);
 
 /* Commands: IB_DISABLED, IB_PHY_TEST, or any other state to let the port run. */
 void ib_port_command(IbPort *port, IbState state);

@@ -9,7 +9,11 @@ static const guint8 width_lanes[] = {1, 2, 4, 8, 12};
 
 guint ib_widest(guint widths)
 {
-    return widths ? width_lanes[g_bit_nth_msf(widths, -1)] : 0;
+    for (guint i = G_N_ELEMENTS(width_lanes); i > 0; i--) {
+        if (widths & 1u << (i - 1))
+            return width_lanes[i - 1];
+    }
+    return 0;
 }
 
 guint ib_widths_within(guint widths, TrainLanes lanes)

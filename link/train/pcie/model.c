@@ -14,6 +14,7 @@ typedef struct {
     DelcoreTraining *run;
     const GArray *faults;
     gint64 next_fault;
+    guint max_failures;
     guint port_count; /* 1 against a test load or an empty slot */
     gboolean compliance_written[TRAIN_PORTS];
     PciePort ports[TRAIN_PORTS];
@@ -21,6 +22,8 @@ typedef struct {
     TrainSignal sent[TRAIN_PORTS];
 } Link;
 
+/* More attempts would only lengthen the timeline. */
+#define ENOUGH_FAILURES 6
 #define LEGAL_WIDTHS "1", "2", "4", "8", "12", "16", "32"
 
 static const char *const width_names[] = {LEGAL_WIDTHS, NULL};
@@ -99,7 +102,8 @@ static gboolean tick(void *state)
         train_cable_carry(&link->cables[side], &link->sent[!side], &received[side]);
     for (guint side = 0; side < link->port_count; side++)
         pcie_port_tick(&link->ports[side], &received[side], &link->sent[side]);
-    return !is_up(link);
+    return !is_up(link) &&
+           (link->next_fault != TRAIN_NEVER || link->run->failures < link->max_failures);
 }
 
 static void summarize_link(const Link *link)
@@ -169,12 +173,14 @@ static gboolean simulate(const void *data, DelcoreTraining *run, GError **error)
         return FALSE;
 
     g_autofree Link *link = g_new0(Link, 1);
+    guint port_count =
+        lanes[1] && !train_faults_anywhere(faults, TRAIN_FAULT_TEST_LOAD, 0) ? TRAIN_PORTS : 1;
 
     link->run = run;
     link->faults = faults;
-    link->port_count =
-        lanes[1] && !train_faults_anywhere(faults, TRAIN_FAULT_TEST_LOAD, 0) ? TRAIN_PORTS : 1;
-    for (guint side = 0; side < link->port_count; side++) {
+    link->max_failures = settings->scenario.duration_given ? G_MAXUINT : ENOUGH_FAILURES;
+    link->port_count = port_count;
+    for (guint side = 0; side < port_count; side++) {
         PciePort *port = &link->ports[side];
         PciePortDesign design = settings->design;
 
