@@ -263,13 +263,21 @@ static void test_margin_is_sampled_on_entry(void)
 static void test_plain_pattern_bits(void)
 {
     static const TrainWord words[] = {0x0fa, 0x2aa, 0x305, 0x155};
-    g_autoptr(Bench) bench = enter_by_register(1, PCIE_2_5_GT, (PcieControl){0});
-    guint first = bench->probe->len - 1;
 
-    bench_wait(bench, 3000 * SYMBOL_NS);
-    for (guint i = first; i < bench->probe->len; i++)
-        g_assert_cmphex(g_array_index(bench->probe, Probed, i).signal.words[0], ==,
-                        words[(i - first) % 4]);
+    /* Each of these TS1 flips the disparity, and the pattern must start negative after either. */
+    for (guint sets = 1; sets <= 2; sets++) {
+        g_autoptr(Bench) bench = bench_polling(1, PCIE_2_5_GT);
+
+        bench_wait(bench, sets * SET_NS - SYMBOL_NS);
+        bench->port.control.enter_compliance = TRUE;
+
+        guint first = bench->probe->len;
+
+        bench_wait(bench, 3000 * SYMBOL_NS);
+        for (guint i = first; i < bench->probe->len; i++)
+            g_assert_cmphex(g_array_index(bench->probe, Probed, i).signal.words[0], ==,
+                            words[(i - first) % 4]);
+    }
 }
 
 static void test_delay_moves_across_lanes(void)

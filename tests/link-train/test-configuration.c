@@ -151,6 +151,15 @@ static void test_every_lane_must_finish(void)
     }
 }
 
+static void test_polarity_cannot_change_now(void)
+{
+    g_autoptr(Bench) bench = reach(1, DELCORE_TRAINING_LOCAL, START);
+
+    bench->inverted = 0x1;
+    answer(bench, START, 10);
+    assert_state(bench, substates[START]);
+}
+
 static void test_sixteen_are_sent_in_answer(void)
 {
     g_autoptr(Bench) bench = reach(1, DELCORE_TRAINING_LOCAL, COMPLETE);
@@ -204,6 +213,7 @@ void add_configuration_tests(void)
     g_test_add_func("/configuration/link-number", test_link_number_is_offered_and_echoed);
     g_test_add_func("/configuration/unused-lanes", test_unused_lanes_send_pad_then_idle);
     g_test_add_func("/configuration/every-lane-must-finish", test_every_lane_must_finish);
+    g_test_add_func("/configuration/polarity-cannot-change", test_polarity_cannot_change_now);
     g_test_add_func("/configuration/sixteen-are-sent-in-answer", test_sixteen_are_sent_in_answer);
     g_test_add_func("/configuration/what-software-sees", test_what_software_sees);
 }

@@ -296,6 +296,21 @@ static void test_polarity_is_corrected_in_configuration(void)
     g_assert_cmphex(bench->port.phy.status.inverted, ==, 0);
 }
 
+static void test_polarity_of_a_late_lane(void)
+{
+    g_autoptr(Bench) bench = bench_polling(2, PCIE_5_GT);
+
+    bench->inverted = bench->garbled = 0x2;
+    bench_drive(bench, 0x3);
+    bench_send_sets(bench, PAD_TS1, 8);
+    bench_wait(bench, POLLING_NS);
+    bench_expect_timeout(bench, 24 * MS, CONFIGURATION);
+    g_assert_cmphex(bench->port.phy.status.inverted, ==, 0);
+    bench->garbled = 0;
+    bench_send_sets(bench, PAD_TS2, 6);
+    g_assert_cmphex(bench->port.phy.status.inverted, ==, 0x2);
+}
+
 static void test_margin_is_default_then_reset(void)
 {
     g_autoptr(Bench) bench = bench_new(1, PCIE_5_GT);
@@ -374,6 +389,7 @@ void add_polling_tests(void)
     g_test_add_func("/polling/configuration-comes-before-compliance",
                     test_configuration_comes_before_compliance);
     g_test_add_func("/polling/polarity", test_polarity_is_corrected_in_configuration);
+    g_test_add_func("/polling/late-polarity", test_polarity_of_a_late_lane);
     g_test_add_func("/polling/margin-is-default-then-reset", test_margin_is_default_then_reset);
     g_test_add_func("/polling/eight-ts2-on-any-lane", test_eight_ts2_on_any_lane);
     g_test_add_func("/polling/sixteen-ts2", test_sixteen_ts2_after_the_first_received);
