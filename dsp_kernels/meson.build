@@ -9,3 +9,5 @@ kernels_lib = static_library('kernels', kernel_host_sources,
   pic: true)
 
 install_headers('include/delcore/kernel-env.h', subdir: 'delcore')
+
+subdir('silicon')

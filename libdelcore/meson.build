@@ -2,8 +2,6 @@ delcore_sources = files('error.c', 'link-monitor.c')
 subdir('device')
 subdir('driver')
 
-firmware_dir = get_option('prefix') / get_option('datadir') / 'delcore' / 'firmware'
-
 delcore_includes = [project_includes, link_includes, include_directories('uapi')]
 dl_dep = cc.find_library('dl', required: false)
 delcore_private_deps = [glib_dep, orc_dep, threads_dep, math_dep, dl_dep]
@@ -50,6 +48,7 @@ import('pkgconfig').generate(
   description: 'The binary interface of the delcore30m driver: <linux/delcore30m.h>',
   subdirs: 'delcore-uapi')
 
+subdir('preload')
 if json_dep.found()
   subdir('tools')
 endif

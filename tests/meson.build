@@ -23,3 +23,4 @@ test_defaults = {
   'depends': [plugin] + (json_dep.found() ? [delcore_command] : []),
 }
 subdir('link-train')
+subdir('driver')

@@ -14,8 +14,7 @@ int32_t delcore_sum_main(const DelcoreKernelEnv *env, uint32_t thread, void *con
 
 int32_t delcore_fibonacci_main(const DelcoreKernelEnv *env, uint32_t thread, void *const *args)
 {
-    volatile uint32_t *counter = args[0], *value = args[1];
-    uint32_t *scratch = args[2];
+    uint32_t *counter = args[0], *value = args[1], *scratch = args[2];
 
     (void)thread;
     for (;;) {
@@ -27,8 +26,9 @@ int32_t delcore_fibonacci_main(const DelcoreKernelEnv *env, uint32_t thread, voi
             previous = current;
             current = scratch[step % FIBONACCI_SCRATCH_WORDS] = next;
         }
-        *value = current;
-        *counter = env->read_ddr(env, args[0]) + 1;
+        /* The host reads both meanwhile. */
+        __atomic_store_n(value, current, __ATOMIC_RELAXED);
+        __atomic_store_n(counter, env->read_ddr(env, counter) + 1, __ATOMIC_RELEASE);
     }
 }
 

@@ -51,7 +51,7 @@ gint64 delcore_dmabuf_count_references(int fd)
     return count ? g_ascii_strtoll(count, NULL, 10) : -1;
 }
 
-const char *delcore_foreign_inspect(int fd, gboolean take_memfd, gsize *size)
+const char *delcore_foreign_inspect(int fd, gboolean emulated, gsize *size)
 {
     struct stat status;
     off_t length;
@@ -61,13 +61,14 @@ const char *delcore_foreign_inspect(int fd, gboolean take_memfd, gsize *size)
     if (delcore_fd_is_dmabuf(fd)) {
         g_autofree char *fdinfo = read_fdinfo(fd);
 
-        if (delcore_fdinfo_is_scattered(fdinfo))
+        if (delcore_fdinfo_is_scattered(fdinfo) &&
+            !(emulated && strstr(fdinfo, "\nname:\t" EMULATED_MEMORY_NAME "\n")))
             return "its pages are scattered, and SDMA needs contiguous memory";
         length = lseek(fd, 0, SEEK_END);
-    } else if (take_memfd && fcntl(fd, F_GET_SEALS) >= 0) {
+    } else if (emulated && fcntl(fd, F_GET_SEALS) >= 0) {
         length = status.st_size;
     } else {
-        return take_memfd ? "it is neither a dma-buf nor a memfd" : "it is not a dma-buf";
+        return emulated ? "it is neither a dma-buf nor a memfd" : "it is not a dma-buf";
     }
     if (length <= 0 || length > G_MAXINT32)
         return "it is empty, or 2 GiB or more";

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* Marks the emulator's own system memory, which counts as contiguous there. */
+#define EMULATED_MEMORY_NAME "delcore-system"
+
 gboolean delcore_fd_is_dmabuf(int fd);
 
 /* Whether the text of /proc/self/fdinfo/N names an exporter of scattered pages. */
@@ -12,4 +15,4 @@ gboolean delcore_fdinfo_is_scattered(const char *fdinfo);
 gint64 delcore_dmabuf_count_references(int fd);
 
 /* Gives the size of @fd's memory and returns NULL, or says why a job must not name it. */
-const char *delcore_foreign_inspect(int fd, gboolean take_memfd, gsize *size);
+const char *delcore_foreign_inspect(int fd, gboolean emulated, gsize *size);

@@ -1,11 +1,13 @@
 #include "libdelcore/driver/memory.h"
 
+#include "libdelcore/driver/dmabuf.h"
 #include "libdelcore/driver/driver.h"
 #include "libdelcore/driver/foreign.h"
 #include "libdelcore/driver/log.h"
 #include "libdelcore/driver/pl330.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,6 +27,10 @@ static guint32 page_mask(guint first, gsize size)
 
 static gboolean is_held(const Object *object)
 {
+    const Memory *memory = (const Memory *)object;
+
+    if (memory->own_references)
+        return delcore_dmabuf_count_references(object->watch_fd) != memory->own_references;
     return delcore_memfd_is_held(object);
 }
 
@@ -69,16 +75,31 @@ static int find_room(const struct delcore30m_buffer *request, gsize size)
     return -1;
 }
 
+static int hand_out(int own, gboolean dmabuf)
+{
+    if (!dmabuf)
+        return delcore_memfd_hand_out(own);
+
+    int fd = fcntl(own, F_DUPFD, 0);
+
+    return fd < 0 ? delcore_refuse_errno("duplicate a dma-buf") : fd;
+}
+
 /* Returns the program's descriptor. */
 static int create(MemoryKind kind, gsize size, Memory **created)
 {
-    int own = delcore_memfd_new(kind == MEMORY_XYRAM ? "delcore-xyram" : "delcore-system", size);
+    int own = kind == MEMORY_SYSTEM ? delcore_dmabuf_new(size) : -1;
+    gboolean dmabuf = own >= 0;
 
+    if (!dmabuf)
+        own =
+            delcore_memfd_new(kind == MEMORY_XYRAM ? "delcore-xyram" : EMULATED_MEMORY_NAME, size);
     if (own < 0)
         return own;
 
     guint8 *data = map_guarded(own, size, PROT_READ | PROT_WRITE);
-    int fd = data ? delcore_memfd_hand_out(own)
+    gint64 own_references = dmabuf ? delcore_dmabuf_count_references(own) : 0;
+    int fd = data ? hand_out(own, dmabuf)
                   : delcore_refuse(ENOMEM, "cannot map %" G_GSIZE_FORMAT " bytes", size);
 
     if (fd < 0) {
@@ -94,6 +115,7 @@ static int create(MemoryKind kind, gsize size, Memory **created)
     memory->data = data;
     memory->size = size;
     memory->writable = TRUE;
+    memory->own_references = own_references;
     return fd;
 }
 

@@ -1,6 +1,7 @@
 delcore_sources += files(
   'chain.c',
   'core.c',
+  'dmabuf.c',
   'driver.c',
   'foreign.c',
   'image.c',

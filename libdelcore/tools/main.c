@@ -1,10 +1,14 @@
 #include "libdelcore/tools/command.h"
+#include "libdelcore/tools/device-commands.h"
 #include "libdelcore/tools/link.h"
 
 #include <locale.h>
 #include <stdio.h>
 
 static const Command commands[] = {
+    {"info", "The back end, its cores and memory, and what is in the DSP's way", info_main},
+    {"selftest", "Check the driver, SDMA and every kernel", selftest_main},
+    {"emulate", "Run a board's program with an emulated /dev/elcore0", emulate_main},
     {"link", "PCIe and InfiniBand links: diagnose, watch, simulate training", link_main},
     {NULL, NULL, NULL},
 };

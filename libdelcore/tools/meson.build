@@ -1,5 +1,8 @@
 delcore_command_sources = files(
   'command.c',
+  'device-commands.c',
+  'emulate.c',
+  'info.c',
   'link-diagnose.c',
   'link-metrics.c',
   'link-print.c',
@@ -8,8 +11,13 @@ delcore_command_sources = files(
   'link-watch.c',
   'link.c',
   'main.c',
+  'selftest-driver.c',
+  'selftest-kernels.c',
+  'selftest.c',
 )
 
 delcore_command = executable('delcore', delcore_command_sources,
+  c_args: ['-DDELCORE_PRELOAD_DIR="@0@"'.format(preload_install_dir),
+           '-DDELCORE_EMULATOR_IMAGE_DIR="@0@"'.format(emulator_image_install_dir)],
   dependencies: [delcore_private_dep, json_dep],
   install: true)

@@ -5,6 +5,7 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjso
     gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
 demo_packages=(gstreamer1.0-libav)
 test_packages=(
+    gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     gstreamer1.0-libav
 )
 bench_packages=(gstreamer1.0-libav)

@@ -1,0 +1,68 @@
+#include "libdelcore/tools/device-commands.h"
+
+static gboolean choose_backend(const char *name, DelcoreBackend *backend, GError **error)
+{
+    for (*backend = 0; name && !g_str_equal(name, delcore_backend_get_name(*backend)); ++*backend) {
+        if (*backend == DELCORE_BACKEND_CPU) {
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                        "--backend takes auto, dsp, emulator or cpu, not \"%s\"", name);
+            return FALSE;
+        }
+    }
+    if (!delcore_backend_resolve(backend, error))
+        return FALSE;
+    if (*backend == DELCORE_BACKEND_AUTO)
+        *backend = delcore_board_is_present(NULL) ? DELCORE_BACKEND_DSP : DELCORE_BACKEND_EMULATOR;
+    return TRUE;
+}
+
+gboolean device_options_parse(DeviceOptions *options, const char *summary,
+                              const GOptionEntry *extra, int argc, char **argv)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *backend = NULL, *format = NULL;
+    const GOptionEntry entries[] = {
+        {"backend", 0, 0, G_OPTION_ARG_STRING, &backend,
+         "auto (the default: dsp on a board, else emulator), dsp, emulator or cpu", "NAME"},
+        {"device", 0, 0, G_OPTION_ARG_FILENAME, &options->path, "For dsp (/dev/elcore0)", "PATH"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format, "text (the default) or json", "FORMAT"},
+        {0},
+    };
+
+    g_option_context_set_summary(context, summary);
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (extra)
+        g_option_context_add_main_entries(context, extra, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, &error) ||
+        !choose_backend(backend, &options->backend, &error))
+        return command_fail(FALSE, "%s", error->message);
+    if (argc > 1)
+        return command_fail(FALSE, "unexpected argument \"%s\"", argv[1]);
+    options->json = g_strcmp0(format, "json") == 0;
+    if (format && !options->json && !g_str_equal(format, "text"))
+        return command_fail(FALSE, "--format takes text or json, not \"%s\"", format);
+    return TRUE;
+}
+
+void device_options_clear(DeviceOptions *options)
+{
+    g_free(options->path);
+}
+
+void device_json_add_text(JsonBuilder *builder, const char *name, const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+
+    json_builder_set_member_name(builder, name);
+    if (valid)
+        json_builder_add_string_value(builder, valid);
+    else
+        json_builder_add_null_value(builder);
+}
+
+void device_json_add_count(JsonBuilder *builder, const char *name, gint64 count)
+{
+    json_builder_set_member_name(builder, name);
+    json_builder_add_int_value(builder, count);
+}

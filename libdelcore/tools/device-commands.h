@@ -1,0 +1,33 @@
+/* The subcommands that deal with the DSP, and the options that they share. */
+#pragma once
+
+#include "libdelcore/tools/command.h"
+
+#include <delcore/device.h>
+
+int emulate_main(int argc, char **argv);
+int info_main(int argc, char **argv);
+int selftest_main(int argc, char **argv);
+
+enum {
+    DEVICE_STATUS_OK,
+    DEVICE_STATUS_FAILED,
+    DEVICE_STATUS_USAGE,
+};
+
+typedef struct {
+    /* Never AUTO. */
+    DelcoreBackend backend;
+    char *path;
+    gboolean json;
+} DeviceOptions;
+
+/* Reads --backend, --device, --format and @extra, which may be NULL. Says why it fails. */
+gboolean device_options_parse(DeviceOptions *options, const char *summary,
+                              const GOptionEntry *extra, int argc, char **argv);
+void device_options_clear(DeviceOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeviceOptions, device_options_clear)
+
+/* Members of a JSON object. @text may be NULL, or not UTF-8. */
+void device_json_add_text(JsonBuilder *builder, const char *name, const char *text);
+void device_json_add_count(JsonBuilder *builder, const char *name, gint64 count);

@@ -1,0 +1,31 @@
+test_kernels = shared_module('test-kernels', 'kernels.c', include_directories: project_includes)
+
+driver_test = executable('test-driver',
+  'chains.c', 'device.c', 'engine.c', 'jobs.c', 'memory.c', 'options.c', 'random.c', 'registers.c',
+  'resources.c', 'support.c',
+  c_args: '-DTEST_KERNELS="@0@"'.format(test_kernels.full_path()),
+  dependencies: delcore_private_dep)
+test('driver', driver_test, kwargs: test_defaults + {'depends': test_kernels})
+
+script_env = {'env': test_env + {'PYTHONDONTWRITEBYTECODE': '1'}}
+
+family_arguments = []
+foreach name, sources : get_variable('kernel_families', {})
+  family_arguments += [name + ':', sources]
+endforeach
+test('firmware', find_program('firmware.py'), args: family_arguments,
+  kwargs: test_defaults + script_env)
+
+if json_dep.found()
+  board_programs = []
+  foreach name, flags : {
+    'plain': ['-U_FILE_OFFSET_BITS', '-U_FORTIFY_SOURCE'],
+    'fortified': ['-O2', '-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2'],
+  }
+    board_programs += executable('board-program-' + name, 'board-program.c',
+      c_args: flags, include_directories: delcore_includes)
+  endforeach
+  test('driver-commands', find_program('commands.py'),
+    args: [delcore_lib, preload_lib, board_programs],
+    kwargs: test_defaults + script_env)
+endif
