@@ -4,8 +4,6 @@
 #include <delcore/link-monitor.h>
 
 #define MESSAGE_NAME "delcore-link"
-#define DEFAULT_INTERVAL_MS 1000
-#define DEFAULT_CAPACITY_THRESHOLD 0.8
 #define DAY_MS (24 * 3600 * 1000)
 /* Over less, single frames would look like bursts. */
 #define RATE_PERIOD (500 * G_TIME_SPAN_MILLISECOND)
@@ -26,6 +24,14 @@ typedef struct {
     Level warn_on, fail_on;
     gdouble capacity_threshold;
 } Settings;
+
+static const Settings default_settings = {
+    .interval_ms = 1000,
+    .polling_limit_ms = DELCORE_LINK_POLLING_LIMIT / G_TIME_SPAN_MILLISECOND,
+    .warn_on = LEVEL_DEGRADED,
+    .fail_on = LEVEL_NEVER,
+    .capacity_threshold = 0.8,
+};
 
 struct _GstDelcoreLinkMon {
     GstElement parent;
@@ -391,14 +397,14 @@ static void install_properties(GObjectClass *class)
         {0, NULL, NULL},
     };
     const GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
-    const GParamFlags writable = readable | G_PARAM_WRITABLE | G_PARAM_CONSTRUCT;
+    const GParamFlags writable = readable | G_PARAM_WRITABLE;
     const GParamFlags live = writable | GST_PARAM_MUTABLE_PLAYING;
     const GParamFlags at_start = writable | GST_PARAM_MUTABLE_READY;
     GType level_type = g_enum_register_static("GstDelcoreLinkLevel", levels);
     GParamSpec *specs[] = {
         [PROP_INTERVAL] =
             g_param_spec_uint("interval", "Interval", "Time between samples, in milliseconds", 1,
-                              DAY_MS, DEFAULT_INTERVAL_MS, live),
+                              DAY_MS, default_settings.interval_ms, live),
         [PROP_ROOT] =
             g_param_spec_string("root", "Root", "The folder that holds sys", "/", at_start),
         [PROP_LINKS] = g_param_spec_string(
@@ -406,18 +412,18 @@ static void install_properties(GObjectClass *class)
             "Comma-separated links to follow, such as 01:00.0 or mlx5_0/1, with * as a wildcard "
             "(unset: all)",
             NULL, at_start),
-        [PROP_POLLING_LIMIT] = g_param_spec_uint(
-            "polling-limit", "Polling limit",
-            "How long a link may train before it counts as down, in milliseconds", 0, DAY_MS,
-            DELCORE_LINK_POLLING_LIMIT / G_TIME_SPAN_MILLISECOND, live),
+        [PROP_POLLING_LIMIT] =
+            g_param_spec_uint("polling-limit", "Polling limit",
+                              "How long a link may train before it counts as down, in milliseconds",
+                              0, DAY_MS, default_settings.polling_limit_ms, live),
         [PROP_WARN_ON] = g_param_spec_enum("warn-on", "Warn on", "When to post a warning",
-                                           level_type, LEVEL_DEGRADED, live),
+                                           level_type, default_settings.warn_on, live),
         [PROP_FAIL_ON] = g_param_spec_enum("fail-on", "Fail on", "When to post an error",
-                                           level_type, LEVEL_NEVER, live),
+                                           level_type, default_settings.fail_on, live),
         [PROP_CAPACITY_THRESHOLD] = g_param_spec_double(
             "capacity-threshold", "Capacity threshold",
             "Warn when the stream takes this fraction of the narrowest chosen link (0: never)", 0,
-            1, DEFAULT_CAPACITY_THRESHOLD, live),
+            1, default_settings.capacity_threshold, live),
         [PROP_VERDICT] = g_param_spec_string("verdict", "Verdict",
                                              "The worst link's: healthy, degraded, down or unknown",
                                              "unknown", readable),
@@ -466,6 +472,8 @@ static GstPad *add_proxy_pad(GstDelcoreLinkMon *self, GstStaticPadTemplate *temp
 static void gst_delcore_link_mon_init(GstDelcoreLinkMon *self)
 {
     g_cond_init(&self->wake);
+    self->settings = default_settings;
+    self->root = g_strdup("/");
     self->verdict = DELCORE_LINK_UNKNOWN;
     self->sink = add_proxy_pad(self, &sink_template);
     self->source = add_proxy_pad(self, &source_template);

@@ -24,3 +24,4 @@ test_defaults = {
 }
 subdir('link-train')
 subdir('driver')
+subdir('link-health')

@@ -77,7 +77,7 @@ char *paste_clean(const char *bytes, gsize length)
         } else if (line_is_empty && in_diff && c == '-') {
             in_old_line = TRUE;
         } else {
-            in_diff |= line_is_empty && c == '@' && !strncmp(at, "@ -", 3);
+            in_diff |= line_is_empty && c == '@' && *at == '@';
             if (space_is_due)
                 g_string_append_c(clean, ' ');
             if (c < 0x80)

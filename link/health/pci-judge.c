@@ -350,7 +350,7 @@ static void judge_rate(const Case *c)
                          expected);
     else if (both_ends || (is_narrow && port_can->width && device_can->width))
         judge_below_both_ends(c);
-    else if (device_can->seen && is_device)
+    else if (device_can->width && is_device)
         finding_conclude(finding, &pci_below_own_capability,
                          "%s where the device can do %s; the slot may be the limit", rate,
                          expected);

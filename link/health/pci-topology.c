@@ -92,16 +92,28 @@ static PciRole settle_role(PciFunction *function, gboolean whole_tree)
     return function->role;
 }
 
+/* The same from below, for a tree whose root is not known to be one. */
+static void settle_roles_above(const PciFunction *endpoint)
+{
+    PciRole role = PCI_ROLE_PORT;
+
+    for (PciFunction *bridge = endpoint->parent; bridge && !bridge->role; bridge = bridge->parent) {
+        bridge->role = role;
+        role = role == PCI_ROLE_PORT ? PCI_ROLE_UPSTREAM : PCI_ROLE_PORT;
+    }
+}
+
 static void settle_roles(GPtrArray *functions, gboolean whole_tree)
 {
     for (guint i = 0; i < functions->len; i++)
-        settle_role(functions->pdata[i], whole_tree);
+        if (settle_role(functions->pdata[i], whole_tree) == PCI_ROLE_ENDPOINT &&
+            shows_link(functions->pdata[i]))
+            settle_roles_above(functions->pdata[i]);
     for (guint i = 0; i < functions->len; i++) {
-        const PciFunction *function = functions->pdata[i];
+        PciFunction *function = functions->pdata[i];
         PciFunction *port = function->parent;
 
-        if (port && port->role == PCI_ROLE_UNSEEN && function->role == PCI_ROLE_ENDPOINT)
-            port->role = PCI_ROLE_PORT;
+        settle_role(function, whole_tree);
         /* Some graphics cards hold a one-port switch, whose link idles with them. */
         if (function->device_class == PCI_CLASS_DISPLAY && port && port->parent &&
             port->parent->children == 1)

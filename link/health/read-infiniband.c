@@ -238,16 +238,20 @@ static void read_fabric_peer(Cursor *cursor, IbPort *port)
     g_autofree char *name = scan_until(cursor, "\"", MAX_NODE_NAME);
     if (name && *name)
         port->peer.node = g_steal_pointer(&name);
-    if (!scan(cursor, " ("))
-        return;
-    while (scan(cursor, " Could be")) {
-        guint width = read_width(cursor);
+}
 
-        if (width)
-            port->hinted_width = width;
-        else
-            port->hinted_speed = read_speed(cursor);
-    }
+/* A rule of its own, so that damage to the line before it cannot hide it. */
+static gboolean read_hint(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
+{
+    IbPort *port = ((Reader *)data)->current;
+
+    if (!port || port->source != SOURCE_FABRIC)
+        return FALSE;
+    guint width = read_width(cursor);
+    LaneSpeed speed = read_speed(cursor);
+    port->hinted_width = MAX(port->hinted_width, width);
+    port->hinted_speed = MAX(port->hinted_speed, speed);
+    return TRUE;
 }
 
 /* [GUID ["name"]] LID port[label] ==( width speed state/ wire)==> [GUID] LID port[label] "name" */
@@ -456,6 +460,7 @@ static const Rule rules[] = {
     {"Switch: ", read_fabric_node, NODE_SWITCH},
     {"Switch ", read_fabric_node, NODE_SWITCH},
     {"", read_fabric_line, 0},
+    {"Could be", read_hint, 0},
 
     {"Switch PortInfo:", read_port_info_kind, NODE_SWITCH},
     {"CA PortInfo:", read_port_info_kind, NODE_ADAPTER},

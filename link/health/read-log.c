@@ -60,6 +60,8 @@ typedef struct {
 typedef struct {
     GPtrArray *subjects;
     GHashTable *by_name;
+    Subject *latest;
+    const char *latest_at;
 } Reader;
 
 static void subject_free(gpointer data)
@@ -133,12 +135,15 @@ static char *find_name(const Cursor *cursor, guint more_lines)
     return NULL;
 }
 
-/* A wrapped line leaves the name on the one above. */
+/* A wrapped line leaves the name on the one above, and U-Boot gives it once for several. */
 static Subject *subject_at(Reader *reader, const Cursor *cursor)
 {
     g_autofree char *name = find_name(cursor, 1);
 
-    return subject_named(reader, name ? name : "PCIe controller");
+    if (name || !reader->latest || cursor->at - reader->latest_at > LOOK_BACK)
+        reader->latest = subject_named(reader, name ? name : "PCIe controller");
+    reader->latest_at = cursor->at;
+    return reader->latest;
 }
 
 static void record(Subject *subject, Logged event, const Cursor *cursor)
@@ -361,6 +366,8 @@ static const Rule rules[] = {
     {"Link Up", read_common_phrase, LOGGED_UP},
     {"Link up", read_common_phrase, LOGGED_UP},
     {"link up", read_common_phrase, LOGGED_UP},
+    {"Link is UP", read_common_phrase, LOGGED_UP},
+    {"Link is DOWN", read_common_phrase, LOGGED_DOWN},
     {"Link Down", read_common_phrase, LOGGED_DOWN},
     {"Link down", read_common_phrase, LOGGED_DOWN},
     {"link down", read_common_phrase, LOGGED_DOWN},
@@ -456,7 +463,7 @@ static Finding *judge_subject(const Subject *subject)
 
 static gpointer start(void)
 {
-    Reader *reader = g_new(Reader, 1);
+    Reader *reader = g_new0(Reader, 1);
 
     reader->subjects = g_ptr_array_new_with_free_func(subject_free);
     reader->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

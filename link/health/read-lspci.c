@@ -6,6 +6,7 @@
 
 #define ROW_SIZE 16
 #define ROWS 256
+#define MAX_HEADING 300
 
 typedef struct {
     GPtrArray *functions;
@@ -98,6 +99,19 @@ static gboolean looks_like_class(const char *line, const char *colon)
     return words <= 6;
 }
 
+/* After `grep -n`, "1234:" before an address is no domain. The next line tells. */
+static gboolean lines_are_numbered(Cursor cursor)
+{
+    const char *end = memchr(cursor.at, '\n', strnlen(cursor.at, MAX_HEADING));
+    guint64 number;
+
+    if (!end)
+        return FALSE;
+    cursor.at = end;
+    return scan(&cursor, "%u", &number) && number > 1000 &&
+           (*cursor.at == ':' || *cursor.at == '-') && !g_ascii_isxdigit(cursor.at[1]);
+}
+
 static gboolean read_heading(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
 {
     Reader *reader = data;
@@ -108,9 +122,11 @@ static gboolean read_heading(gpointer data, Cursor *cursor, int unused G_GNUC_UN
         return FALSE;
     gboolean starts_line = word.at == word.start || word.at[-1] == '\n';
     gboolean ends_line = *cursor->at++ == '\n';
-    g_autofree char *line = peek_line(cursor, 200);
+    g_autofree char *line = peek_line(cursor, MAX_HEADING);
     const char *colon = strchr(line, ':');
 
+    if (starts_line && lines_are_numbered(*cursor))
+        address.domain = 0;
     if (!ends_line && looks_like_class(line, colon)) {
         end_function(reader);
         pci_function_set_address(current_function(reader), address);
@@ -422,6 +438,8 @@ static const Rule rules[] = {
     {"] Express", read_express, 0},
     {"LnkCap :", read_link_capability, 0},
     {"LnkSta :", read_link_status, 0},
+    {"Link: Supported", read_link_capability, 0}, /* pciutils 2 */
+    {"Link:", read_link_status, 0},
     {"Target Link Speed:", read_target_speed, 0},
     {"LLActRep", read_flag, FIELD(reports_link_active)},
     {"Disabled", read_flag, FIELD(disabled)},

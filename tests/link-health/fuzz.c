@@ -17,7 +17,7 @@ static void check_text(const char *text)
 static void check_report(const Report *report)
 {
     static const char safe[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 =:,.-";
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 =:,.-@";
 
     for (guint i = 0; report && i < report->findings->len; i++) {
         const DelcoreLink *link = report->findings->pdata[i];

@@ -15,7 +15,7 @@ clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GN
 seeds=("${@:3}")
 options=()
 if [[ $target == text ]]; then
-    seeds+=("$root/tests/link-health/pastes")
+    cat "$root"/tests/link-health/pastes/*.txt | csplit -sz -f "$work/corpus/case-" - '/^=== /' '{*}'
     # The keywords of the rule tables.
     grep -ohP '^ +\{\K"[^"\\]+"(?=, read_)' "$root"/link/health/read-*.c >"$work/dictionary"
     options+=("-dict=$work/dictionary")

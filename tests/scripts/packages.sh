@@ -6,6 +6,7 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjso
 demo_packages=(gstreamer1.0-libav)
 test_packages=(
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
+    pciutils
     gstreamer1.0-libav
 )
 bench_packages=(gstreamer1.0-libav)
