@@ -102,7 +102,7 @@ gboolean designware_code_from_name(const char *name, guint8 *code)
     if (g_str_has_prefix(name, prefix))
         name += strlen(prefix);
     for (gsize i = 0; i < G_N_ELEMENTS(states); i++) {
-        if (g_str_equal(name, states[i].linux_name)) {
+        if (g_str_equal(name, states[i].linux_name) || !g_ascii_strcasecmp(name, states[i].name)) {
             *code = i;
             return TRUE;
         }
@@ -126,7 +126,7 @@ gboolean designware_judge(Finding *finding, guint8 code, guint lanes)
 
     g_free(finding->link.state);
     finding->link.state = g_strdup(name);
-    lines_add(&finding->link.evidence, "the LTSSM is in %s (0x%02x)", name, code);
+    lines_add(&finding->link.evidence, "the LTSSM is in %s", name);
     if (!diagnosis)
         return FALSE;
     if (diagnosis == &recovering) {

@@ -10,7 +10,7 @@ enum {
     DESIGNWARE_POLLING_COMPLIANCE = 0x03,
 };
 
-/* Takes Linux's name for a state, with or without its prefix. */
+/* Takes Linux's name for a state, with or without its prefix, or the standard's. */
 gboolean designware_code_from_name(const char *name, guint8 *code);
 
 gboolean designware_is_up(guint8 code);

@@ -99,6 +99,17 @@ static const char *line_start(const Cursor *cursor, guint more)
     return at;
 }
 
+/* The message up to the cursor, on one line. Every message has a "NAME:", so a line without one is
+ * the rest of a wrapped message. */
+static char *message_before(const Cursor *cursor, guint *lines_up)
+{
+    const char *from = line_start(cursor, 0);
+
+    *lines_up = !memchr(from, ':', MAX(cursor->at - from, 0));
+    from = line_start(cursor, *lines_up);
+    return g_strdelimit(g_strndup(from, MAX(cursor->at - from, 0)), "\n", ' ');
+}
+
 static gboolean mentions(const char *text, const char *lower_case_word)
 {
     g_autofree char *lower = g_ascii_strdown(text, -1);
@@ -148,7 +159,9 @@ static Subject *subject_at(Reader *reader, const Cursor *cursor)
 
 static void record(Subject *subject, Logged event, const Cursor *cursor)
 {
-    Cursor line = {cursor->start, line_start(cursor, 0)};
+    guint lines_up;
+    g_autofree char *start = message_before(cursor, &lines_up);
+    g_autofree char *rest = peek_line(cursor, LOOK_BACK);
 
     subject->losses += event == LOGGED_DOWN && subject->last != LOGGED_DOWN;
     /* "Link failed" after a state adds nothing to the state. */
@@ -157,7 +170,7 @@ static void record(Subject *subject, Logged event, const Cursor *cursor)
         return;
     subject->last = event;
     g_free(subject->last_line);
-    subject->last_line = peek_line(&line, 2 * LOOK_BACK);
+    subject->last_line = g_strconcat(start, *cursor->at == ' ' ? " " : "", rest, NULL);
 }
 
 static gboolean read_event(gpointer data, Cursor *cursor, int event)
@@ -169,9 +182,9 @@ static gboolean read_event(gpointer data, Cursor *cursor, int event)
 /* Network and SATA drivers say "link down" too, some of them with "pci" in their names. */
 static gboolean is_about_pcie(const Cursor *cursor)
 {
-    const char *from = line_start(cursor, 0);
-    g_autofree char *line = g_strndup(from, MAX(cursor->at - from, 0));
-    g_autofree char *name = find_name(cursor, 0);
+    guint lines_up;
+    g_autofree char *line = message_before(cursor, &lines_up);
+    g_autofree char *name = find_name(cursor, lines_up);
     const char *rest = name;
     PciAddress address;
 
@@ -327,13 +340,13 @@ static gboolean read_giving_up(gpointer data, Cursor *cursor, int event)
 
     if (!scan(cursor, " %ums after", &milliseconds))
         return FALSE;
-    g_autofree char *rest = peek_line(cursor, 40);
-    return strstr(rest, "giving up") && read_event(data, cursor, event);
+    g_autofree char *cause = scan_until(cursor, ";", 20);
+    return cause && scan(cursor, " giving up") && read_event(data, cursor, event);
 }
 
 static gboolean read_fallen_gpu(gpointer data, Cursor *cursor, int event)
 {
-    g_autofree char *name = find_name(cursor, 0);
+    g_autofree char *name = find_name(cursor, 1);
 
     record(subject_named(data, name ? name : "GPU"), event, cursor);
     return TRUE;
