@@ -27,9 +27,9 @@ static gboolean refuse(GError **error, const char *reason)
 static gboolean add_buffers(DelcoreJob *job, DelcoreBuffer *const *buffers, guint count,
                             gboolean outputs, int *fds, GError **error)
 {
-    if (count > (outputs ? MAX_OUTPUTS : MAX_INPUTS))
-        return refuse(error,
-                      outputs ? "a job has at most 15 outputs" : "a job has at most 15 inputs");
+    G_STATIC_ASSERT(MAX_INPUTS == MAX_OUTPUTS);
+    if (count > MAX_INPUTS)
+        return refuse(error, "a job has at most 15 inputs and 15 outputs");
     for (guint i = 0; i < count; i++) {
         if (!buffers[i] || buffers[i]->device->backend != job->device->backend)
             return refuse(error, "a buffer of the job is missing, or from another back end");

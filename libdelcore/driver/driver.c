@@ -29,6 +29,7 @@ static void release_node(Object *object)
     if (((Node *)object)->process_lock >= 0)
         close(((Node *)object)->process_lock);
     node = NULL;
+    delcore_memory_forget_admissions();
 }
 
 static const ObjectClass node_class = {.is_held = delcore_memfd_is_held, .release = release_node};
@@ -157,21 +158,26 @@ static int dispatch(guint32 request, void *argument)
 #undef HANDLE
 }
 
-int delcore_driver_ioctl(int fd, unsigned long request, void *argument)
-{
-    delcore_lock();
-    if (delcore_object_find(fd, &node_class))
-        return finish_call(dispatch(request, argument));
-    delcore_unlock();
-    return ioctl(fd, request, argument);
-}
-
 /* Imports are the program's own descriptors. */
 static Object *find_own(int fd)
 {
     Object *object = delcore_object_find(fd, NULL);
 
     return object && object->open ? object : NULL;
+}
+
+int delcore_driver_ioctl(int fd, unsigned long request, void *argument)
+{
+    delcore_lock();
+
+    const Object *object = find_own(fd);
+
+    if (object && object->class == &node_class)
+        return finish_call(dispatch(request, argument));
+    if (object && _IOC_TYPE(request) == ELCIOC_MAGIC)
+        return finish_call(delcore_refuse(ENOTTY, "the driver's ioctls go to the device"));
+    delcore_unlock();
+    return ioctl(fd, request, argument);
 }
 
 static int check_mapping(Object *object, size_t length, gint64 *offset)

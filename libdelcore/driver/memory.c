@@ -18,6 +18,7 @@
 
 static guint32 xyram_pages_used[MAX_CORES];
 static guint64 system_bytes_used;
+/* The library counts its imports as it makes them, so its jobs must not count them again. */
 static gboolean imports_are_admitted;
 
 static guint32 page_mask(guint first, gsize size)
@@ -196,6 +197,11 @@ int delcore_memory_acquire(int fd, Memory **memory)
     (*memory)->size = size;
     (*memory)->writable = writable != NULL;
     return 0;
+}
+
+void delcore_memory_forget_admissions(void)
+{
+    imports_are_admitted = FALSE;
 }
 
 gboolean delcore_driver_admit_import(void)

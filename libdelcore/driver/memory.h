@@ -31,3 +31,5 @@ extern const ObjectClass delcore_memory_class;
 int delcore_memory_allocate(struct delcore30m_buffer *request);
 /* Gives a new reference to the memory behind @fd, importing it if need be. */
 int delcore_memory_acquire(int fd, Memory **memory);
+/* Has jobs count towards fault=import again, until delcore_driver_admit_import() is next used. */
+void delcore_memory_forget_admissions(void);

@@ -78,8 +78,11 @@ static guint32 read_interrupts(Core *core)
         finish_a_late_transfer(core);
     else if (core->holds_spinlock)
         finish_own_transfers(core);
+    /* The other core might yet start the transfer. */
+    if (core->spins > SPINS_BEFORE_SLEEPING && delcore_core_count_running() > 1)
+        core->spins = SPINS_BEFORE_SLEEPING;
     spin(core);
-    if (core->spins == SPINS_BEFORE_GIVING_UP && delcore_core_count_running() == 1)
+    if (core->spins == SPINS_BEFORE_GIVING_UP)
         require(core, delcore_refuse(EDEADLK, "the kernel waits for an interrupt that no SDMA "
                                               "transfer is going to raise"));
     return delcore_sdma_get_interrupts();

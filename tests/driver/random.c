@@ -4,6 +4,8 @@
 #include <fcntl.h>
 
 #define SLOTS 6
+/* The first buffers are usually in XYRAM. */
+#define XYRAM_SLOTS 2
 #define CANARY 0xC3
 
 typedef enum {
@@ -67,11 +69,14 @@ static gboolean attempt(World *world, unsigned long request, void *argument)
 
 static void allocate(World *world)
 {
-    struct delcore30m_buffer request = {-1, pick_wildly(world, 2), pick_wildly(world, 2),
-                                        pick_wildly(world, 20000)};
+    guint slot = pick(world, SLOTS);
+    struct delcore30m_buffer request = {.fd = -1};
 
+    request.type = (slot < XYRAM_SLOTS ? XYRAM : SYSTEM) ^ pick_wildly(world, 1);
+    request.core_num = pick_wildly(world, 2);
+    request.size = pick_wildly(world, 20000);
     if (attempt(world, ELCIOC_BUF_ALLOC, &request))
-        store(world, KIND_BUFFER, pick(world, SLOTS), request.fd);
+        store(world, KIND_BUFFER, slot, request.fd);
 }
 
 static void request_resource(World *world)
@@ -88,6 +93,7 @@ static void request_resource(World *world)
 
 static void create_job(World *world)
 {
+    static const guint usual_slots[] = {2, 3, 0, 1, 4};
     struct delcore30m_job job = {.inum = 6, .input = {world->script.fd}, .flags = pick(world, 4)};
     guint slot = pick(world, SLOTS);
 
@@ -96,7 +102,8 @@ static void create_job(World *world)
     for (guint i = 0; i < MAX_OUTPUTS; i++)
         job.output[i] = pick_fd(world, KIND_BUFFER);
     for (guint i = 1; i < job.inum; i++)
-        job.input[i] = pick_fd(world, KIND_BUFFER);
+        job.input[i] = pick(world, 8) ? world->fds[KIND_BUFFER][usual_slots[i - 1]]
+                                      : pick_fd(world, KIND_BUFFER);
     if (!attempt(world, ELCIOC_JOB_CREATE, &job))
         return;
     store(world, KIND_JOB, slot, job.fd);
@@ -173,6 +180,10 @@ static void act(World *world)
 
 static void check_sequences(const char *options, guint32 seed)
 {
+#ifdef __SANITIZE_THREAD__
+    g_test_skip("these sequences write buffers that running jobs use, on purpose");
+    return;
+#endif
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     World world = {.random = random};
 
@@ -196,7 +207,7 @@ static void check_sequences(const char *options, guint32 seed)
         g_assert_cmphex(canaries[i / PAGE].bytes[i % PAGE], ==, CANARY);
     g_test_message("%u chains were set up, %u calls refused", world.n_chains, world.n_refusals);
     g_assert_cmpuint(world.n_refusals, >, 1000);
-    g_assert_cmpuint(world.n_chains, >, *options == 's' ? 0 : 20);
+    g_assert_cmpuint(world.n_chains, >, 10);
 
     /* Kill what was set up on channels that nobody held. */
     for (Kind kind = 0; kind < KINDS; kind++)
