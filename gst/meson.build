@@ -1,4 +1,14 @@
 plugin_sources = files(
+  'base/allocator.c',
+  'base/engine.c',
+  'base/fixate.c',
+  'base/frame.c',
+  'base/media.c',
+  'base/pool.c',
+  'base/settings.c',
+  'base/transform.c',
+  'elements/balance.c',
+  'elements/convert.c',
   'linkmon.c',
   'plugin.c',
 )

@@ -1,3 +1,5 @@
+#include "gst/base/engine.h"
+#include "gst/elements/elements.h"
 #include "gst/linkmon.h"
 
 #include <gst/gst.h>
@@ -6,12 +8,15 @@ static const struct {
     const char *name;
     GType (*get_type)(void);
 } elements[] = {
+    {"delcorebalance", gst_delcore_balance_get_type},
+    {"delcoreconvert", gst_delcore_convert_get_type},
     {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {NULL, NULL},
 };
 
 static gboolean plugin_init(GstPlugin *plugin)
 {
+    GST_DEBUG_CATEGORY_INIT(gst_delcore_debug, "delcore", 0, "DELcore elements");
     for (gsize i = 0; elements[i].name; i++)
         if (!gst_element_register(plugin, elements[i].name, GST_RANK_NONE, elements[i].get_type()))
             return FALSE;

@@ -1,6 +1,8 @@
 delcore_sources = files('error.c', 'link-monitor.c')
 subdir('device')
 subdir('driver')
+subdir('ops')
+subdir('stream')
 
 delcore_includes = [project_includes, link_includes, include_directories('uapi')]
 dl_dep = cc.find_library('dl', required: false)

@@ -22,6 +22,10 @@ test_defaults = {
   'timeout': 300,
   'depends': [plugin] + (json_dep.found() ? [delcore_command] : []),
 }
+subdir('support')
+subdir('rows')
+subdir('ops')
+subdir('elements')
 subdir('link-train')
 subdir('driver')
 subdir('link-health')

@@ -1,8 +1,13 @@
 #include "dsp_kernels/host/kernels.h"
 
+#include "dsp_kernels/convert/convert.h"
+#include "dsp_kernels/host/family.h"
 #include "dsp_kernels/host/programs.h"
 
 #include <delcore/error.h>
+
+DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(convert_rows_use_avx2),
+              NULL)
 
 static const DelcoreKernel *const kernels[] = {
     /* Test programs. */
@@ -11,6 +16,7 @@ static const DelcoreKernel *const kernels[] = {
     &delcore_inversion_kernel,
     &delcore_inversion_profile_kernel,
     /* Families of operations. */
+    &convert_kernel,
     NULL,
 };
 

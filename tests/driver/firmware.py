@@ -46,7 +46,8 @@ def bound_stack(graph, address_taken):
 
     targets = [name for name in frames if name.split(":")[-1] in address_taken]
     nested = sum(max(depth(name, True), 0) for name in ["start", *targets])
-    return max(depth("start", False), nested + max(depth(name, False) for name in targets))
+    innermost = max(depth(name, False) - max(depth(name, True), 0) for name in targets)
+    return max(depth("start", False), nested + innermost)
 
 
 def find_faults(family, sources):

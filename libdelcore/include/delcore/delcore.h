@@ -3,12 +3,15 @@
 #define DELCORE_H
 
 #include <delcore/buffer.h>
+#include <delcore/convert.h>
 #include <delcore/device.h>
 #include <delcore/error.h>
 #include <delcore/job.h>
 #include <delcore/link-monitor.h>
 #include <delcore/profile.h>
 #include <delcore/resource.h>
+#include <delcore/stream.h>
 #include <delcore/training.h>
+#include <delcore/video.h>
 
 #endif

@@ -1,0 +1,80 @@
+/* The convert kernel: crop, scale, turn, balance and convert in one pass.
+ *
+ * It works through a tile in strips. For each strip it fetches the source's components into
+ * planes that are already scaled and turned (fetch.c), mixes them through the colour matrix
+ * (colour.c), and packs the result (convert.c). */
+#pragma once
+
+#include "dsp_kernels/convert/rows.h"
+#include "dsp_kernels/planes/packing.h"
+#include "dsp_kernels/runtime/runtime.h"
+
+/* How one direction of the source is sampled. Sample i is the output's coordinate, or its
+ * negative if that direction is mirrored, so that positions always ascend. */
+typedef struct {
+    int64_t origin, step; /* of sample i's first tap, Q32 */
+    int32_t low, high;    /* the crop; its edges replicate */
+    int32_t n_taps;       /* each phase has them padded to an even number */
+    int32_t phase_shift;
+    int32_t first_tap; /* in ConvertParams.taps */
+    int32_t is_copy;
+} ConvertAxis;
+
+/* The grids that components are fetched onto. */
+typedef enum {
+    CONVERT_GRID_PIXELS,
+    CONVERT_GRID_TINT,   /* subsampled chroma on its way into full-size components */
+    CONVERT_GRID_CHROMA, /* the output's */
+    CONVERT_GRIDS,
+} ConvertGrid;
+
+typedef struct {
+    ConvertAxis x, y;
+    int32_t n_sources; /* 0 if the grid is not used */
+    Packing sources[DELCORE_MAX_PLANES];
+} ConvertFetch;
+
+/* Pixel p lies at (p << shift) + offset quarters on the tint grid. */
+typedef struct {
+    int32_t shift, offset;
+    int32_t fraction_mask; /* 0 repeats samples, 3 interpolates */
+} ConvertUpsampling;
+
+/* Colour balance, on the source's components as they are fetched. */
+typedef struct {
+    uint8_t mixed, looked_up; /* a bit for each component */
+    ConvertMix mixes[3];
+    uint8_t table[256];
+} ConvertTone;
+
+typedef struct {
+    ConvertFetch fetches[CONVERT_GRIDS];
+    bool transposed, reverse_rows, reverse_columns; /* the last two are the source's */
+    ConvertTone tone;
+
+    bool has_matrix;
+    bool has_rgb32;       /* rgb32 stands for the matrix */
+    uint8_t first_chroma; /* the component that makes its first byte: 1 or 2 */
+    bool narrows;         /* chroma is averaged from the pixels */
+    bool cosited_x, cosited_y;
+    int32_t n_full_size; /* colour components of the output that have a sample for each pixel */
+    ConvertMix matrix[3];
+    ConvertRgb32 rgb32;
+    ConvertUpsampling upsampling_x, upsampling_y;
+
+    DelcoreRect picture; /* the rest of the output is border */
+    uint8_t border[N_COMPONENTS];
+    int32_t chroma_x_shift, chroma_y_shift;
+    int32_t strip_rows;
+    int32_t n_targets;
+    Packing targets[DELCORE_MAX_PLANES];
+
+    int16_t taps[];
+} ConvertParams;
+
+TILE_KERNEL_DECLARE(convert, ConvertRows);
+
+/* Goes through the motions of @rect without a pixel. Fills in the windows of the input's and the
+ * output's planes, and returns the scratch size. */
+int32_t convert_measure_tile(const ConvertParams *params, DelcoreRect rect, DelcoreRect *input,
+                             DelcoreRect *output);

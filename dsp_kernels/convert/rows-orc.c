@@ -1,0 +1,104 @@
+#include "convert.orc.h"
+#include "dsp_kernels/convert/rows.h"
+#include "dsp_kernels/host/orc-rows.h"
+#include "planes.orc.h"
+
+#include <string.h>
+
+/* Rows with more terms than Orc has registers go through the stack, this many samples at once. */
+#define CHUNK 1024
+
+static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
+{
+    convert_orc_lerp(out, a, b, 256 - fraction, fraction, n);
+}
+
+static void filter_rows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
+                        int32_t n_taps, int32_t n)
+{
+    int32_t sums[CHUNK];
+
+    for (int32_t i = 0; i < n; i += CHUNK) {
+        const int32_t count = min32(n - i, CHUNK);
+
+        memset(sums, 0, count * sizeof sums[0]);
+        for (int32_t k = 0; k < n_taps; k += 2)
+            convert_orc_add_taps(sums, rows[k] + i, rows[k + 1] + i, taps[k], taps[k + 1], count);
+        convert_orc_round_sums(out + i, sums, count);
+    }
+}
+
+static void widen(int16_t *out, const ConvertBlend *blend, int32_t n)
+{
+    const bool has_second = blend->count > 1;
+
+    convert_orc_widen2(out, blend->rows[0], blend->rows[has_second], blend->weights[0],
+                       has_second ? blend->weights[1] : 0, convert_blend_offset(blend), n);
+    if (blend->count > 2)
+        convert_orc_add_widened(out, blend->rows[2], blend->weights[2], n);
+}
+
+static void expand(int16_t *out, const int16_t *even, int32_t even_quarters, const int16_t *odd,
+                   int32_t odd_quarters, int32_t n)
+{
+    if (orc_can_address(out, 4))
+        convert_orc_expand(out, even, even + 1, odd, odd + 1, 4 - even_quarters, even_quarters,
+                           4 - odd_quarters, odd_quarters, n);
+    else
+        convert_expand_c(out, even, even_quarters, odd, odd_quarters, n);
+}
+
+static void narrow(int16_t *out, const int16_t *in, bool cosited, int32_t n)
+{
+    if (orc_can_address(in, 4))
+        convert_orc_narrow(out, in, in + (cosited ? 2 : 0), n);
+    else
+        convert_narrow_c(out, in, cosited, n);
+}
+
+static void mix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix, int32_t n)
+{
+    convert_orc_mix8(out, ins[0], ins[1], ins[2], mix->factors[0], mix->factors[1], mix->factors[2],
+                     mix->offset, n);
+}
+
+static void mix16(uint8_t *out, const int16_t *const *ins, const ConvertMix *mix, int32_t n)
+{
+    convert_orc_mix16(out, ins[0], ins[1], ins[2], mix->factors[0], mix->factors[1],
+                      mix->factors[2], mix->offset, n);
+}
+
+static void to_rgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *chroma,
+                     const uint8_t *alpha, const ConvertRgb32 *matrix, int32_t n)
+{
+    int16_t grey[CHUNK];
+    uint8_t first[CHUNK], green[CHUNK], third[CHUNK];
+
+    if (!orc_can_address(out, 4))
+        return convert_to_rgb32_c(out, luma, chroma, alpha, matrix, n);
+    for (int32_t i = 0; i < n; i += CHUNK) {
+        const int32_t count = min32(n - i, CHUNK);
+
+        convert_orc_grey(grey, luma + i, matrix->luma, matrix->offset, count);
+        convert_orc_colours(first, green, third, grey, chroma[0] + i, chroma[1] + i,
+                            matrix->outer[0], matrix->outer[1], matrix->green[0], matrix->green[1],
+                            count);
+        if (matrix->alpha_first)
+            plane_orc_merge4(out + 4 * i, alpha + i, first, green, third, count);
+        else
+            plane_orc_merge4(out + 4 * i, first, green, third, alpha + i, count);
+    }
+}
+
+void convert_rows_use_orc(ConvertRows *rows)
+{
+    plane_rows_use_orc(&rows->planes);
+    rows->lerp = lerp;
+    rows->filter_rows = filter_rows;
+    rows->widen = widen;
+    rows->expand = expand;
+    rows->narrow = narrow;
+    rows->mix8 = mix8;
+    rows->mix16 = mix16;
+    rows->to_rgb32 = to_rgb32;
+}

@@ -1,0 +1,103 @@
+/* The arithmetic of scaling and of colour. A "wide" sample is (value - 128) * 256 in 16 bits. */
+#pragma once
+
+#include "dsp_kernels/planes/rows.h"
+
+#define CONVERT_MAX_TAPS 128
+#define CONVERT_TAP_BITS 14
+#define CONVERT_MIX_BITS 13
+#define CONVERT_SUM_BITS 5
+/* Bytes after its last tap that filter_columns may read, and narrow and expand after their last
+ * sample. Their values do not matter. */
+#define CONVERT_OVERREAD 16
+
+/* One component from three: the factors are Q13, the offset Q5 with its rounding. */
+typedef struct {
+    int16_t factors[3];
+    int16_t offset;
+} ConvertMix;
+
+/* YUV to four bytes. Green lies between two "outer" colours, each made from one chroma. */
+typedef struct {
+    int16_t luma, offset;
+    int16_t outer[2];
+    int16_t green[2];
+    int32_t alpha_first;
+} ConvertRgb32;
+
+/* Up to three rows and their weights. */
+typedef struct {
+    const uint8_t *rows[3];
+    int16_t weights[3];
+    int16_t count;
+} ConvertBlend;
+
+/* A position has its first tap's column above 8 bits of fraction, whose top bits pick a phase. */
+typedef struct {
+    const int32_t *positions; /* ascending */
+    const int16_t *taps;      /* n_taps for each phase */
+    int32_t n_taps;           /* even */
+    int32_t phase_shift;
+} ConvertColumnFilter;
+
+/* @fraction of @b, in 256ths, is from 1 to 255. */
+typedef void ConvertLerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction,
+                         int32_t n);
+/* @n_taps is even. */
+typedef void ConvertFilterRows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
+                               int32_t n_taps, int32_t n);
+typedef void ConvertFilterColumns(Plane out, Plane in, const ConvertColumnFilter *filter,
+                                  int32_t width, int32_t height);
+/* Weights that sum to 256 give wide samples; to 64, the input of expand and narrow. */
+typedef void ConvertWiden(int16_t *out, const ConvertBlend *blend, int32_t n);
+/* Makes @n pairs. Each half lies its number of quarters after the sample that it points at. */
+typedef void ConvertExpand(int16_t *out, const int16_t *even, int32_t even_quarters,
+                           const int16_t *odd, int32_t odd_quarters, int32_t n);
+/* Makes @n samples with the weights 1 2 1 if @cosited, else 2 2. */
+typedef void ConvertNarrow(int16_t *out, const int16_t *in, bool cosited, int32_t n);
+typedef void ConvertMix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix, int32_t n);
+typedef void ConvertMix16(uint8_t *out, const int16_t *const *ins, const ConvertMix *mix,
+                          int32_t n);
+typedef void ConvertToRgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *chroma,
+                            const uint8_t *alpha, const ConvertRgb32 *matrix, int32_t n);
+
+typedef struct {
+    PlaneRows planes;
+    ConvertLerp *lerp;
+    ConvertFilterRows *filter_rows;
+    ConvertFilterColumns *filter_columns;
+    ConvertWiden *widen;
+    ConvertExpand *expand;
+    ConvertNarrow *narrow;
+    ConvertMix8 *mix8;
+    ConvertMix16 *mix16;
+    ConvertToRgb32 *to_rgb32;
+} ConvertRows;
+
+ConvertLerp convert_lerp_c;
+ConvertFilterRows convert_filter_rows_c;
+ConvertFilterColumns convert_filter_columns_c;
+ConvertWiden convert_widen_c;
+ConvertExpand convert_expand_c;
+ConvertNarrow convert_narrow_c;
+ConvertMix8 convert_mix8_c;
+ConvertMix16 convert_mix16_c;
+ConvertToRgb32 convert_to_rgb32_c;
+
+void convert_rows_use_orc(ConvertRows *rows);
+void convert_rows_use_avx2(ConvertRows *rows);
+
+static inline const int16_t *convert_taps_at(const ConvertColumnFilter *filter, int32_t position)
+{
+    return filter->taps + ((position & 255) >> filter->phase_shift) * filter->n_taps;
+}
+
+/* What widen adds to centre its sums on 128. */
+static inline int16_t convert_blend_offset(const ConvertBlend *blend)
+{
+    int32_t total = 0;
+
+    for (int32_t k = 0; k < blend->count; k++)
+        total += blend->weights[k];
+    return (int16_t)(-128 * total);
+}

@@ -1,0 +1,82 @@
+/* What the rows written in AVX2 share. */
+#pragma once
+
+#include <immintrin.h>
+#include <stdint.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* Steps @i through @n samples, @n being at least @block. The last block overlaps the one before,
+ * so nothing beyond @n is touched and no scalar tail is needed. */
+#define FOR_EACH_BLOCK(i, n, block)                                                                \
+    for (intptr_t i = 0, last_##i = (n) - (block); (i) >= 0; (i) = next_block(i, last_##i, block))
+
+ALWAYS_INLINE intptr_t next_block(intptr_t i, intptr_t last, intptr_t block)
+{
+    if (__builtin_expect(i + block <= last, 1))
+        return i + block;
+    return i == last ? -1 : last;
+}
+
+ALWAYS_INLINE __m128i load16(const void *from)
+{
+    return _mm_loadu_si128(from);
+}
+
+ALWAYS_INLINE __m256i load32(const void *from)
+{
+    return _mm256_loadu_si256(from);
+}
+
+ALWAYS_INLINE __m256i load_lanes(const void *low, const void *high)
+{
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(load16(low)), load16(high), 1);
+}
+
+ALWAYS_INLINE void store16(void *to, __m128i value)
+{
+    _mm_storeu_si128(to, value);
+}
+
+ALWAYS_INLINE void store32(void *to, __m256i value)
+{
+    _mm256_storeu_si256(to, value);
+}
+
+ALWAYS_INLINE void store_lanes(void *low, void *high, __m256i value)
+{
+    store16(low, _mm256_castsi256_si128(value));
+    store16(high, _mm256_extracti128_si256(value, 1));
+}
+
+/* Unpacking and packing work within 128-bit lanes; these put their results in order. */
+ALWAYS_INLINE __m256i low_lanes(__m256i a, __m256i b)
+{
+    return _mm256_permute2x128_si256(a, b, 0x20);
+}
+
+ALWAYS_INLINE __m256i high_lanes(__m256i a, __m256i b)
+{
+    return _mm256_permute2x128_si256(a, b, 0x31);
+}
+
+ALWAYS_INLINE __m256i swap_middle_quarters(__m256i value)
+{
+    return _mm256_permute4x64_epi64(value, 0xD8);
+}
+
+/* Interleaves 32 samples of each of four planes into 128 bytes. */
+ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d)
+{
+    const __m256i ab_low = _mm256_unpacklo_epi8(a, b), ab_high = _mm256_unpackhi_epi8(a, b);
+    const __m256i cd_low = _mm256_unpacklo_epi8(c, d), cd_high = _mm256_unpackhi_epi8(c, d);
+    const __m256i first = _mm256_unpacklo_epi16(ab_low, cd_low);
+    const __m256i second = _mm256_unpackhi_epi16(ab_low, cd_low);
+    const __m256i third = _mm256_unpacklo_epi16(ab_high, cd_high);
+    const __m256i fourth = _mm256_unpackhi_epi16(ab_high, cd_high);
+
+    store32(out, low_lanes(first, second));
+    store32(out + 32, low_lanes(third, fourth));
+    store32(out + 64, high_lanes(first, second));
+    store32(out + 96, high_lanes(third, fourth));
+}

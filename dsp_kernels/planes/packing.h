@@ -1,0 +1,50 @@
+/* How a format lays its components out in a plane. */
+#pragma once
+
+#include "dsp_kernels/planes/plane.h"
+
+/* Y, U, V and A, or R, G, B and A. */
+#define N_COMPONENTS 4
+#define COMPONENT_ALPHA 3
+#define COMPONENT_NONE (-1)
+
+typedef enum {
+    PACKING_BYTES,
+    PACKING_RGB16, /* three fields in two bytes */
+    PACKING_422,   /* luma twice in four bytes, on the chroma's grid */
+} PackingKind;
+
+/* The components that share a plane and a grid. */
+typedef struct {
+    uint8_t kind; /* a PackingKind */
+    uint8_t plane;
+    uint8_t step; /* bytes from one sample to the next */
+    uint8_t x_shift, y_shift;
+    /* M420 keeps all its rows in one plane: sample row r is at r * row_halves / 2 + first_row. */
+    uint8_t row_halves, first_row;
+    int8_t components[4]; /* of each byte or field */
+} Packing;
+
+static inline int32_t packing_row(const Packing *packing, int32_t row)
+{
+    return ((row * packing->row_halves) >> 1) + packing->first_row;
+}
+
+static inline bool packing_is_planar(const Packing *packing)
+{
+    return packing->step == 1 && packing->row_halves == 2;
+}
+
+/* The bytes and rows of the plane that hold @samples. */
+static inline DelcoreRect packing_window(const Packing *packing, DelcoreRect samples)
+{
+    return rect_from_edges(samples.x * packing->step, packing_row(packing, samples.y),
+                           (samples.x + samples.width) * packing->step,
+                           packing_row(packing, samples.y + samples.height - 1) + 1);
+}
+
+static inline uint8_t *packing_address(const Packing *packing, const DelcoreView *views, int32_t x,
+                                       int32_t y)
+{
+    return delcore_view_at(&views[packing->plane], x * packing->step, packing_row(packing, y));
+}

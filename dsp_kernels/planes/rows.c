@@ -1,0 +1,121 @@
+#include "dsp_kernels/planes/rows.h"
+
+void plane_copy_c(uint8_t *out, const uint8_t *in, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = in[i];
+}
+
+void plane_mirror_c(uint8_t *out, const uint8_t *in, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = in[n - 1 - i];
+}
+
+static void fill(uint8_t *out, uint8_t value, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = value;
+}
+
+static void look_up(uint8_t *out, const uint8_t *in, const uint8_t *table, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = table[in[i]];
+}
+
+void plane_transpose_c(Plane out, Plane in, int32_t width, int32_t height)
+{
+    for (int32_t x = 0; x < width; x++)
+        for (int32_t y = 0; y < height; y++)
+            plane_row(out, x)[y] = plane_row(in, y)[x];
+}
+
+static inline void split(uint8_t *const *outs, const uint8_t *in, int32_t n, int32_t step)
+{
+    for (int32_t k = 0; k < step; k++) {
+        uint8_t *out = outs[k];
+
+        for (int32_t i = 0; i < n; i++)
+            out[i] = in[i * step + k];
+    }
+}
+
+static inline void merge(uint8_t *out, const uint8_t *const *ins, int32_t n, int32_t step)
+{
+    for (int32_t k = 0; k < step; k++) {
+        const uint8_t *in = ins[k];
+
+        for (int32_t i = 0; i < n; i++)
+            out[i * step + k] = in[i];
+    }
+}
+
+void plane_split2_c(uint8_t *const *outs, const uint8_t *in, int32_t n)
+{
+    split(outs, in, n, 2);
+}
+
+void plane_split3_c(uint8_t *const *outs, const uint8_t *in, int32_t n)
+{
+    split(outs, in, n, 3);
+}
+
+void plane_split4_c(uint8_t *const *outs, const uint8_t *in, int32_t n)
+{
+    split(outs, in, n, 4);
+}
+
+void plane_merge2_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
+{
+    merge(out, ins, n, 2);
+}
+
+void plane_merge3_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
+{
+    merge(out, ins, n, 3);
+}
+
+void plane_merge4_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
+{
+    merge(out, ins, n, 4);
+}
+
+/* The high bits fill the low ones, so that full scale stays full scale. */
+void plane_split_rgb16_c(uint8_t *const *outs, const uint8_t *in, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        const uint32_t pixel = in[2 * i] | (uint32_t)in[2 * i + 1] << 8;
+
+        outs[0][i] = (uint8_t)((pixel >> 11) * 33 >> 2);
+        outs[1][i] = (uint8_t)((pixel >> 5 & 63) * 65 >> 4);
+        outs[2][i] = (uint8_t)((pixel & 31) * 33 >> 2);
+    }
+}
+
+void plane_merge_rgb16_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        const int32_t pixel = (ins[0][i] >> 3) << 11 | (ins[1][i] >> 2) << 5 | ins[2][i] >> 3;
+
+        out[2 * i] = (uint8_t)pixel;
+        out[2 * i + 1] = (uint8_t)(pixel >> 8);
+    }
+}
+
+void plane_rows_init(PlaneRows *rows)
+{
+    rows->copy = plane_copy_c;
+    rows->mirror = plane_mirror_c;
+    rows->fill = fill;
+    rows->look_up = look_up;
+    rows->transpose = plane_transpose_c;
+    rows->split2 = plane_split2_c;
+    rows->split3 = plane_split3_c;
+    rows->split4 = plane_split4_c;
+    rows->merge2 = plane_merge2_c;
+    rows->merge3 = plane_merge3_c;
+    rows->merge4 = plane_merge4_c;
+    rows->split_rgb16 = plane_split_rgb16_c;
+    rows->merge_rgb16 = plane_merge_rgb16_c;
+}

@@ -1,0 +1,46 @@
+/* Rows that move samples about. @n counts the samples of one plane. Outputs never overlap inputs,
+ * and nothing is read or written beyond @n. */
+#pragma once
+
+#include "dsp_kernels/planes/plane.h"
+
+typedef void PlaneCopy(uint8_t *out, const uint8_t *in, int32_t n);
+typedef void PlaneFill(uint8_t *out, uint8_t value, int32_t n);
+typedef void PlaneLookUp(uint8_t *out, const uint8_t *in, const uint8_t *table, int32_t n);
+/* @width and @height are the input's. */
+typedef void PlaneTranspose(Plane out, Plane in, int32_t width, int32_t height);
+typedef void PlaneSplit(uint8_t *const *outs, const uint8_t *in, int32_t n);
+typedef void PlaneMerge(uint8_t *out, const uint8_t *const *ins, int32_t n);
+
+typedef struct {
+    PlaneCopy *copy;
+    PlaneCopy *mirror;
+    PlaneFill *fill;
+    PlaneLookUp *look_up;
+    PlaneTranspose *transpose;
+    PlaneSplit *split2, *split3, *split4;
+    PlaneMerge *merge2, *merge3, *merge4;
+    PlaneSplit *split_rgb16; /* into red, green and blue */
+    PlaneMerge *merge_rgb16;
+} PlaneRows;
+
+/* The definitions. Tuned rows hand them what is too short or misaligned. */
+PlaneCopy plane_copy_c, plane_mirror_c;
+PlaneTranspose plane_transpose_c;
+PlaneSplit plane_split2_c, plane_split3_c, plane_split4_c, plane_split_rgb16_c;
+PlaneMerge plane_merge2_c, plane_merge3_c, plane_merge4_c, plane_merge_rgb16_c;
+
+void plane_rows_init(PlaneRows *rows);
+void plane_rows_use_orc(PlaneRows *rows);
+void plane_rows_use_avx2(PlaneRows *rows);
+
+/* For pixels of @step bytes, from 2 to 4. */
+static inline PlaneSplit *plane_rows_get_split(const PlaneRows *rows, int32_t step)
+{
+    return step == 2 ? rows->split2 : step == 3 ? rows->split3 : rows->split4;
+}
+
+static inline PlaneMerge *plane_rows_get_merge(const PlaneRows *rows, int32_t step)
+{
+    return step == 2 ? rows->merge2 : step == 3 ? rows->merge3 : rows->merge4;
+}

@@ -1,0 +1,133 @@
+#include "gst/base/allocator.h"
+
+#include <gst/allocators/allocators.h>
+
+struct _GstDelcoreAllocator {
+    GstAllocator parent;
+    DelcoreDevice *device;
+    GstAllocator *dmabuf_allocator, *fd_allocator;
+    gboolean has_failed;
+    GError *failure;
+};
+
+G_DEFINE_TYPE(GstDelcoreAllocator, gst_delcore_allocator, GST_TYPE_ALLOCATOR)
+
+/* What is known of a memory lives and dies with it, so a reused descriptor number is harmless. */
+static GQuark buffer_quark(void)
+{
+    return g_quark_from_static_string("gst-delcore-buffer");
+}
+
+static GQuark refused_quark(void)
+{
+    return g_quark_from_static_string("gst-delcore-refused");
+}
+
+static void attach(GstMemory *memory, DelcoreBuffer *buffer)
+{
+    gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), buffer_quark(), buffer,
+                              (GDestroyNotify)delcore_buffer_unref);
+}
+
+static GstMemory *fall_back(GstDelcoreAllocator *self, GError *cause, gsize size,
+                            GstAllocationParams *params)
+{
+    GST_OBJECT_LOCK(self);
+    if (!self->has_failed)
+        self->failure = g_error_copy(cause);
+    self->has_failed = TRUE;
+    GST_OBJECT_UNLOCK(self);
+    return gst_allocator_alloc(NULL, size, params);
+}
+
+static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationParams *params)
+{
+    GstDelcoreAllocator *self = GST_DELCORE_ALLOCATOR(allocator);
+    const gsize prefix = (params->prefix + params->align) & ~params->align;
+    const gsize total = MAX(prefix + size + params->padding, 1);
+    g_autoptr(GError) error = NULL;
+    DelcoreBuffer *buffer =
+        delcore_buffer_new(self->device, DELCORE_MEMORY_SYSTEM, 0, total, &error);
+    GstMapInfo map;
+
+    if (!buffer)
+        return fall_back(self, error, size, params);
+
+    GstMemory *memory = gst_fd_allocator_alloc(
+        delcore_buffer_is_dmabuf(buffer) ? self->dmabuf_allocator : self->fd_allocator,
+        delcore_buffer_get_fd(buffer), total,
+        GST_FD_MEMORY_FLAG_KEEP_MAPPED | GST_FD_MEMORY_FLAG_DONT_CLOSE);
+
+    attach(memory, buffer);
+    /* The mapping that is kept is the first one, and must allow both reading and writing. */
+    if (gst_memory_map(memory, &map, GST_MAP_READWRITE))
+        gst_memory_unmap(memory, &map);
+    gst_memory_resize(memory, (gssize)prefix, size);
+    return memory;
+}
+
+static void finalize(GObject *object)
+{
+    GstDelcoreAllocator *self = GST_DELCORE_ALLOCATOR(object);
+
+    gst_object_unref(self->dmabuf_allocator);
+    gst_object_unref(self->fd_allocator);
+    delcore_device_unref(self->device);
+    g_clear_error(&self->failure);
+    G_OBJECT_CLASS(gst_delcore_allocator_parent_class)->finalize(object);
+}
+
+static void gst_delcore_allocator_class_init(GstDelcoreAllocatorClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = finalize;
+    GST_ALLOCATOR_CLASS(klass)->alloc = allocate;
+}
+
+static void gst_delcore_allocator_init(GstDelcoreAllocator *self)
+{
+    self->dmabuf_allocator = gst_dmabuf_allocator_new();
+    self->fd_allocator = gst_fd_allocator_new();
+}
+
+GstAllocator *gst_delcore_allocator_new(DelcoreDevice *device)
+{
+    GstDelcoreAllocator *self = g_object_new(GST_TYPE_DELCORE_ALLOCATOR, NULL);
+
+    self->device = delcore_device_ref(device);
+    return gst_object_ref_sink(self);
+}
+
+GError *gst_delcore_allocator_take_failure(GstAllocator *allocator)
+{
+    GST_OBJECT_LOCK(allocator);
+
+    GError *failure = g_steal_pointer(&GST_DELCORE_ALLOCATOR(allocator)->failure);
+
+    GST_OBJECT_UNLOCK(allocator);
+    return failure;
+}
+
+DelcoreBuffer *gst_delcore_memory_get_buffer(GstMemory *memory, DelcoreDevice *device,
+                                             GError **error)
+{
+    /* After a tee, two elements may meet the same memory at once. */
+    G_LOCK_DEFINE_STATIC(import);
+
+    if (!gst_is_fd_memory(memory))
+        return NULL;
+    if (memory->parent)
+        memory = memory->parent;
+    G_LOCK(import);
+
+    DelcoreBuffer *buffer = gst_mini_object_get_qdata(GST_MINI_OBJECT(memory), buffer_quark());
+
+    if (!buffer && !gst_mini_object_get_qdata(GST_MINI_OBJECT(memory), refused_quark())) {
+        buffer = delcore_buffer_import(device, gst_fd_memory_get_fd(memory), error);
+        if (buffer)
+            attach(memory, buffer);
+        else
+            gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), refused_quark(), memory, NULL);
+    }
+    G_UNLOCK(import);
+    return buffer;
+}

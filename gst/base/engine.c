@@ -1,0 +1,270 @@
+#include "gst/base/engine.h"
+
+#include "gst/base/allocator.h"
+#include "gst/base/frame.h"
+#include "gst/base/pool.h"
+#include "gst/base/settings.h"
+
+#include <delcore/error.h>
+
+GST_DEBUG_CATEGORY(gst_delcore_debug);
+#define GST_CAT_DEFAULT gst_delcore_debug
+
+GST_DELCORE_DEFINE_ENUM(GstDelcoreBackend, backend,
+                        {DELCORE_BACKEND_AUTO,
+                         "DELCORE_BACKEND, else the DSP on a board and the emulator elsewhere",
+                         "auto"},
+                        {DELCORE_BACKEND_DSP, "Jobs on the DSP", "dsp"},
+                        {DELCORE_BACKEND_EMULATOR, "The same jobs on the emulated driver",
+                         "emulator"},
+                        {DELCORE_BACKEND_CPU, "The same kernels on the CPU", "cpu"})
+
+GST_DELCORE_DEFINE_ENUM(GstDelcoreOutputMemory, output_memory,
+                        {GST_DELCORE_OUTPUT_DEVICE, "Where jobs write, with no copy", "device"},
+                        {GST_DELCORE_OUTPUT_SYSTEM, "Cached memory, for one copy", "system"})
+
+void gst_delcore_engine_install_properties(GObjectClass *klass, gsize offset)
+{
+#define INSTALL(member, pspec)                                                                     \
+    gst_delcore_setting_install(klass, offset + G_STRUCT_OFFSET(GstDelcoreEngine, member), pspec)
+    INSTALL(backend,
+            g_param_spec_enum("backend", "Back end", "Where the work runs", backend_get_type(),
+                              DELCORE_BACKEND_AUTO, GST_DELCORE_STATIC));
+    INSTALL(device, g_param_spec_string("device", "Device", "The device node of the dsp back end",
+                                        "/dev/elcore0", GST_DELCORE_STATIC));
+    INSTALL(cores, g_param_spec_uint("cores", "Cores", "DSP cores to use (0 = all that are free)",
+                                     0, 2, 0, GST_DELCORE_STATIC));
+    INSTALL(n_threads, g_param_spec_uint("n-threads", "Threads",
+                                         "Threads of the cpu back end (0 = one for each processor)",
+                                         0, G_MAXUINT, 0, GST_DELCORE_STATIC));
+    INSTALL(timeout, g_param_spec_uint64(
+                         "timeout", "Timeout", "Nanoseconds after which a job counts as failed", 1,
+                         G_MAXINT * (guint64)GST_MSECOND, 2 * GST_SECOND, GST_DELCORE_STATIC));
+    INSTALL(fallback, g_param_spec_boolean("fallback", "Fallback",
+                                           "Redo a failed job on the CPU; if false, it is an error",
+                                           TRUE, GST_DELCORE_STATIC));
+    INSTALL(output_memory,
+            g_param_spec_enum("output-memory", "Output memory", "The memory of output buffers",
+                              output_memory_get_type(), GST_DELCORE_OUTPUT_DEVICE,
+                              GST_DELCORE_STATIC));
+#undef INSTALL
+    g_object_class_install_property(
+        klass, offset + G_STRUCT_OFFSET(GstDelcoreEngine, last_stats),
+        g_param_spec_boxed("stats", "Statistics",
+                           "The backend in use, and the frames, jobs, dma-bytes, copies, fallbacks "
+                           "and job-time-ns since the element started",
+                           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+}
+
+static GstStructure *describe_stats(GstDelcoreEngine *engine)
+{
+    GST_OBJECT_LOCK(engine->element);
+
+    DelcoreStats stats = engine->last_stats;
+
+    if (engine->stream)
+        delcore_stream_get_stats(engine->stream, &stats);
+    else if (stats.backend == DELCORE_BACKEND_AUTO)
+        stats.backend = engine->backend;
+    GST_OBJECT_UNLOCK(engine->element);
+
+    /* clang-format off */
+    return gst_structure_new("delcore-stats",
+                             "backend", G_TYPE_STRING, delcore_backend_get_name(stats.backend),
+                             "frames", G_TYPE_UINT64, stats.frames,
+                             "jobs", G_TYPE_UINT64, stats.jobs,
+                             "dma-bytes", G_TYPE_UINT64, stats.dma_bytes,
+                             "copies", G_TYPE_UINT64, stats.copies,
+                             "fallbacks", G_TYPE_UINT64, stats.fallbacks,
+                             "job-time-ns", G_TYPE_UINT64, stats.job_time_ns, NULL);
+    /* clang-format on */
+}
+
+void gst_delcore_engine_get_property(GstDelcoreEngine *engine, GValue *value, GParamSpec *pspec)
+{
+    if (g_str_equal(pspec->name, "stats"))
+        g_value_take_boxed(value, describe_stats(engine));
+    else
+        gst_delcore_setting_get(G_OBJECT(engine->element), value, pspec);
+}
+
+static GstResourceError resource_code_of(const GError *error)
+{
+    switch (error->domain == DELCORE_ERROR ? error->code : DELCORE_ERROR_FAILED) {
+    case DELCORE_ERROR_INVALID:
+        return GST_RESOURCE_ERROR_SETTINGS;
+    case DELCORE_ERROR_NO_DEVICE:
+    case DELCORE_ERROR_FIRMWARE:
+        return GST_RESOURCE_ERROR_NOT_FOUND;
+    case DELCORE_ERROR_NO_MEMORY:
+        return GST_RESOURCE_ERROR_NO_SPACE_LEFT;
+    case DELCORE_ERROR_BUSY:
+        return GST_RESOURCE_ERROR_BUSY;
+    default:
+        return GST_RESOURCE_ERROR_FAILED;
+    }
+}
+
+static void post(const GstDelcoreEngine *engine, GstMessageType type, const GError *error)
+{
+    gst_element_message_full(engine->element, type, GST_RESOURCE_ERROR, resource_code_of(error),
+                             g_strdup(error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void gst_delcore_engine_post_error(const GstDelcoreEngine *engine, const GError *error)
+{
+    post(engine, GST_MESSAGE_ERROR, error);
+}
+
+/* Takes @warning, which may be NULL. */
+static void post_warning(const GstDelcoreEngine *engine, GError *warning, const char *consequence)
+{
+    if (!warning)
+        return;
+    g_prefix_error(&warning, "%s", consequence);
+    post(engine, GST_MESSAGE_WARNING, warning);
+    g_error_free(warning);
+}
+
+static void observe(const DelcoreEvent *event, gpointer data)
+{
+    GstDelcoreEngine *engine = data;
+
+    if (event->kind == DELCORE_EVENT_COPY && !engine->copy_reason) {
+        engine->copy_reason = event->what;
+        GST_INFO_OBJECT(engine->element, "copying frames: %s", event->what);
+    }
+}
+
+gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
+{
+    g_autoptr(GError) error = NULL;
+
+    GST_OBJECT_LOCK(engine->element);
+
+    g_autofree char *path = g_strdup(engine->device);
+    const DelcoreStreamConfig config = {
+        .backend = engine->backend,
+        .device = path,
+        .cores = engine->cores,
+        .threads = engine->n_threads,
+        .timeout_ms = (engine->timeout + GST_MSECOND - 1) / GST_MSECOND,
+        .no_fallback = !engine->fallback,
+    };
+
+    GST_OBJECT_UNLOCK(engine->element);
+
+    DelcoreStream *stream = delcore_stream_new(&config, &error);
+
+    if (!stream) {
+        gst_delcore_engine_post_error(engine, error);
+        return FALSE;
+    }
+
+    DelcoreDevice *device = delcore_stream_get_device(stream);
+
+    delcore_stream_set_observer(stream, observe, engine);
+    post_warning(engine, delcore_stream_take_warning(stream), "");
+    GST_OBJECT_LOCK(engine->element);
+    engine->stream = stream;
+    engine->allocator = device ? gst_delcore_allocator_new(device) : NULL;
+    engine->has_reported_import = FALSE;
+    engine->copy_reason = NULL;
+    GST_OBJECT_UNLOCK(engine->element);
+    return TRUE;
+}
+
+void gst_delcore_engine_stop(GstDelcoreEngine *engine)
+{
+    GST_OBJECT_LOCK(engine->element);
+
+    g_autoptr(DelcoreStream) stream = g_steal_pointer(&engine->stream);
+
+    if (stream)
+        delcore_stream_get_stats(stream, &engine->last_stats);
+    g_clear_object(&engine->allocator);
+    GST_OBJECT_UNLOCK(engine->element);
+}
+
+GstAllocator *gst_delcore_engine_get_allocator(GstDelcoreEngine *engine, GstPadDirection direction)
+{
+    GST_OBJECT_LOCK(engine->element);
+
+    const gboolean on_device =
+        engine->allocator &&
+        (direction == GST_PAD_SINK || engine->output_memory == GST_DELCORE_OUTPUT_DEVICE);
+    GstAllocator *allocator = on_device ? gst_object_ref(engine->allocator) : NULL;
+
+    GST_OBJECT_UNLOCK(engine->element);
+    return allocator;
+}
+
+gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine, GstQuery *query)
+{
+    g_autoptr(GstAllocator) allocator = gst_delcore_engine_get_allocator(engine, GST_PAD_SINK);
+
+    return gst_delcore_pool_propose(allocator, query);
+}
+
+gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery *query)
+{
+    g_autoptr(GstAllocator) allocator = gst_delcore_engine_get_allocator(engine, GST_PAD_SRC);
+
+    /* The CPU can write anywhere, so it writes where downstream would like it to. */
+    return gst_delcore_pool_decide(
+        allocator, !allocator && engine->output_memory == GST_DELCORE_OUTPUT_DEVICE, query);
+}
+
+static gboolean open_frame(GstDelcoreEngine *engine, GstDelcoreFrame *frame,
+                           const GstDelcoreOperand *operand, GstMapFlags access, GError **error)
+{
+    GError *refusal = NULL;
+    const gboolean opened =
+        gst_delcore_frame_open(frame, operand->buffer, operand->media, access,
+                               delcore_stream_get_device(engine->stream), &refusal, error);
+
+    if (refusal && engine->has_reported_import)
+        g_clear_error(&refusal);
+    engine->has_reported_import |= refusal != NULL;
+    post_warning(engine, refusal, "copying a buffer that the device cannot import: ");
+    return opened;
+}
+
+static void post_warnings(GstDelcoreEngine *engine)
+{
+    post_warning(engine, delcore_stream_take_warning(engine->stream), "");
+    if (engine->allocator)
+        post_warning(engine, gst_delcore_allocator_take_failure(engine->allocator),
+                     "a pool is using system memory, which costs copies: ");
+}
+
+GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
+                                     const GstDelcoreOperand *inputs, guint n_inputs,
+                                     GstDelcoreOperand output)
+{
+    g_autofree GstDelcoreFrame *opened = g_new0(GstDelcoreFrame, n_inputs + 1);
+    g_autofree DelcoreFrame *frames = g_new0(DelcoreFrame, n_inputs);
+    GstDelcoreFrame *target = &opened[n_inputs];
+    g_autoptr(GError) error = NULL;
+    gboolean ok = !output.buffer || open_frame(engine, target, &output, GST_MAP_READWRITE, &error);
+
+    for (guint i = 0; ok && i < n_inputs; i++) {
+        const gboolean in_place = inputs[i].buffer == output.buffer;
+
+        ok = in_place || open_frame(engine, &opened[i], &inputs[i], GST_MAP_READ, &error);
+        frames[i] = in_place ? target->frame : opened[i].frame;
+    }
+    ok = ok && delcore_stream_run(engine->stream, op, frames, n_inputs,
+                                  output.buffer ? &target->frame : NULL, &error);
+    for (guint i = 0; i <= n_inputs; i++)
+        gst_delcore_frame_close(&opened[i]);
+
+    post_warnings(engine);
+    if (ok)
+        return GST_FLOW_OK;
+    if (g_error_matches(error, DELCORE_ERROR, DELCORE_ERROR_INVALID))
+        GST_ELEMENT_ERROR(engine->element, STREAM, FORMAT, ("%s", error->message), (NULL));
+    else
+        gst_delcore_engine_post_error(engine, error);
+    return GST_FLOW_ERROR;
+}

@@ -1,0 +1,54 @@
+/* What every processing element holds: its back end, pools, warnings and statistics. */
+#pragma once
+
+#include "gst/base/media.h"
+
+GST_DEBUG_CATEGORY_EXTERN(gst_delcore_debug);
+
+typedef enum {
+    GST_DELCORE_OUTPUT_DEVICE,
+    GST_DELCORE_OUTPUT_SYSTEM,
+} GstDelcoreOutputMemory;
+
+/* A member of its element, whose object lock guards it. */
+typedef struct {
+    GstElement *element;
+
+    DelcoreBackend backend;
+    char *device;
+    guint cores, n_threads;
+    guint64 timeout;
+    gboolean fallback;
+    GstDelcoreOutputMemory output_memory;
+
+    DelcoreStream *stream;   /* from start to stop */
+    GstAllocator *allocator; /* NULL on the CPU */
+    DelcoreStats last_stats;
+    gboolean has_reported_import;
+    const char *copy_reason;
+} GstDelcoreEngine;
+
+/* Installs the shared properties as settings, for an engine at @offset in the instance. */
+void gst_delcore_engine_install_properties(GObjectClass *klass, gsize offset);
+/* The get_property of a class with those, and with settings of its own. */
+void gst_delcore_engine_get_property(GstDelcoreEngine *engine, GValue *value, GParamSpec *pspec);
+
+/* These post their errors and warnings on the element's bus. */
+gboolean gst_delcore_engine_start(GstDelcoreEngine *engine);
+void gst_delcore_engine_stop(GstDelcoreEngine *engine);
+void gst_delcore_engine_post_error(const GstDelcoreEngine *engine, const GError *error);
+
+/* Returns a reference, or NULL for system memory. */
+GstAllocator *gst_delcore_engine_get_allocator(GstDelcoreEngine *engine, GstPadDirection direction);
+gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine, GstQuery *query);
+gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery *query);
+
+typedef struct {
+    GstBuffer *buffer;
+    const GstDelcoreMedia *media;
+} GstDelcoreOperand;
+
+/* @output's buffer may be NULL, or also an input if @op works in place. */
+GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
+                                     const GstDelcoreOperand *inputs, guint n_inputs,
+                                     GstDelcoreOperand output);

@@ -1,0 +1,194 @@
+#include "gst/base/fixate.h"
+
+#include <math.h>
+
+#define PAR "pixel-aspect-ratio"
+
+typedef enum {
+    COST_FORMAT = 1,
+    COST_UPSAMPLING = 2,
+    COST_MATRIX = 8,
+    COST_LOST_DETAIL = 16, /* for each halving of chroma, and for fewer bits */
+    COST_LOST_ALPHA = 64,
+    COST_LOST_COLOUR = 128,
+    COST_SCALING = 256,
+    COST_UNASKED = 1024,
+} Cost;
+
+static guint cost_of_format(const GstDelcoreMedia *input, const char *name)
+{
+    const GstVideoFormatInfo *from = input->info.finfo;
+    const GstVideoFormatInfo *to = gst_video_format_get_info(gst_video_format_from_string(name));
+    const gint halvings = (gint)(to->w_sub[1] + to->h_sub[1] - from->w_sub[1] - from->h_sub[1]);
+
+    if (g_str_equal(name, delcore_format_get_name(input->video.format)))
+        return 0;
+    /* Next to nothing else understands M420. */
+    if (to->format == GST_VIDEO_FORMAT_UNKNOWN || g_str_equal(name, "M420"))
+        return COST_UNASKED;
+    return COST_FORMAT +
+           (halvings > 0 ? halvings * COST_LOST_DETAIL : -halvings * COST_UPSAMPLING) +
+           (to->depth[0] < from->depth[0]) * COST_LOST_DETAIL +
+           (GST_VIDEO_FORMAT_INFO_IS_RGB(from) != GST_VIDEO_FORMAT_INFO_IS_RGB(to)) * COST_MATRIX +
+           (GST_VIDEO_FORMAT_INFO_HAS_ALPHA(from)
+                ? !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(to) * COST_LOST_ALPHA
+                : GST_VIDEO_FORMAT_INFO_HAS_ALPHA(to)) +
+           GST_VIDEO_FORMAT_INFO_IS_GRAY(to) * COST_LOST_COLOUR;
+}
+
+static gint nearest_int(const GstStructure *allowed, const char *field, gint wanted)
+{
+    g_autoptr(GstStructure) trial = gst_structure_copy(allowed);
+
+    gst_structure_fixate_field_nearest_int(trial, field, wanted);
+    gst_structure_get_int(trial, field, &wanted);
+    return wanted;
+}
+
+static GstCaps *choose_format(const GstDelcoreMedia *input, GstDelcoreShape shape,
+                              const GstCaps *allowed)
+{
+    guint lowest = G_MAXUINT, best_index = 0;
+    const char *best_name = NULL;
+
+    for (guint i = 0; i < gst_caps_get_size(allowed); i++) {
+        const GstStructure *structure = gst_caps_get_structure(allowed, i);
+        const GValue *formats = gst_structure_get_value(structure, "format");
+        const gboolean is_list = GST_VALUE_HOLDS_LIST(formats);
+        const gboolean scales = nearest_int(structure, "width", shape.width) != shape.width ||
+                                nearest_int(structure, "height", shape.height) != shape.height;
+
+        for (guint k = 0; k < (is_list ? gst_value_list_get_size(formats) : 1); k++) {
+            const char *name =
+                g_value_get_string(is_list ? gst_value_list_get_value(formats, k) : formats);
+            const guint cost = cost_of_format(input, name) + scales * COST_SCALING;
+
+            if (cost < lowest) {
+                lowest = cost;
+                best_index = i;
+                best_name = name;
+            }
+        }
+    }
+
+    GstCaps *caps = gst_caps_copy_nth(allowed, best_index);
+
+    gst_caps_set_simple(caps, "format", G_TYPE_STRING, best_name, NULL);
+    return caps;
+}
+
+static gdouble display_aspect(GstDelcoreShape shape)
+{
+    return (gdouble)shape.width * shape.par_n / ((gdouble)shape.height * shape.par_d);
+}
+
+static gint round_size(gdouble size)
+{
+    return (gint)CLAMP(round(size), 1, G_MAXINT);
+}
+
+/* Gives @chosen the allowed pixel aspect that comes closest to showing it like @ideal. */
+static void choose_pixel_aspect(const GstStructure *allowed, GstDelcoreShape ideal,
+                                GstDelcoreShape *chosen)
+{
+    g_autoptr(GstStructure) trial = gst_structure_copy(allowed);
+
+    if (!gst_util_fraction_multiply(ideal.width * chosen->height, ideal.height * chosen->width,
+                                    ideal.par_n, ideal.par_d, &chosen->par_n, &chosen->par_d))
+        gst_util_double_to_fraction(display_aspect(ideal) * chosen->height / chosen->width,
+                                    &chosen->par_n, &chosen->par_d);
+    if (gst_structure_has_field(trial, PAR)) {
+        gst_structure_fixate_field_nearest_fraction(trial, PAR, chosen->par_n, chosen->par_d);
+        gst_structure_get_fraction(trial, PAR, &chosen->par_n, &chosen->par_d);
+    }
+}
+
+static gboolean is_fixed(const GstStructure *structure, const char *field)
+{
+    const GValue *value = gst_structure_get_value(structure, field);
+
+    return value && gst_value_is_fixed(value);
+}
+
+/* To keep the aspect, changes the pixels' shape, or else the width, or else the height. */
+static GstDelcoreShape choose_shape(const GstStructure *allowed, GstDelcoreShape ideal)
+{
+    GstDelcoreShape near = {nearest_int(allowed, "width", ideal.width),
+                            nearest_int(allowed, "height", ideal.height), 1, 1};
+
+    choose_pixel_aspect(allowed, ideal, &near);
+
+    const gdouble stretch = display_aspect(ideal) / display_aspect(near);
+    const gint width = round_size(near.width * stretch), height = round_size(near.height / stretch);
+    GstDelcoreShape wider = near, taller = near;
+
+    wider.width = nearest_int(allowed, "width", width);
+    taller.height = nearest_int(allowed, "height", height);
+    if (is_fixed(allowed, "width"))
+        return taller;
+    if (wider.width == width || is_fixed(allowed, "height"))
+        return wider;
+    if (taller.height == height)
+        return taller;
+    return is_fixed(allowed, PAR) ? wider : near;
+}
+
+/* Takes @wanted, which may be NULL, unless downstream has ruled it out. */
+static void prefer_string(GstStructure *structure, const char *field, const char *wanted)
+{
+    if (wanted && gst_structure_has_field(structure, field))
+        gst_structure_fixate_field_string(structure, field, wanted);
+    else if (wanted)
+        gst_structure_set(structure, field, G_TYPE_STRING, wanted, NULL);
+}
+
+/* Defaults depend on the height, so unstated colours would change with the size. */
+static void keep_colours(const GstDelcoreMedia *input, GstStructure *structure)
+{
+    static const char *const sites[2][2] = {{"jpeg", "v-cosited"}, {"mpeg2", "cosited"}};
+    const char *name = gst_structure_get_string(structure, "format");
+    const GstVideoFormatInfo *from = input->info.finfo;
+    const GstVideoFormatInfo *to = gst_video_format_get_info(
+        gst_video_format_from_string(g_str_equal(name, "M420") ? "NV12" : name));
+    const GstVideoFormatFlags families =
+        GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY;
+    GstVideoColorimetry colours = input->info.colorimetry;
+
+    if ((from->flags & families) != (to->flags & families))
+        return;
+    if (GST_VIDEO_FORMAT_INFO_IS_YUV(from) && colours.matrix <= GST_VIDEO_COLOR_MATRIX_RGB)
+        colours.matrix = input->video.matrix == DELCORE_MATRIX_BT709 ? GST_VIDEO_COLOR_MATRIX_BT709
+                                                                     : GST_VIDEO_COLOR_MATRIX_BT601;
+
+    g_autofree char *colorimetry = gst_video_colorimetry_to_string(&colours);
+
+    prefer_string(structure, "colorimetry", colorimetry);
+    if (from->w_sub[1] && to->w_sub[1])
+        prefer_string(structure, "chroma-site",
+                      sites[input->video.cosited_x][input->video.cosited_y]);
+}
+
+GstCaps *gst_delcore_fixate_video(const GstDelcoreMedia *input, GstDelcoreShape shape,
+                                  const GstCaps *allowed)
+{
+    GstCaps *caps = choose_format(input, shape, allowed);
+    GstStructure *structure = gst_caps_get_structure(caps, 0);
+
+    shape = choose_shape(structure, shape);
+    gst_structure_set(structure, "width", G_TYPE_INT, shape.width, "height", G_TYPE_INT,
+                      shape.height, PAR, GST_TYPE_FRACTION, shape.par_n, shape.par_d, NULL);
+    keep_colours(input, structure);
+    return gst_caps_fixate(caps);
+}
+
+DelcoreRect gst_delcore_fit_picture(GstDelcoreShape shape, const GstVideoInfo *output)
+{
+    const gdouble stretch =
+        display_aspect(shape) / display_aspect((GstDelcoreShape){output->width, output->height,
+                                                                 output->par_n, output->par_d});
+    /* Rounded down as videoscale does, but not by the error of a division. */
+    const gint width = (gint)CLAMP(output->width * stretch + 1e-6, 1, output->width);
+    const gint height = (gint)CLAMP(output->height / stretch + 1e-6, 1, output->height);
+
+    return (DelcoreRect){(output->width - width) / 2, (output->height - height) / 2, width, height};
+}

@@ -1,0 +1,91 @@
+#include "gst/base/media.h"
+
+static DelcoreMatrix matrix_of(const GstVideoInfo *info)
+{
+    switch (info->colorimetry.matrix) {
+    case GST_VIDEO_COLOR_MATRIX_BT601:
+        return DELCORE_MATRIX_BT601;
+    case GST_VIDEO_COLOR_MATRIX_BT709:
+        return DELCORE_MATRIX_BT709;
+    case GST_VIDEO_COLOR_MATRIX_BT2020:
+        return DELCORE_MATRIX_BT2020;
+    case GST_VIDEO_COLOR_MATRIX_FCC:
+        return DELCORE_MATRIX_FCC;
+    case GST_VIDEO_COLOR_MATRIX_SMPTE240M:
+        return DELCORE_MATRIX_SMPTE240M;
+    default:
+        /* As GStreamer does for caps without colorimetry. */
+        return GST_VIDEO_INFO_IS_YUV(info) && info->height > 576 ? DELCORE_MATRIX_BT709
+                                                                 : DELCORE_MATRIX_BT601;
+    }
+}
+
+static DelcoreRange range_of(const GstVideoInfo *info)
+{
+    if (info->colorimetry.range == GST_VIDEO_COLOR_RANGE_UNKNOWN)
+        return GST_VIDEO_INFO_IS_YUV(info) ? DELCORE_RANGE_LIMITED : DELCORE_RANGE_FULL;
+    return info->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 ? DELCORE_RANGE_FULL
+                                                                  : DELCORE_RANGE_LIMITED;
+}
+
+/* Reads @caps as those of a format that GStreamer knows. */
+static gboolean parse_as(GstVideoInfo *info, const GstCaps *caps, const char *format)
+{
+    g_autoptr(GstCaps) known = gst_caps_copy(caps);
+
+    gst_structure_set_name(gst_caps_get_structure(known, 0), "video/x-raw");
+    gst_caps_set_simple(known, "format", G_TYPE_STRING, format, NULL);
+    return gst_video_info_from_caps(info, known);
+}
+
+gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps)
+{
+    *media = (GstDelcoreMedia){.kind = GST_DELCORE_MEDIA_BYTES};
+    if (!caps || !gst_caps_is_fixed(caps))
+        return FALSE;
+
+    const GstStructure *structure = gst_caps_get_structure(caps, 0);
+    const gboolean is_bayer = gst_structure_has_name(structure, "video/x-bayer");
+    const char *name = is_bayer ? "GRAY8" : gst_structure_get_string(structure, "format");
+    GstVideoInfo *info = &media->info;
+    DelcoreFormat format;
+    DelcoreFrame frame;
+
+    if (!is_bayer && !gst_structure_has_name(structure, "video/x-raw"))
+        return TRUE;
+    if (!delcore_format_from_name(name, &format) ||
+        !parse_as(info, caps, format == DELCORE_FORMAT_M420 ? "NV12" : name))
+        return FALSE;
+
+    const GstVideoFormatInfo *layout = info->finfo;
+
+    media->kind = is_bayer || format == DELCORE_FORMAT_M420 ? GST_DELCORE_MEDIA_OTHER_VIDEO
+                                                            : GST_DELCORE_MEDIA_VIDEO;
+    media->video = (DelcoreVideoInfo){
+        format,
+        info->width,
+        info->height,
+        matrix_of(info),
+        range_of(info),
+        .cosited_x = layout->w_sub[1] && info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED,
+        .cosited_y = layout->w_sub[1] && info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED,
+    };
+
+    const gsize size = delcore_video_info_lay_out(&media->video, NULL, &frame);
+
+    if (format == DELCORE_FORMAT_M420) {
+        info->size = size;
+        info->stride[0] = frame.planes[0].stride;
+    }
+    return size > 0;
+}
+
+gboolean gst_delcore_media_is_same_picture(const GstDelcoreMedia *a, const GstDelcoreMedia *b)
+{
+    const DelcoreVideoInfo *x = &a->video, *y = &b->video;
+
+    return a->kind == b->kind && x->format == y->format && x->width == y->width &&
+           x->height == y->height && x->range == y->range && x->cosited_x == y->cosited_x &&
+           (x->cosited_y == y->cosited_y || a->info.finfo->h_sub[1] == 0) &&
+           (x->matrix == y->matrix || !GST_VIDEO_INFO_IS_YUV(&a->info));
+}

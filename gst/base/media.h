@@ -1,0 +1,34 @@
+/* What caps say about the frames in a buffer. */
+#pragma once
+
+#include <delcore/video.h>
+#include <gst/video/video.h>
+
+#define GST_DELCORE_RGB32_FORMATS "BGRx, RGBx, xRGB, xBGR, BGRA, RGBA, ARGB, ABGR"
+#define GST_DELCORE_ALL_FORMATS                                                                    \
+    "{ I420, YV12, NV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, YVYU, "                               \
+    "AYUV, " GST_DELCORE_RGB32_FORMATS ", RGB, BGR, RGB16, GRAY8, M420 }"
+
+/* Fields would blend in any filter that looks up or down, so only progressive video is taken. */
+#define GST_DELCORE_VIDEO_FIELDS                                                                   \
+    "width = (int) [ 1, 8192 ], height = (int) [ 1, 8192 ], "                                      \
+    "framerate = (fraction) [ 0/1, max ], interlace-mode = (string) progressive"
+#define GST_DELCORE_VIDEO_CAPS(formats)                                                            \
+    "video/x-raw, format = (string) " formats ", " GST_DELCORE_VIDEO_FIELDS
+
+typedef enum {
+    GST_DELCORE_MEDIA_VIDEO,       /* in a format that GStreamer knows */
+    GST_DELCORE_MEDIA_OTHER_VIDEO, /* M420, or Bayer described as GRAY8 */
+    GST_DELCORE_MEDIA_BYTES,       /* sound: a buffer of any size is one row */
+} GstDelcoreMediaKind;
+
+typedef struct {
+    GstDelcoreMediaKind kind;
+    DelcoreVideoInfo video;
+    GstVideoInfo info; /* for other video, its planes and size are right but its format is not */
+} GstDelcoreMedia;
+
+gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps);
+
+/* Whether the same bytes show the same picture in both. */
+gboolean gst_delcore_media_is_same_picture(const GstDelcoreMedia *a, const GstDelcoreMedia *b);

@@ -1,0 +1,132 @@
+#include "gst/base/pool.h"
+
+/* Frames start on a cache line. */
+static const GstAllocationParams alignment = {.align = 63};
+
+typedef GstVideoBufferPoolClass GstDelcorePoolClass;
+typedef struct {
+    GstVideoBufferPool parent;
+    GstAllocator *allocator;
+} GstDelcorePool;
+
+GType gst_delcore_pool_get_type(void);
+G_DEFINE_TYPE(GstDelcorePool, gst_delcore_pool, GST_TYPE_VIDEO_BUFFER_POOL)
+
+/* Whoever configures the pool may name another allocator, which would defeat its purpose. */
+static gboolean set_config(GstBufferPool *pool, GstStructure *config)
+{
+    GstAllocationParams params = alignment;
+
+    gst_buffer_pool_config_get_allocator(config, NULL, &params);
+    params.align |= alignment.align;
+    gst_buffer_pool_config_set_allocator(config, ((GstDelcorePool *)pool)->allocator, &params);
+    return GST_BUFFER_POOL_CLASS(gst_delcore_pool_parent_class)->set_config(pool, config);
+}
+
+static void finalize(GObject *object)
+{
+    gst_object_unref(((GstDelcorePool *)object)->allocator);
+    G_OBJECT_CLASS(gst_delcore_pool_parent_class)->finalize(object);
+}
+
+static void gst_delcore_pool_class_init(GstDelcorePoolClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = finalize;
+    GST_BUFFER_POOL_CLASS(klass)->set_config = set_config;
+}
+
+static void gst_delcore_pool_init(G_GNUC_UNUSED GstDelcorePool *self)
+{
+}
+
+GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsize size,
+                                    guint min_buffers)
+{
+    GstDelcoreMedia media;
+    GstBufferPool *pool;
+
+    if (!gst_delcore_media_from_caps(&media, caps) || media.kind != GST_DELCORE_MEDIA_VIDEO) {
+        pool = gst_buffer_pool_new();
+    } else if (!allocator) {
+        pool = gst_video_buffer_pool_new();
+    } else {
+        pool = gst_object_ref_sink(g_object_new(gst_delcore_pool_get_type(), NULL));
+        ((GstDelcorePool *)pool)->allocator = gst_object_ref(allocator);
+    }
+
+    GstStructure *config = gst_buffer_pool_get_config(pool);
+
+    gst_buffer_pool_config_set_params(config, caps, size, min_buffers, 0);
+    gst_buffer_pool_config_set_allocator(config, allocator, &alignment);
+    gst_buffer_pool_set_config(pool, config);
+    return pool;
+}
+
+gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query)
+{
+    GstDelcoreMedia media;
+    GstCaps *caps;
+    gboolean needs_pool;
+
+    gst_query_parse_allocation(query, &caps, &needs_pool);
+    if (!gst_delcore_media_from_caps(&media, caps))
+        return FALSE;
+    /* Sources of sound allocate each buffer anew, which costs the device more than a copy. */
+    if (media.kind == GST_DELCORE_MEDIA_BYTES)
+        return TRUE;
+
+    GstBufferPool *pool =
+        needs_pool ? gst_delcore_pool_new(allocator, caps, media.info.size, 0) : NULL;
+
+    gst_query_add_allocation_pool(query, pool, media.info.size, 0, 0);
+    g_clear_object(&pool);
+    gst_query_add_allocation_param(query, allocator, &alignment);
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    return TRUE;
+}
+
+static void allow_video_meta(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max)
+{
+    GstStructure *config = gst_buffer_pool_get_config(pool);
+
+    gst_buffer_pool_config_set_params(config, caps, size, min, max);
+    gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    gst_buffer_pool_set_config(pool, config);
+}
+
+gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, GstQuery *query)
+{
+    const gboolean has_entry = gst_query_get_n_allocation_pools(query) > 0;
+    GstBufferPool *pool = NULL;
+    guint size = 0, min = 0, max = 0;
+    GstDelcoreMedia media;
+    GstCaps *caps;
+
+    gst_query_parse_allocation(query, &caps, NULL);
+    if (!gst_delcore_media_from_caps(&media, caps))
+        return FALSE;
+    if (media.kind == GST_DELCORE_MEDIA_BYTES)
+        return TRUE;
+    if (has_entry)
+        gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, &min, &max);
+    size = MAX(size, media.info.size);
+    if (!pool || !may_borrow) {
+        g_clear_object(&pool);
+        size = media.info.size;
+        max = 0;
+        pool = gst_delcore_pool_new(allocator, caps, size, min);
+        if (gst_query_get_n_allocation_params(query) == 0)
+            gst_query_add_allocation_param(query, allocator, &alignment);
+        else
+            gst_query_set_nth_allocation_param(query, 0, allocator, &alignment);
+    }
+    if (media.kind == GST_DELCORE_MEDIA_VIDEO &&
+        gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL))
+        allow_video_meta(pool, caps, size, min, max);
+    if (has_entry)
+        gst_query_set_nth_allocation_pool(query, 0, pool, size, min, max);
+    else
+        gst_query_add_allocation_pool(query, pool, size, min, max);
+    gst_object_unref(pool);
+    return TRUE;
+}

@@ -1,0 +1,17 @@
+/* Buffer pools on the device's memory, and the answers to allocation queries. */
+#pragma once
+
+#include "gst/base/media.h"
+
+/* Throughout, @allocator is a GstDelcoreAllocator, or NULL for system memory. */
+
+/* A configured pool without a maximum, so that holding its buffers never stalls anyone. */
+GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsize size,
+                                    guint min_buffers);
+
+/* Offers upstream a pool, the allocator and GstVideoMeta. */
+gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query);
+
+/* Puts the pool and allocator to use first in downstream's answer. They are downstream's own if
+ * it has any and @may_borrow. */
+gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, GstQuery *query);

@@ -1,0 +1,7 @@
+/* The types that the plugin registers. */
+#pragma once
+
+#include <gst/gst.h>
+
+GType gst_delcore_balance_get_type(void);
+GType gst_delcore_convert_get_type(void);

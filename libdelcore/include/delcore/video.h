@@ -1,0 +1,83 @@
+/* Descriptions of pictures. */
+#ifndef DELCORE_VIDEO_H
+#define DELCORE_VIDEO_H
+
+#include <delcore/stream.h>
+
+G_BEGIN_DECLS
+
+/** The longest side of a picture. */
+#define DELCORE_MAX_SIZE 8192
+
+/** Pixel formats, with GStreamer's names and order of planes. */
+typedef enum {
+    DELCORE_FORMAT_I420,
+    DELCORE_FORMAT_YV12,
+    DELCORE_FORMAT_NV12,
+    DELCORE_FORMAT_NV21,
+    DELCORE_FORMAT_NV16,
+    DELCORE_FORMAT_Y42B,
+    DELCORE_FORMAT_Y444,
+    DELCORE_FORMAT_YUY2,
+    DELCORE_FORMAT_UYVY,
+    DELCORE_FORMAT_YVYU,
+    DELCORE_FORMAT_AYUV,
+    DELCORE_FORMAT_GRAY8,
+    DELCORE_FORMAT_RGB,
+    DELCORE_FORMAT_BGR,
+    DELCORE_FORMAT_RGBX,
+    DELCORE_FORMAT_BGRX,
+    DELCORE_FORMAT_XRGB,
+    DELCORE_FORMAT_XBGR,
+    DELCORE_FORMAT_RGBA,
+    DELCORE_FORMAT_BGRA,
+    DELCORE_FORMAT_ARGB,
+    DELCORE_FORMAT_ABGR,
+    DELCORE_FORMAT_RGB16,
+    /** One plane: two rows of Y, then one of Cb and Cr in turn. Odd sides are rounded up. */
+    DELCORE_FORMAT_M420,
+} DelcoreFormat;
+
+/** How YUV derives from RGB. */
+typedef enum {
+    DELCORE_MATRIX_BT601,
+    DELCORE_MATRIX_BT709,
+    DELCORE_MATRIX_BT2020,
+    DELCORE_MATRIX_FCC,
+    DELCORE_MATRIX_SMPTE240M,
+} DelcoreMatrix;
+
+/** The values of black and white. */
+typedef enum {
+    DELCORE_RANGE_DEFAULT, /**< limited for YUV, full for RGB and grey */
+    DELCORE_RANGE_LIMITED, /**< 16 and 235 */
+    DELCORE_RANGE_FULL,    /**< 0 and 255 */
+} DelcoreRange;
+
+/** A picture's format, size and colour. The members after the size may be left zero. */
+typedef struct {
+    DelcoreFormat format;
+    gint32 width, height;
+    DelcoreMatrix matrix;
+    DelcoreRange range;
+    gboolean cosited_x; /**< chroma lies on the first of its two columns, not between them */
+    gboolean cosited_y;
+} DelcoreVideoInfo;
+
+/** Returns GStreamer's name for @format, or NULL if there is no such format. */
+DELCORE_API const char *delcore_format_get_name(DelcoreFormat format);
+
+/** Looks a format up by its name. */
+DELCORE_API gboolean delcore_format_from_name(const char *name, DelcoreFormat *format);
+
+/**
+ * Lays @frame's planes out one after another, with strides rounded up to 4 bytes, and returns the
+ * bytes that they take, or 0 if @info is not valid. Then set the frame's buffer, or pass the plain
+ * @memory that holds it.
+ */
+DELCORE_API gsize delcore_video_info_lay_out(const DelcoreVideoInfo *info, guint8 *memory,
+                                             DelcoreFrame *frame);
+
+G_END_DECLS
+
+#endif

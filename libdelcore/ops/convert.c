@@ -1,0 +1,413 @@
+/* From two pictures' descriptions to the convert kernel's parameters. */
+#include "libdelcore/ops/colour.h"
+#include "libdelcore/ops/resampler.h"
+#include "libdelcore/stream/pass.h"
+
+#include <delcore/error.h>
+#include <math.h>
+#include <string.h>
+
+/* Keeps every sample position within 32 bits. */
+#define MAX_PICTURE_REACH (4 * DELCORE_MAX_SIZE)
+
+typedef struct {
+    gint32 shift; /* 1 if the grid has a sample for every second pixel */
+    gboolean cosited;
+} Grid;
+
+/* One direction of the source, and the direction of the output that it becomes. */
+typedef struct {
+    gint32 crop_start, crop_size;
+    gint32 picture_start, picture_size;
+    gboolean reversed;
+    Grid source_chroma, output_chroma;
+    gboolean same_siting;
+} Mapping;
+
+typedef struct {
+    const DelcoreConvertSettings *settings;
+    const DelcoreFormatInfo *source, *target;
+    Mapping columns, rows; /* of the source */
+    gboolean keeps_alpha;
+    ConvertParams *params;
+    GArray *taps;
+} Design;
+
+static const Grid pixel_grid = {0, TRUE};
+
+void delcore_convert_settings_init(DelcoreConvertSettings *settings)
+{
+    *settings = (DelcoreConvertSettings){
+        .method = DELCORE_METHOD_BILINEAR,
+        .chroma_resampler = DELCORE_CHROMA_LINEAR,
+        .border_color = 0xFF000000,
+        .balance = {.contrast = 1, .saturation = 1, .gamma = 1},
+    };
+}
+
+gboolean delcore_direction_is_transposed(DelcoreDirection direction)
+{
+    return direction == DELCORE_DIRECTION_90R || direction == DELCORE_DIRECTION_90L ||
+           direction == DELCORE_DIRECTION_UL_LR || direction == DELCORE_DIRECTION_UR_LL;
+}
+
+static DelcoreRect get_picture(const DelcoreConvertSettings *settings,
+                               const DelcoreVideoInfo *output)
+{
+    return rect_is_empty(settings->picture) ? (DelcoreRect){0, 0, output->width, output->height}
+                                            : settings->picture;
+}
+
+static void find_mappings(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                          const DelcoreConvertSettings *settings, Mapping *columns, Mapping *rows)
+{
+    const DelcoreFormatInfo *source = delcore_format_get_info(input->format);
+    const DelcoreFormatInfo *target = delcore_format_get_info(output->format);
+    const DelcoreDirection direction = settings->direction;
+    const gboolean both =
+        direction == DELCORE_DIRECTION_180 || direction == DELCORE_DIRECTION_UR_LL;
+    const gboolean honoured = settings->chroma_resampler == DELCORE_CHROMA_LINEAR;
+    const gboolean same_x = !honoured || !input->cosited_x == !output->cosited_x;
+    const gboolean same_y = !honoured || !input->cosited_y == !output->cosited_y;
+    const DelcoreRect picture = get_picture(settings, output);
+    Mapping *across = delcore_direction_is_transposed(direction) ? rows : columns;
+    Mapping *down = delcore_direction_is_transposed(direction) ? columns : rows;
+
+    *columns =
+        (Mapping){settings->left, input->width - settings->left - settings->right,
+                  .reversed = both || direction == DELCORE_DIRECTION_90L ||
+                              direction == DELCORE_DIRECTION_HORIZONTAL,
+                  .source_chroma = {source->x_shift, honoured && input->cosited_x},
+                  .same_siting = same_x && (same_y || !delcore_direction_is_transposed(direction))};
+    *rows =
+        (Mapping){settings->top, input->height - settings->top - settings->bottom,
+                  .reversed = both || direction == DELCORE_DIRECTION_90R ||
+                              direction == DELCORE_DIRECTION_VERTICAL,
+                  .source_chroma = {source->y_shift, honoured && input->cosited_y},
+                  .same_siting = same_y && (same_x || !delcore_direction_is_transposed(direction))};
+    across->picture_start = picture.x;
+    across->picture_size = picture.width;
+    across->output_chroma = (Grid){target->x_shift, honoured && output->cosited_x};
+    down->picture_start = picture.y;
+    down->picture_size = picture.height;
+    down->output_chroma = (Grid){target->y_shift, honoured && output->cosited_y};
+}
+
+static gboolean is_scaled(const Mapping *mapping)
+{
+    return mapping->crop_size != mapping->picture_size;
+}
+
+/* In pixels from the picture's edge. */
+static gdouble first_centre(Grid grid)
+{
+    return grid.shift && !grid.cosited ? 1 : 0.5;
+}
+
+/* Where on the grid @from the first sample of the output's grid @to lies. */
+static gdouble find_centre(const Mapping *mapping, Grid from, Grid to)
+{
+    const gdouble along =
+        (first_centre(to) - mapping->picture_start) * mapping->crop_size / mapping->picture_size;
+    const gdouble in_source =
+        mapping->crop_start + (mapping->reversed ? mapping->crop_size - along : along);
+
+    return (in_source - first_centre(from)) / (1 << from.shift);
+}
+
+static void design_axis(Design *design, ConvertAxis *axis, const Mapping *mapping, Grid from,
+                        Grid to)
+{
+    const gdouble step =
+        (gdouble)(mapping->crop_size << to.shift) / (mapping->picture_size << from.shift);
+    gdouble centre = find_centre(mapping, from, to);
+    DelcoreMethod method = design->settings->method;
+
+    axis->low = mapping->crop_start >> from.shift;
+    axis->high = (mapping->crop_start + mapping->crop_size - 1) >> from.shift;
+    if (!is_scaled(mapping)) {
+        const gboolean repeats =
+            design->settings->chroma_resampler == DELCORE_CHROMA_NEAREST && from.shift > to.shift;
+
+        method = repeats ? DELCORE_METHOD_NEAREST : DELCORE_METHOD_AREA;
+        /* Crops and turns move chroma as it is, even where that shifts it by half a pixel. */
+        if (from.shift && to.shift && mapping->same_siting)
+            centre = mapping->reversed
+                         ? axis->low + (mapping->crop_size - 1) / 2 + (mapping->picture_start >> 1)
+                         : axis->low - (mapping->picture_start >> 1);
+    }
+    delcore_resampler_design(axis, design->taps, method, centre, step);
+}
+
+/* Unscaled chroma is fetched as it is, for the matrix to interpolate in 16 bits. */
+static ConvertUpsampling design_tint_axis(Design *design, ConvertAxis *axis, const Mapping *mapping)
+{
+    const gboolean linear = design->settings->chroma_resampler == DELCORE_CHROMA_LINEAR;
+    const gint32 quarters = (gint32)lround(
+        find_centre(mapping, mapping->source_chroma, pixel_grid) * (mapping->reversed ? -4 : 4));
+
+    if (is_scaled(mapping) || mapping->source_chroma.shift == 0) {
+        design_axis(design, axis, mapping, mapping->source_chroma, pixel_grid);
+        return (ConvertUpsampling){2, 0, 0};
+    }
+    axis->low = mapping->crop_start >> 1;
+    axis->high = (mapping->crop_start + mapping->crop_size - 1) >> 1;
+    delcore_resampler_design(axis, design->taps, DELCORE_METHOD_NEAREST, 0, 1);
+    return linear ? (ConvertUpsampling){1, quarters, 3} : (ConvertUpsampling){1, quarters + 2, 0};
+}
+
+/* Lists the source's packings that hold the components in the bit mask @wanted. */
+static void choose_sources(const Design *design, ConvertFetch *fetch, guint wanted)
+{
+    for (gint32 i = 0; i < design->source->n_packings; i++) {
+        Packing packing = design->source->packings[i];
+        gboolean is_wanted = FALSE;
+
+        /* Its luma alone is every second byte. */
+        if (packing.kind == PACKING_422 && wanted & 1)
+            packing.step = 2;
+        for (gint32 k = 0; k < packing.step; k++) {
+            if (wanted >> packing.components[k] & 1)
+                is_wanted = TRUE;
+            else
+                packing.components[k] = COMPONENT_NONE;
+        }
+        if (is_wanted)
+            fetch->sources[fetch->n_sources++] = packing;
+    }
+}
+
+static void design_fetches(Design *design, gboolean luma_needs_chroma)
+{
+    const guint chroma = 1 << 1 | 1 << 2;
+    ConvertParams *params = design->params;
+    ConvertFetch *fetches = params->fetches;
+    const gboolean source_subsampled = design->source->x_shift > 0;
+    const gboolean target_subsampled = design->target->x_shift > 0;
+    const gboolean needs_full_chroma = params->n_full_size == 3 || luma_needs_chroma;
+    const gboolean chroma_with_pixels =
+        !source_subsampled && (needs_full_chroma || (params->has_matrix && target_subsampled));
+    ConvertFetch *fetch = &fetches[CONVERT_GRID_PIXELS];
+
+    choose_sources(design, fetch,
+                   1 | (chroma_with_pixels ? chroma : 0) | design->keeps_alpha << COMPONENT_ALPHA);
+    design_axis(design, &fetch->x, &design->columns, pixel_grid, pixel_grid);
+    design_axis(design, &fetch->y, &design->rows, pixel_grid, pixel_grid);
+    params->narrows = chroma_with_pixels && target_subsampled;
+
+    if (params->has_matrix && source_subsampled && needs_full_chroma) {
+        fetch = &fetches[CONVERT_GRID_TINT];
+        choose_sources(design, fetch, chroma);
+        *(params->transposed ? &params->upsampling_y : &params->upsampling_x) =
+            design_tint_axis(design, &fetch->x, &design->columns);
+        *(params->transposed ? &params->upsampling_x : &params->upsampling_y) =
+            design_tint_axis(design, &fetch->y, &design->rows);
+    }
+    if (!chroma_with_pixels && (target_subsampled || (!params->has_matrix && needs_full_chroma))) {
+        fetch = &fetches[CONVERT_GRID_CHROMA];
+        choose_sources(design, fetch, chroma);
+        design_axis(design, &fetch->x, &design->columns, design->columns.source_chroma,
+                    design->columns.output_chroma);
+        design_axis(design, &fetch->y, &design->rows, design->rows.source_chroma,
+                    design->rows.output_chroma);
+    }
+}
+
+static void design_matrix(Design *design, const DelcoreAffine *affine)
+{
+    static const DelcoreAffine identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+    const gboolean only_luma = design->target->family == DELCORE_FAMILY_GRAY;
+    ConvertParams *params = design->params;
+
+    params->n_full_size = only_luma || design->target->x_shift > 0 ? 1 : 3;
+    for (gint c = 0; c < 3; c++) {
+        params->matrix[c] = delcore_affine_get_mix(affine, c);
+        for (gint k = 0; k < 4 && (c == 0 || !only_luma); k++)
+            params->has_matrix |= fabs(affine->m[c][k] - identity.m[c][k]) > 1e-6;
+    }
+}
+
+static void design_rgb32(Design *design)
+{
+    const Packing *packing = design->target->packings;
+    ConvertParams *params = design->params;
+    const gboolean alpha_first = packing->components[0] == COMPONENT_ALPHA;
+    const gint first = packing->components[alpha_first ? 1 : 0];
+    /* Red is made from V, blue from U. */
+    const gint a = first == 0 ? 2 : 1, b = 3 - a;
+
+    params->has_rgb32 = TRUE;
+    params->first_chroma = a;
+    params->rgb32 = (ConvertRgb32){
+        .luma = params->matrix[0].factors[0],
+        .offset = params->matrix[0].offset,
+        .outer = {params->matrix[first].factors[a], params->matrix[2 - first].factors[b]},
+        .green = {params->matrix[1].factors[a], params->matrix[1].factors[b]},
+        .alpha_first = alpha_first,
+    };
+}
+
+static void design_output(Design *design, const DelcoreVideoInfo *output)
+{
+    ConvertParams *params = design->params;
+    const Mapping *across = params->transposed ? &design->rows : &design->columns;
+    const Mapping *down = params->transposed ? &design->columns : &design->rows;
+    const DelcoreRect stored = delcore_video_info_get_stored_area(output);
+
+    params->picture = get_picture(design->settings, output);
+    if (params->picture.x + params->picture.width == output->width)
+        params->picture.width += stored.width - output->width;
+    if (params->picture.y + params->picture.height == output->height)
+        params->picture.height += stored.height - output->height;
+    delcore_colour_from_argb(output, design->settings->border_color, params->border);
+    params->chroma_x_shift = design->target->x_shift;
+    params->chroma_y_shift = design->target->y_shift;
+    params->cosited_x = across->output_chroma.shift && across->output_chroma.cosited;
+    params->cosited_y = down->output_chroma.shift && down->output_chroma.cosited;
+    params->n_targets = design->target->n_packings;
+    memcpy(params->targets, design->target->packings, sizeof params->targets);
+}
+
+/* Short strips stay in the first cache, but transposing and column filters work down columns. */
+static gint32 choose_strip_rows(const ConvertParams *params)
+{
+    if (params->transposed)
+        return 2 * DELCORE_MAX_SIZE;
+    for (gint grid = 0; grid < CONVERT_GRIDS; grid++)
+        if (params->fetches[grid].n_sources > 0 && !params->fetches[grid].x.is_copy)
+            return 32;
+    return 8;
+}
+
+static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    tile->scratch_size =
+        convert_measure_tile(pass->params, tile->rect, tile->windows[0], tile->windows[1]);
+}
+
+static gboolean is_within(gdouble value, gdouble low, gdouble high)
+{
+    return value >= low && value <= high;
+}
+
+static gboolean check_settings(const DelcoreVideoInfo *input,
+                               const DelcoreConvertSettings *settings, GError **error)
+{
+    const DelcoreBalance *balance = &settings->balance;
+    const DelcoreRect *picture = &settings->picture;
+    const char *wrong = NULL;
+
+    if (MIN(MIN(settings->left, settings->right), MIN(settings->top, settings->bottom)) < 0 ||
+        (gint64)settings->left + settings->right >= input->width ||
+        (gint64)settings->top + settings->bottom >= input->height) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                    "the crop (left %d, right %d, top %d, bottom %d) does not fit a %dx%d picture",
+                    settings->left, settings->right, settings->top, settings->bottom, input->width,
+                    input->height);
+        return FALSE;
+    }
+    if (settings->direction > DELCORE_DIRECTION_UR_LL)
+        wrong = "direction";
+    else if (settings->method > DELCORE_METHOD_BILINEAR2 &&
+             settings->method != DELCORE_METHOD_CATROM)
+        wrong = "method";
+    else if (settings->chroma_resampler > DELCORE_CHROMA_LINEAR)
+        wrong = "chroma resampler";
+    else if (!is_within(picture->x, -MAX_PICTURE_REACH, MAX_PICTURE_REACH) ||
+             !is_within(picture->y, -MAX_PICTURE_REACH, MAX_PICTURE_REACH) ||
+             MAX(picture->width, picture->height) > MAX_PICTURE_REACH)
+        wrong = "picture's place";
+    else if (!is_within(balance->contrast, 0, 2) || !is_within(balance->brightness, -1, 1) ||
+             !is_within(balance->hue, -1, 1) || !is_within(balance->saturation, 0, 2) ||
+             !is_within(balance->gamma, 0.01, 10))
+        wrong = "balance";
+    if (wrong)
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "the %s is out of range", wrong);
+    return !wrong;
+}
+
+DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                                  const DelcoreConvertSettings *settings, GError **error)
+{
+    DelcoreConvertSettings defaults;
+
+    delcore_convert_settings_init(&defaults);
+    if (!settings)
+        settings = &defaults;
+    if (!delcore_video_info_check(input, "input", error) ||
+        !delcore_video_info_check(output, "output", error) ||
+        !check_settings(input, settings, error))
+        return NULL;
+
+    g_autoptr(GArray) taps = g_array_new(FALSE, FALSE, sizeof(gint16));
+    ConvertParams *params = g_new0(ConvertParams, 1);
+    Design design = {settings, delcore_format_get_info(input->format),
+                     delcore_format_get_info(output->format), .params = params, .taps = taps};
+    const DelcoreAffine affine = delcore_affine_between(input, output);
+
+    find_mappings(input, output, settings, &design.columns, &design.rows);
+    /* A pure crop or turn moves whole pixels, padding included. */
+    design.keeps_alpha =
+        (design.source->has_alpha && design.target->has_alpha) ||
+        (design.source == design.target && !is_scaled(&design.columns) && !is_scaled(&design.rows));
+    params->transposed = delcore_direction_is_transposed(settings->direction);
+    params->reverse_columns = design.columns.reversed;
+    params->reverse_rows = design.rows.reversed;
+    delcore_balance_get_tone(&settings->balance, input, &params->tone);
+    design_output(&design, output);
+    design_matrix(&design, &affine);
+    design_fetches(&design, params->matrix[0].factors[1] || params->matrix[0].factors[2]);
+    if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 &&
+        design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step == 4)
+        design_rgb32(&design);
+    params->strip_rows = choose_strip_rows(params);
+
+    DelcoreOp *op = delcore_op_new_single_pass(1);
+    DelcorePass *pass = &op->pass;
+
+    pass->kernel = delcore_kernel_find("convert");
+    pass->layouts[0] = delcore_video_info_get_layout(input);
+    pass->layouts[1] = delcore_video_info_get_layout(output);
+    pass->area = delcore_video_info_get_stored_area(output);
+    pass->align_x = 8;
+    pass->align_y = 2;
+    pass->cpu_tile_width = params->transposed ? 256 : 0;
+    pass->cpu_tile_height = params->transposed ? 256 : 0;
+    pass->describe_tile = describe_tile;
+    pass->params_size = sizeof *params + taps->len * sizeof params->taps[0];
+    pass->params = params = g_realloc(params, pass->params_size);
+    memcpy(params->taps, taps->data, taps->len * sizeof params->taps[0]);
+    return op;
+}
+
+/* Returns the first pixel and the number of pixels that a run of the source becomes. */
+static void map_run(const Mapping *mapping, gint32 start, gint32 size, gint32 *first, gint32 *count)
+{
+    const gint64 from = CLAMP((gint64)start - mapping->crop_start, 0, mapping->crop_size);
+    const gint64 to = CLAMP((gint64)start + size - mapping->crop_start, from, mapping->crop_size);
+    const gint64 low = mapping->reversed ? mapping->crop_size - to : from, high = low + to - from;
+    /* Outward, so that a mask still covers what it did. */
+    const gint64 begin = low * mapping->picture_size / mapping->crop_size;
+    const gint64 end = (high * mapping->picture_size + mapping->crop_size - 1) / mapping->crop_size;
+
+    *first = (gint32)(mapping->picture_start + begin);
+    *count = to > from ? (gint32)(end - begin) : 0;
+}
+
+DelcoreRect delcore_convert_map_region(const DelcoreVideoInfo *input,
+                                       const DelcoreVideoInfo *output,
+                                       const DelcoreConvertSettings *settings, DelcoreRect region)
+{
+    Mapping columns, rows;
+    DelcoreRect mapped = {0};
+
+    if (!delcore_video_info_check(input, "input", NULL) ||
+        !delcore_video_info_check(output, "output", NULL) || !check_settings(input, settings, NULL))
+        return mapped;
+    find_mappings(input, output, settings, &columns, &rows);
+    map_run(&columns, region.x, region.width, &mapped.x, &mapped.width);
+    map_run(&rows, region.y, region.height, &mapped.y, &mapped.height);
+    if (delcore_direction_is_transposed(settings->direction))
+        mapped = (DelcoreRect){mapped.y, mapped.x, mapped.height, mapped.width};
+    return rect_intersect(mapped, (DelcoreRect){0, 0, output->width, output->height});
+}

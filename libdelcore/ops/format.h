@@ -1,0 +1,32 @@
+/* Where each pixel format keeps its components. */
+#pragma once
+
+#include "dsp_kernels/planes/packing.h"
+#include "libdelcore/stream/frame.h"
+
+#include <delcore/video.h>
+
+typedef enum {
+    DELCORE_FAMILY_YUV,
+    DELCORE_FAMILY_RGB,
+    DELCORE_FAMILY_GRAY,
+} DelcoreFamily;
+
+typedef struct {
+    const char *name;
+    DelcoreFamily family;
+    gboolean has_alpha; /* without it, a fourth component is padding */
+    gint32 x_shift, y_shift;
+    gint32 n_packings;
+    Packing packings[DELCORE_MAX_PLANES];
+} DelcoreFormatInfo;
+
+const DelcoreFormatInfo *delcore_format_get_info(DelcoreFormat format);
+
+/* @role is "input" or "output". */
+gboolean delcore_video_info_check(const DelcoreVideoInfo *info, const char *role, GError **error);
+
+/* The pixels that the planes hold: packed 4:2:2 and M420 round odd sides up. */
+DelcoreRect delcore_video_info_get_stored_area(const DelcoreVideoInfo *info);
+
+DelcoreLayout delcore_video_info_get_layout(const DelcoreVideoInfo *info);

@@ -1,0 +1,6 @@
+delcore_sources += files(
+  'colour.c',
+  'convert.c',
+  'format.c',
+  'resampler.c',
+)

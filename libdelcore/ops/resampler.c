@@ -1,0 +1,125 @@
+#include "libdelcore/ops/resampler.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ONE (1 << CONVERT_TAP_BITS)
+#define Q32 4294967296.0
+/* Above the error that a rounded step gathers over a row, so that exact ties all go one way. */
+#define TIE_BREAK (1.0 / 65536)
+/* Long filters are smooth, so they get fewer phases and every table has about this many taps. */
+#define TAPS_PER_TABLE 512
+
+typedef struct {
+    DelcoreMethod method;
+    gint n_taps;
+    gdouble width; /* of the box, for DELCORE_METHOD_AREA */
+} Filter;
+
+static gdouble sinc(gdouble x)
+{
+    return x == 0 ? 1 : sin(G_PI * x) / (G_PI * x);
+}
+
+static gdouble catmull_rom(gdouble x)
+{
+    if (x < 1)
+        return (1.5 * x - 2.5) * x * x + 1;
+    return x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
+}
+
+static gdouble weigh(const Filter *filter, gdouble distance)
+{
+    /* A filter is stretched over all of its taps: this is 1 at either end. */
+    const gdouble x = fabs(distance) * 2 / filter->n_taps;
+
+    if (filter->method == DELCORE_METHOD_AREA)
+        return fmax(0, fmin(distance + 0.5, filter->width / 2) -
+                           fmax(distance - 0.5, -filter->width / 2));
+    switch (filter->method) {
+    case DELCORE_METHOD_NEAREST:
+        return 1;
+    case DELCORE_METHOD_4_TAP:
+        return sinc(2 * x);
+    case DELCORE_METHOD_LANCZOS:
+        return sinc(2 * x) * sinc(x);
+    case DELCORE_METHOD_CATROM:
+        return catmull_rom(2 * x);
+    default:
+        return fmax(0, 1 - x);
+    }
+}
+
+static gint count_taps(DelcoreMethod method, gdouble width)
+{
+    if (method == DELCORE_METHOD_AREA)
+        return (gint)ceil(width) + 1;
+    switch (method) {
+    case DELCORE_METHOD_NEAREST:
+        return 1;
+    case DELCORE_METHOD_BILINEAR:
+        return 2;
+    case DELCORE_METHOD_4_TAP:
+        return 4;
+    default:
+        return (gint)fmin(ceil((method == DELCORE_METHOD_BILINEAR2 ? 2 : 4) * width - 1e-9),
+                          CONVERT_MAX_TAPS);
+    }
+}
+
+/* Rounds running sums, so that the taps add up to exactly one and flat areas stay flat. */
+static void make_phase(const Filter *filter, gdouble fraction, gint16 *taps)
+{
+    gdouble sums[CONVERT_MAX_TAPS], total = 0;
+    glong given = 0;
+
+    for (gint k = 0; k < filter->n_taps; k++)
+        sums[k] = total += weigh(filter, k + 1 - fraction - filter->n_taps / 2.0);
+    for (gint k = 0; k < filter->n_taps; k++) {
+        taps[k] = (gint16)(lround(sums[k] / total * ONE) - given);
+        given += taps[k];
+    }
+}
+
+static void append_phase(GArray *table, const gint16 *taps, gint n_taps)
+{
+    static const gint16 padding = 0;
+
+    g_array_append_vals(table, taps, n_taps);
+    g_array_append_vals(table, &padding, n_taps % 2);
+}
+
+void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,
+                              gdouble step)
+{
+    const Filter filter = {method, count_taps(method, fmax(step, 1)), fmax(step, 1)};
+    const gdouble first_tap = centre + 1 - filter.n_taps / 2.0 + TIE_BREAK;
+    gint16 phase[CONVERT_MAX_TAPS] = {0};
+
+    axis->first_tap = (gint32)taps->len;
+    axis->step = llround(step * Q32);
+    axis->n_taps = filter.n_taps;
+    axis->phase_shift = 8;
+    if (step == floor(step) || filter.n_taps == 1) {
+        /* One phase serves every sample, and needs none of its outer zeroes. */
+        gint skipped = 0;
+
+        make_phase(&filter, first_tap - floor(first_tap) - TIE_BREAK, phase);
+        while (phase[axis->n_taps - 1] == 0)
+            axis->n_taps--;
+        for (; phase[skipped] == 0; skipped++)
+            axis->n_taps--;
+        append_phase(taps, phase + skipped, axis->n_taps);
+        axis->origin = llround((first_tap + skipped) * Q32);
+    } else {
+        const gint n_phases = MAX(1 << (g_bit_storage(TAPS_PER_TABLE / filter.n_taps) - 1), 8);
+
+        for (gint i = 0; i < n_phases; i++) {
+            make_phase(&filter, (gdouble)i / n_phases, phase);
+            append_phase(taps, phase, filter.n_taps);
+        }
+        axis->phase_shift = 8 - g_bit_nth_lsf(n_phases, -1);
+        axis->origin = llround((first_tap + 0.5 / n_phases) * Q32);
+    }
+    axis->is_copy = step == 1 && axis->n_taps == 1;
+}

@@ -1,0 +1,14 @@
+/* Polyphase filters for one direction of a picture. */
+#pragma once
+
+#include "dsp_kernels/convert/convert.h"
+
+#include <delcore/convert.h>
+
+/* Averages what a sample covers: linear interpolation when enlarging, a box when shrinking. */
+#define DELCORE_METHOD_AREA ((DelcoreMethod)-1)
+
+/* Sets all of @axis but its edges, so that sample i is centred on source sample
+ * @centre + i * @step, and appends its taps to @taps, an array of gint16. */
+void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,
+                              gdouble step);

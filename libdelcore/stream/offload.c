@@ -1,0 +1,219 @@
+#include "libdelcore/stream/offload.h"
+
+#include "libdelcore/stream/cluster.h"
+
+#include <string.h>
+
+#define DEFAULT_TIMEOUT_MS 2000
+
+struct DelcoreOffload {
+    DelcoreDevice *device;
+    DelcoreCluster *cluster;
+    guint n_cores;
+    guint timeout_ms;
+    GHashTable *firmware; /* by name */
+    DelcoreStore staging[DELCORE_MAX_PORTS];
+    DelcoreObserver observer;
+    gpointer observer_data;
+};
+
+DelcoreOffload *delcore_offload_new(DelcoreBackend backend, const DelcoreStreamConfig *config,
+                                    DelcoreObserver observer, gpointer data, GError **error)
+{
+    g_autoptr(DelcoreDevice) device = delcore_device_open(backend, config->device, error);
+    const guint n_cores = config->cores ? MIN(config->cores, MAX_CORES) : MAX_CORES;
+    DelcoreCluster *cluster =
+        device ? delcore_cluster_join(device, config->device, n_cores, error) : NULL;
+
+    if (!cluster)
+        return NULL;
+
+    DelcoreOffload *offload = g_new(DelcoreOffload, 1);
+
+    *offload = (DelcoreOffload){
+        .device = g_steal_pointer(&device),
+        .cluster = cluster,
+        .n_cores = n_cores,
+        .timeout_ms = config->timeout_ms ? config->timeout_ms : DEFAULT_TIMEOUT_MS,
+        .firmware = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                          (GDestroyNotify)delcore_firmware_free),
+        .observer = observer,
+        .observer_data = data,
+    };
+    return offload;
+}
+
+void delcore_offload_free(DelcoreOffload *offload)
+{
+    for (guint port = 0; port < DELCORE_MAX_PORTS; port++)
+        delcore_store_clear(&offload->staging[port]);
+    g_hash_table_unref(offload->firmware);
+    delcore_cluster_leave(offload->cluster);
+    delcore_device_unref(offload->device);
+    g_free(offload);
+}
+
+DelcoreDevice *delcore_offload_get_device(const DelcoreOffload *offload)
+{
+    return offload->device;
+}
+
+const DelcoreFirmware *delcore_offload_get_firmware(DelcoreOffload *offload, const char *name,
+                                                    GError **error)
+{
+    DelcoreFirmware *firmware = g_hash_table_lookup(offload->firmware, name);
+
+    if (!firmware && (firmware = delcore_firmware_find(offload->device, name, error)))
+        g_hash_table_insert(offload->firmware, g_strdup(name), firmware);
+    return firmware;
+}
+
+static guint64 copy_window(const DelcorePlane *to, const DelcorePlane *from, DelcoreRect window)
+{
+    const DelcoreView target = delcore_plane_view(to, window);
+    const DelcoreView source = delcore_plane_view(from, window);
+
+    for (gint32 y = 0; y < source.window.height; y++)
+        memcpy(target.data + (gsize)y * target.stride, source.data + (gsize)y * source.stride,
+               window.width);
+    return (guint64)source.window.width * source.window.height;
+}
+
+/* Of an output, only what the tiles have written is copied: the rest is not the pass's. */
+static guint64 copy_plane(const DelcoreBatch *batch, guint port, guint plane,
+                          const DelcorePlane *to, const DelcorePlane *from)
+{
+    const GArray *tiles = batch->plan->tiles;
+    guint64 bytes = 0;
+
+    if (port < batch->pass->n_inputs)
+        return copy_window(to, from, batch->plan->bounds[port][plane]);
+    for (guint i = 0; i < tiles->len; i++) {
+        const DelcoreRect window = g_array_index(tiles, DelcoreTileNeeds, i).windows[port][plane];
+
+        bytes += copy_window(to, from, window);
+        delcore_plane_zero_tails(to, window);
+    }
+    return bytes;
+}
+
+static gboolean copy_port(const DelcoreOffload *offload, const DelcoreBatch *batch, guint port,
+                          const DelcoreFrame *to, const DelcoreFrame *from, const char *reason,
+                          GError **error)
+{
+    DelcoreEvent event = {.kind = DELCORE_EVENT_COPY, .what = reason};
+    DelcoreFrame target, source;
+
+    event.asked_ns = event.start_ns = delcore_now_ns();
+    if (!delcore_frame_map(to, &target, error))
+        return FALSE;
+
+    const gboolean mapped = delcore_frame_map(from, &source, error);
+
+    if (mapped) {
+        for (guint plane = 0; plane < batch->pass->layouts[port].n_planes; plane++)
+            event.bytes +=
+                copy_plane(batch, port, plane, &target.planes[plane], &source.planes[plane]);
+        delcore_frame_unmap(&source);
+        event.end_ns = delcore_now_ns();
+        offload->observer(&event, offload->observer_data);
+    }
+    delcore_frame_unmap(&target);
+    return mapped;
+}
+
+typedef struct {
+    DelcoreHeldCore *core;
+    DelcoreBatch batch;
+    DelcoreEvent event;
+} Share;
+
+/* Starts the share's next job, or gives its core back. *@failure keeps the first error. */
+static void advance(const DelcoreOffload *offload, Share *share, GError **failure)
+{
+    share->event.start_ns = delcore_now_ns();
+    if (*failure || share->batch.first_tile == share->batch.end_tile ||
+        !delcore_held_core_start(share->core, &share->batch, &share->event, failure))
+        delcore_cluster_give_back(offload->cluster, g_steal_pointer(&share->core));
+}
+
+static void finish(const DelcoreOffload *offload, Share *share, GError **failure)
+{
+    const gint64 waited_ms = (delcore_now_ns() - share->event.start_ns) / 1000000;
+    /* After waiting for the other core, this one has had most of its time already. */
+    const guint timeout_ms = MAX((gint64)offload->timeout_ms - waited_ms, offload->timeout_ms / 8);
+
+    if (!delcore_held_core_finish(share->core, MAX(timeout_ms, 1), *failure ? NULL : failure))
+        return;
+    share->event.end_ns = delcore_now_ns();
+    offload->observer(&share->event, offload->observer_data);
+    share->event.asked_ns = share->event.end_ns;
+}
+
+static gboolean run_jobs(const DelcoreOffload *offload, const DelcoreBatch *whole, GError **error)
+{
+    const char *name = whole->pass->kernel->name;
+    const guint wanted = whole->pass->sequential ? 1 : MIN(offload->n_cores, whole->end_tile);
+    const DelcoreEvent event = {DELCORE_EVENT_JOB, name, .asked_ns = delcore_now_ns()};
+    DelcoreHeldCore *cores[MAX_CORES];
+    Share shares[MAX_CORES];
+    GError *failure = NULL;
+    const guint n_cores = delcore_cluster_take(offload->cluster, wanted, name, cores, &failure);
+
+    for (guint i = 0; i < n_cores; i++) {
+        shares[i] = (Share){cores[i], *whole, event};
+        shares[i].batch.first_tile = (whole->end_tile * i + n_cores - 1) / n_cores;
+        shares[i].batch.end_tile = (whole->end_tile * (i + 1) + n_cores - 1) / n_cores;
+        advance(offload, &shares[i], &failure);
+    }
+    for (gboolean running = TRUE; running;) {
+        running = FALSE;
+        for (guint i = 0; i < n_cores; i++) {
+            if (!shares[i].core)
+                continue;
+            finish(offload, &shares[i], &failure);
+            advance(offload, &shares[i], &failure);
+            running = TRUE;
+        }
+    }
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
+gboolean delcore_offload_run(DelcoreOffload *offload, const DelcorePass *pass,
+                             const DelcorePlan *plan, const DelcoreFrame *const *frames,
+                             GError **error)
+{
+    const guint n_ports = pass->n_inputs + pass->n_outputs;
+    const DelcoreFrame *reachable[DELCORE_MAX_PORTS] = {0};
+    const char *obstacles[DELCORE_MAX_PORTS] = {0};
+    DelcoreBatch batch = {pass, plan, pass->firmware, reachable, 0, plan->tiles->len};
+
+    if (plan->tiles->len == 0)
+        return TRUE;
+    if (!batch.firmware &&
+        !(batch.firmware = delcore_offload_get_firmware(offload, pass->kernel->name, error)))
+        return FALSE;
+    for (guint port = 0; port < n_ports; port++) {
+        DelcoreStore *staging = &offload->staging[port];
+
+        obstacles[port] =
+            delcore_frame_find_obstacle(frames[port], &pass->layouts[port], offload->device);
+        reachable[port] = obstacles[port] ? &staging->frame : frames[port];
+        if (obstacles[port] &&
+            !delcore_store_reserve(staging, offload->device, &pass->layouts[port], error))
+            return FALSE;
+    }
+    for (guint port = 0; port < pass->n_inputs; port++)
+        if (obstacles[port] && !copy_port(offload, &batch, port, reachable[port], frames[port],
+                                          obstacles[port], error))
+            return FALSE;
+    if (!run_jobs(offload, &batch, error))
+        return FALSE;
+    for (guint port = pass->n_inputs; port < n_ports; port++)
+        if (obstacles[port] && !copy_port(offload, &batch, port, frames[port], reachable[port],
+                                          obstacles[port], error))
+            return FALSE;
+    return TRUE;
+}

@@ -1,0 +1,54 @@
+#include "libdelcore/stream/pass.h"
+
+#include "libdelcore/stream/plan.h"
+
+void delcore_pass_forget_plans(DelcorePass *pass)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(pass->plans); i++)
+        g_clear_pointer(&pass->plans[i], delcore_plan_free);
+}
+
+void delcore_pass_clear(DelcorePass *pass)
+{
+    delcore_pass_forget_plans(pass);
+    g_free(pass->params);
+    *pass = (DelcorePass){0};
+}
+
+static gboolean run_single_pass(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
+                                const DelcoreFrame *output, GError **error)
+{
+    const DelcoreFrame *frames[DELCORE_MAX_PORTS];
+
+    for (guint i = 0; i < op->n_inputs; i++)
+        frames[i] = &inputs[i];
+    frames[op->n_inputs] = output;
+    return delcore_stream_run_pass(stream, &op->pass, frames, error);
+}
+
+DelcoreOp *delcore_op_new_single_pass(guint n_inputs)
+{
+    static const DelcoreOpClass klass = {.run = run_single_pass};
+    DelcoreOp *op = g_new0(DelcoreOp, 1);
+
+    op->klass = &klass;
+    op->n_inputs = op->pass.n_inputs = n_inputs;
+    op->pass.n_outputs = 1;
+    return op;
+}
+
+void delcore_op_reset(DelcoreOp *op)
+{
+    if (op->klass->reset)
+        op->klass->reset(op);
+}
+
+void delcore_op_free(DelcoreOp *op)
+{
+    if (!op)
+        return;
+    if (op->klass->finalize)
+        op->klass->finalize(op);
+    delcore_pass_clear(&op->pass);
+    g_free(op);
+}

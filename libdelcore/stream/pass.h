@@ -1,0 +1,69 @@
+/* Operations, and the passes that they are made of. A pass is one kernel over one area. */
+#pragma once
+
+#include "dsp_kernels/host/kernels.h"
+#include "libdelcore/stream/frame.h"
+
+#include <delcore/resource.h>
+
+typedef struct DelcorePass DelcorePass;
+typedef struct DelcorePlan DelcorePlan;
+
+/* What one tile touches. */
+typedef struct {
+    DelcoreRect rect;
+    /* In bytes and rows, inside the port's layout; empty for a plane that the tile leaves alone.
+     * The kernel writes all of an output window, which starts on a multiple of 4 bytes and ends on
+     * one or at the end of the row. */
+    DelcoreRect windows[DELCORE_MAX_PORTS][DELCORE_MAX_PLANES];
+    gint32 scratch_size;
+} DelcoreTileNeeds;
+
+/* A pass that fails is run again on the CPU, so it must not write what it reads. */
+struct DelcorePass {
+    const DelcoreKernel *kernel;
+    const DelcoreFirmware *firmware; /* NULL for a built-in kernel */
+    guint n_inputs, n_outputs;
+    DelcoreLayout layouts[DELCORE_MAX_PORTS]; /* inputs, then outputs */
+
+    DelcoreRect area;        /* cut into tiles, in units of the kernel's choosing */
+    gint32 align_x, align_y; /* tiles start at multiples of these from the area's corner */
+    gint32 cpu_tile_width, cpu_tile_height; /* what suits a CPU's cache; 0 for wide bands */
+    gboolean sequential; /* tiles run in order on one core, and hand their scratch on */
+    /* Fills in @tile, zeroed but for its rectangle. A tile without an output window is skipped. */
+    void (*describe_tile)(const DelcorePass *pass, DelcoreTileNeeds *tile);
+
+    void *params; /* owned; plain data. It may change between runs if the tiles' needs do not */
+    gsize params_size;
+
+    DelcorePlan *plans[2]; /* made on first use, by DelcorePlanTarget */
+};
+
+/* Call after changing anything that describe_tile depends on. */
+void delcore_pass_forget_plans(DelcorePass *pass);
+void delcore_pass_clear(DelcorePass *pass);
+
+/* @frames has one entry for each port. */
+gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
+                                 const DelcoreFrame *const *frames, GError **error);
+
+/* Reserves a store where the stream's jobs reach it, or in plain memory if there is no room. */
+void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
+                                  const DelcoreLayout *layout);
+
+typedef struct {
+    gboolean (*run)(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
+                    const DelcoreFrame *output, GError **error);
+    void (*reset)(DelcoreOp *op);    /* optional */
+    void (*finalize)(DelcoreOp *op); /* optional */
+} DelcoreOpClass;
+
+/* The first member of an operation, which is allocated with g_new0. */
+struct DelcoreOp {
+    const DelcoreOpClass *klass;
+    guint n_inputs;
+    DelcorePass pass; /* its main one, cleared with it */
+};
+
+/* An operation that is nothing but its pass, which the caller fills in. */
+DelcoreOp *delcore_op_new_single_pass(guint n_inputs);

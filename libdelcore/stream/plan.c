@@ -1,0 +1,334 @@
+#include "libdelcore/stream/plan.h"
+
+#include "dsp_kernels/runtime/arithmetic.h"
+#include "dsp_kernels/runtime/runtime.h"
+
+/* Starting a row and starting a tile cost as much as moving this many bytes. */
+#define ROW_COST 96
+#define TILE_COST 2048
+/* Tiles between the probes may need a little more than they do. */
+#define HEADROOM 0.96
+#define MAX_ATTEMPTS 4
+
+#define CPU_TILE_WIDTH 4096
+#define CPU_TILE_HEIGHT 32
+#define CPU_SCRATCH_SIZE (1 << 20)
+
+typedef struct {
+    gint64 input, output, scratch;
+    gint64 bytes, rows;
+    gboolean too_wide;
+} Demand;
+
+typedef struct {
+    const DelcorePass *pass;
+    DelcorePlan *plan;
+    DelcorePlanTarget target;
+    gint64 budget;
+    Demand limit;
+    /* Corners of smallest tiles that did not fit, which the next attempt probes as well. */
+    DelcoreRect misfits[MAX_ATTEMPTS];
+    guint n_misfits;
+} Planner;
+
+DelcoreRect delcore_window_get_transfer(DelcoreRect window)
+{
+    if (rect_is_empty(window))
+        return (DelcoreRect){0};
+    return rect_from_edges(window.x & -SDMA_BEAT, window.y,
+                           round_up(window.x + window.width, SDMA_BEAT), window.y + window.height);
+}
+
+gint32 delcore_transfer_get_footprint(DelcoreRect transfer)
+{
+    return round_up(transfer.width * transfer.height, DELCORE_ARENA_ALIGNMENT);
+}
+
+guint delcore_transfer_count_descriptors(DelcoreRect transfer)
+{
+    return (transfer.height + DELCORE_DESCRIPTOR_MAX_ROWS - 1) / DELCORE_DESCRIPTOR_MAX_ROWS;
+}
+
+static Demand describe(const DelcorePass *pass, DelcoreRect rect, DelcoreTileNeeds *tile)
+{
+    Demand demand = {0};
+
+    *tile = (DelcoreTileNeeds){.rect = rect};
+    pass->describe_tile(pass, tile);
+    for (guint port = 0; port < pass->n_inputs + pass->n_outputs; port++) {
+        for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++) {
+            const DelcoreRect transfer = delcore_window_get_transfer(tile->windows[port][plane]);
+
+            *(port < pass->n_inputs ? &demand.input : &demand.output) +=
+                delcore_transfer_get_footprint(transfer);
+            demand.bytes += transfer.width * transfer.height;
+            demand.rows += transfer.height;
+            demand.too_wide |= transfer.width > DELCORE_DESCRIPTOR_MAX_BYTES;
+        }
+    }
+    demand.scratch = round_up(tile->scratch_size, DELCORE_ARENA_ALIGNMENT);
+    return demand;
+}
+
+static gint64 arena_need(const Demand *demand)
+{
+    return 2 * (demand->input + demand->output) + demand->scratch;
+}
+
+static gint32 align_up(gint32 value, gint32 unit)
+{
+    return (value + unit - 1) / unit * unit;
+}
+
+static gint32 divide_up(gint32 value, gint32 divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+/* The most that a tile of this size needs at the area's corners, edges and centre. */
+static Demand probe(const Planner *planner, gint32 width, gint32 height)
+{
+    const DelcoreRect area = planner->pass->area;
+    const gint32 last_column = MAX(area.width / width - 1, 0);
+    const gint32 last_row = MAX(area.height / height - 1, 0);
+    Demand most = {0};
+
+    for (gint32 i = 0; i < 9 + (gint32)planner->n_misfits; i++) {
+        const gint32 column =
+            i < 9 ? last_column * (i % 3) / 2 : (planner->misfits[i - 9].x - area.x) / width;
+        const gint32 row =
+            i < 9 ? last_row * (i / 3) / 2 : (planner->misfits[i - 9].y - area.y) / height;
+        const DelcoreRect rect = {area.x + column * width, area.y + row * height, width, height};
+        DelcoreTileNeeds tile;
+        const Demand demand = describe(planner->pass, rect_intersect(rect, area), &tile);
+
+        most.input = MAX(most.input, demand.input);
+        most.output = MAX(most.output, demand.output);
+        most.scratch = MAX(most.scratch, demand.scratch);
+        most.bytes = MAX(most.bytes, demand.bytes);
+        most.rows = MAX(most.rows, demand.rows);
+        most.too_wide |= demand.too_wide;
+    }
+    return most;
+}
+
+static gint32 cap(gint32 size, gint32 limit, gint32 unit)
+{
+    return align_up(limit > 0 ? MIN(size, limit) : size, unit);
+}
+
+/* The tallest tile of @width that fits, or 0. */
+static gint32 find_height(const Planner *planner, gint32 width)
+{
+    const gint32 unit = planner->pass->align_y;
+    gint32 fitting = 0;
+    gint32 too_many =
+        cap(planner->pass->area.height, planner->plan->max_tile_height, unit) / unit + 1;
+
+    while (too_many - fitting > 1) {
+        const gint32 units = (fitting + too_many) / 2;
+        const Demand demand = probe(planner, width, units * unit);
+
+        if (!demand.too_wide && (double)arena_need(&demand) <= HEADROOM * (double)planner->budget)
+            fitting = units;
+        else
+            too_many = units;
+    }
+    return fitting * unit;
+}
+
+static gint32 share_of_budget(const Planner *planner, gint64 part, const Demand *whole)
+{
+    return (gint32)(part * planner->budget / MAX(arena_need(whole), 1)) & -DELCORE_ARENA_ALIGNMENT;
+}
+
+/* Wide tiles have few rows to start, square ones little halo: takes the cheapest shape. */
+static gboolean choose_dsp_tile(Planner *planner)
+{
+    const DelcorePass *pass = planner->pass;
+    DelcorePlan *plan = planner->plan;
+    const gint32 widest = cap(pass->area.width, plan->max_tile_width, pass->align_x);
+    double lowest_cost = G_MAXDOUBLE;
+    Demand best = {0};
+
+    for (gint32 columns = 1, width = G_MAXINT32; width > pass->align_x;
+         columns += divide_up(columns, 3)) {
+        width = align_up(divide_up(widest, columns), pass->align_x);
+
+        const gint32 height = find_height(planner, width);
+
+        if (height == 0)
+            continue;
+
+        const Demand demand = probe(planner, width, height);
+        const double cost = (double)(demand.bytes + demand.rows * ROW_COST + TILE_COST) /
+                            MIN(width, pass->area.width) / MIN(height, pass->area.height);
+
+        if (cost > 1.5 * lowest_cost)
+            break;
+        if (cost < lowest_cost) {
+            lowest_cost = cost;
+            best = demand;
+            plan->tile_width = width;
+            plan->tile_height = height;
+        }
+    }
+    planner->limit = (Demand){.input = share_of_budget(planner, best.input, &best),
+                              .output = share_of_budget(planner, best.output, &best),
+                              .scratch = share_of_budget(planner, best.scratch, &best)};
+    return lowest_cost < G_MAXDOUBLE;
+}
+
+static void choose_cpu_tile(Planner *planner)
+{
+    const DelcorePass *pass = planner->pass;
+    const gint32 columns =
+        divide_up(pass->area.width, pass->cpu_tile_width ? pass->cpu_tile_width : CPU_TILE_WIDTH);
+
+    planner->plan->tile_width =
+        cap(divide_up(pass->area.width, columns), planner->plan->max_tile_width, pass->align_x);
+    planner->plan->tile_height =
+        cap(pass->cpu_tile_height ? pass->cpu_tile_height : CPU_TILE_HEIGHT,
+            planner->plan->max_tile_height, pass->align_y);
+}
+
+static gboolean is_within_limit(const Planner *planner, const Demand *demand)
+{
+    if (planner->target == DELCORE_PLAN_CPU)
+        return demand->scratch <= CPU_SCRATCH_SIZE;
+    return !demand->too_wide && demand->input <= planner->limit.input &&
+           demand->output <= planner->limit.output && demand->scratch <= planner->limit.scratch;
+}
+
+static void keep_tile(Planner *planner, const DelcoreTileNeeds *tile, const Demand *demand)
+{
+    const DelcorePass *pass = planner->pass;
+    DelcorePlan *plan = planner->plan;
+
+    for (guint port = 0; port < pass->n_inputs + pass->n_outputs; port++) {
+        for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++) {
+            const DelcoreRect window = tile->windows[port][plane];
+            const DelcoreRect whole = {0, 0, pass->layouts[port].planes[plane].row_bytes,
+                                       pass->layouts[port].planes[plane].rows};
+
+            if (rect_is_empty(window))
+                continue;
+            g_assert(rect_equal(rect_intersect(window, whole), window));
+            g_assert(port < pass->n_inputs ||
+                     (window.x % SDMA_BEAT == 0 &&
+                      (window.width % SDMA_BEAT == 0 || window.x + window.width == whole.width)));
+            plan->bounds[port][plane] = rect_union(plan->bounds[port][plane], window);
+            plan->n_descriptors += delcore_transfer_count_descriptors(window);
+        }
+    }
+    plan->input_slot_size = MAX(plan->input_slot_size, demand->input);
+    plan->output_slot_size = MAX(plan->output_slot_size, demand->output);
+    plan->scratch_size = MAX(plan->scratch_size, demand->scratch);
+    plan->bytes += demand->bytes;
+    g_array_append_vals(plan->tiles, tile, 1);
+}
+
+/* Adds @rect, halved as often as it takes to fit. */
+static gboolean add_tile(Planner *planner, DelcoreRect rect)
+{
+    const DelcorePass *pass = planner->pass;
+    DelcoreTileNeeds tile;
+    const Demand demand = describe(pass, rect, &tile);
+    const gboolean can_narrow = rect.width > pass->align_x;
+    const gboolean can_shorten = rect.height > pass->align_y;
+    DelcoreRect first = rect, second = rect;
+
+    if (demand.output == 0 && !pass->sequential)
+        return TRUE;
+    if (is_within_limit(planner, &demand) ||
+        (planner->target == DELCORE_PLAN_CPU && !can_narrow && !can_shorten)) {
+        keep_tile(planner, &tile, &demand);
+        return TRUE;
+    }
+    if (can_narrow && (rect.width >= rect.height || !can_shorten)) {
+        first.width = align_up(rect.width / 2, pass->align_x);
+        second.x += first.width;
+        second.width -= first.width;
+    } else if (can_shorten) {
+        first.height = align_up(rect.height / 2, pass->align_y);
+        second.y += first.height;
+        second.height -= first.height;
+    } else {
+        planner->misfits[planner->n_misfits++] = rect;
+        return FALSE;
+    }
+    return add_tile(planner, first) && add_tile(planner, second);
+}
+
+static gboolean add_all_tiles(Planner *planner)
+{
+    const DelcoreRect area = planner->pass->area;
+    DelcorePlan *plan = planner->plan;
+
+    *plan = (DelcorePlan){.tiles = g_array_set_size(plan->tiles, 0),
+                          .max_tile_width = plan->max_tile_width,
+                          .max_tile_height = plan->max_tile_height};
+    if (rect_is_empty(area))
+        return TRUE;
+    if (planner->target == DELCORE_PLAN_CPU)
+        choose_cpu_tile(planner);
+    else if (!choose_dsp_tile(planner))
+        return FALSE;
+
+    for (gint32 y = 0; y < area.height; y += plan->tile_height) {
+        for (gint32 x = 0; x < area.width; x += plan->tile_width) {
+            const DelcoreRect rect = {area.x + x, area.y + y, plan->tile_width, plan->tile_height};
+
+            if (!add_tile(planner, rect_intersect(rect, area)))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static DelcorePlan *plan_new(const DelcorePass *pass, DelcorePlanTarget target,
+                             gint32 max_tile_width, gint32 max_tile_height)
+{
+    const gint32 params_offset = round_up(sizeof(TileJob), DELCORE_ARENA_ALIGNMENT);
+    const gint32 scratch_offset =
+        params_offset + round_up((gint32)pass->params_size, DELCORE_ARENA_ALIGNMENT);
+    DelcorePlan *plan = g_new0(DelcorePlan, 1);
+    Planner planner = {pass, plan, target, .budget = DELCORE_ARENA_SIZE - scratch_offset};
+    gboolean fits = FALSE;
+
+    plan->tiles = g_array_new(FALSE, FALSE, sizeof(DelcoreTileNeeds));
+    plan->max_tile_width = max_tile_width;
+    plan->max_tile_height = max_tile_height;
+    for (guint attempt = 0; !fits && attempt < MAX_ATTEMPTS && attempt == planner.n_misfits;
+         attempt++)
+        fits = add_all_tiles(&planner);
+
+    plan->fits = fits;
+    plan->params_offset = params_offset;
+    plan->scratch_offset = scratch_offset;
+    if (fits && target == DELCORE_PLAN_DSP) {
+        plan->input_offset = scratch_offset + plan->scratch_size;
+        plan->output_offset = plan->input_offset + 2 * plan->input_slot_size;
+        plan->arena_used = plan->output_offset + 2 * plan->output_slot_size;
+    }
+    return plan;
+}
+
+const DelcorePlan *delcore_pass_get_plan(DelcorePass *pass, DelcorePlanTarget target,
+                                         gint32 max_tile_width, gint32 max_tile_height)
+{
+    DelcorePlan **plan = &pass->plans[target];
+
+    if (*plan &&
+        ((*plan)->max_tile_width != max_tile_width || (*plan)->max_tile_height != max_tile_height))
+        g_clear_pointer(plan, delcore_plan_free);
+    if (!*plan)
+        *plan = plan_new(pass, target, max_tile_width, max_tile_height);
+    return *plan;
+}
+
+void delcore_plan_free(DelcorePlan *plan)
+{
+    g_array_unref(plan->tiles);
+    g_free(plan);
+}

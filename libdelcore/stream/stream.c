@@ -1,0 +1,254 @@
+/* Chooses the back end, turns to the CPU when the DSP fails, and keeps the counts. */
+#include "libdelcore/stream/offload.h"
+#include "libdelcore/stream/workers.h"
+
+#define MAX_FAILURES_IN_A_ROW 3
+#define MAX_THREADS 64
+
+struct DelcoreStream {
+    gboolean automatic; /* the back end was not asked for by name */
+    gboolean no_fallback;
+    gint32 max_tile_width, max_tile_height;
+    DelcoreOffload *offload; /* NULL on the cpu back end */
+    DelcoreWorkers *workers;
+
+    gboolean frame_fell_back, frame_failed;
+    guint failures_in_a_row;
+    gboolean short_of_memory; /* and has said so */
+    GError *warning;
+
+    DelcoreObserver observer;
+    gpointer observer_data;
+    GMutex stats_lock;
+    DelcoreStats stats;
+};
+
+static void record(const DelcoreEvent *event, gpointer data)
+{
+    DelcoreStream *stream = data;
+
+    g_mutex_lock(&stream->stats_lock);
+    if (event->kind == DELCORE_EVENT_JOB) {
+        stream->stats.jobs++;
+        stream->stats.dma_bytes += event->bytes;
+        stream->stats.job_time_ns += event->end_ns - event->start_ns;
+    }
+    stream->stats.copies += event->kind == DELCORE_EVENT_COPY;
+    g_mutex_unlock(&stream->stats_lock);
+    if (stream->observer)
+        stream->observer(event, stream->observer_data);
+}
+
+static void warn(DelcoreStream *stream, const GError *cause, const char *consequence)
+{
+    g_clear_error(&stream->warning);
+    g_set_error(&stream->warning, cause->domain, cause->code, "%s: %s", consequence,
+                cause->message);
+}
+
+static void stay_on_cpu(DelcoreStream *stream)
+{
+    g_clear_pointer(&stream->offload, delcore_offload_free);
+    g_mutex_lock(&stream->stats_lock);
+    stream->stats.backend = DELCORE_BACKEND_CPU;
+    g_mutex_unlock(&stream->stats_lock);
+}
+
+static gboolean open_offload(DelcoreStream *stream, const DelcoreStreamConfig *config,
+                             GError **error)
+{
+    const gboolean on_board = stream->stats.backend == DELCORE_BACKEND_DSP;
+    g_autoptr(GError) cause = NULL;
+
+    stream->offload = delcore_offload_new(stream->stats.backend, config, record, stream, &cause);
+    if (stream->offload &&
+        (!on_board || delcore_offload_get_firmware(stream->offload, "convert", &cause)))
+        return TRUE;
+
+    stay_on_cpu(stream);
+    if (!(stream->automatic && on_board) &&
+        (cause->code != DELCORE_ERROR_BUSY || stream->no_fallback)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return FALSE;
+    }
+    warn(stream, cause, "running on the CPU");
+    return TRUE;
+}
+
+DelcoreStream *delcore_stream_new(const DelcoreStreamConfig *config, GError **error)
+{
+    static const DelcoreStreamConfig defaults;
+
+    if (!config)
+        config = &defaults;
+
+    DelcoreBackend backend = config->backend;
+
+    if (!delcore_backend_resolve(&backend, error) || !delcore_simd_configure(error))
+        return NULL;
+
+    g_autoptr(DelcoreStream) stream = g_new0(DelcoreStream, 1);
+    const guint n_threads = config->threads ? config->threads : g_get_num_processors();
+
+    g_mutex_init(&stream->stats_lock);
+    stream->automatic = backend == DELCORE_BACKEND_AUTO;
+    stream->no_fallback = config->no_fallback;
+    stream->max_tile_width = config->max_tile_width;
+    stream->max_tile_height = config->max_tile_height;
+    stream->workers = delcore_workers_new(MIN(n_threads, MAX_THREADS));
+    if (stream->automatic)
+        backend = delcore_board_is_present(NULL) ? DELCORE_BACKEND_DSP : DELCORE_BACKEND_EMULATOR;
+    stream->stats.backend = backend;
+    if (backend != DELCORE_BACKEND_CPU && !open_offload(stream, config, error))
+        return NULL;
+    return g_steal_pointer(&stream);
+}
+
+void delcore_stream_free(DelcoreStream *stream)
+{
+    if (!stream)
+        return;
+    g_clear_pointer(&stream->offload, delcore_offload_free);
+    delcore_workers_free(stream->workers);
+    g_clear_error(&stream->warning);
+    g_mutex_clear(&stream->stats_lock);
+    g_free(stream);
+}
+
+DelcoreDevice *delcore_stream_get_device(const DelcoreStream *stream)
+{
+    return stream->offload ? delcore_offload_get_device(stream->offload) : NULL;
+}
+
+static const DelcorePlan *get_plan(const DelcoreStream *stream, DelcorePass *pass,
+                                   DelcorePlanTarget target)
+{
+    return delcore_pass_get_plan(pass, target, stream->max_tile_width, stream->max_tile_height);
+}
+
+static gboolean run_on_cpu(DelcoreStream *stream, DelcorePass *pass,
+                           const DelcoreFrame *const *frames, GError **error)
+{
+    const DelcorePlan *plan = get_plan(stream, pass, DELCORE_PLAN_CPU);
+    const guint n_ports = pass->n_inputs + pass->n_outputs;
+    DelcoreEvent event = {DELCORE_EVENT_CPU, pass->kernel->name, .bytes = plan->bytes};
+    DelcoreFrame mapped[DELCORE_MAX_PORTS];
+    guint n_mapped = 0;
+
+    event.asked_ns = event.start_ns = delcore_now_ns();
+    while (n_mapped < n_ports && delcore_frame_map(frames[n_mapped], &mapped[n_mapped], error))
+        n_mapped++;
+    if (n_mapped == n_ports) {
+        delcore_workers_run(stream->workers, pass, plan, mapped);
+        event.end_ns = delcore_now_ns();
+        record(&event, stream);
+    }
+    for (guint port = 0; port < n_mapped; port++)
+        delcore_frame_unmap(&mapped[port]);
+    return n_mapped == n_ports;
+}
+
+/* Decides what follows from @cause. FALSE if the CPU may not step in. */
+static gboolean absorb_failure(DelcoreStream *stream, const GError *cause)
+{
+    if (cause->code == DELCORE_ERROR_FIRMWARE) {
+        if (!stream->automatic)
+            return FALSE;
+        warn(stream, cause, "running on the CPU");
+        stay_on_cpu(stream);
+        return TRUE;
+    }
+    if (stream->no_fallback)
+        return FALSE;
+    if (cause->code == DELCORE_ERROR_NO_MEMORY) {
+        /* Memory may come back at any time, and asking costs little. */
+        if (!stream->short_of_memory)
+            warn(stream, cause, "running on the CPU until there is memory");
+        stream->short_of_memory = TRUE;
+        return TRUE;
+    }
+    stream->frame_failed = TRUE;
+    if (++stream->failures_in_a_row < MAX_FAILURES_IN_A_ROW) {
+        warn(stream, cause, "a frame was redone on the CPU");
+    } else {
+        warn(stream, cause, "staying on the CPU after three failed frames in a row");
+        stay_on_cpu(stream);
+    }
+    return TRUE;
+}
+
+gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
+                                 const DelcoreFrame *const *frames, GError **error)
+{
+    for (guint port = 0; port < pass->n_inputs + pass->n_outputs; port++)
+        if (!delcore_frame_check(frames[port], &pass->layouts[port],
+                                 port < pass->n_inputs ? "input" : "output", error))
+            return FALSE;
+
+    /* After a failure the rest of the frame stays off the DSP, so that it costs one timeout. */
+    if (stream->offload && !stream->frame_failed) {
+        const DelcorePlan *plan = get_plan(stream, pass, DELCORE_PLAN_DSP);
+        g_autoptr(GError) cause = NULL;
+
+        if (plan->fits && delcore_offload_run(stream->offload, pass, plan, frames, &cause))
+            return TRUE;
+        if (cause && !absorb_failure(stream, cause)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return FALSE;
+        }
+        stream->frame_fell_back = TRUE;
+    }
+    return run_on_cpu(stream, pass, frames, error);
+}
+
+void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
+                                  const DelcoreLayout *layout)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (delcore_store_reserve(store, delcore_stream_get_device(stream), layout, &cause))
+        return;
+    warn(stream, cause, "keeping a frame in plain memory, which costs copies");
+    delcore_store_reserve(store, NULL, layout, NULL);
+}
+
+gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op, const DelcoreFrame *inputs,
+                            guint n_inputs, const DelcoreFrame *output, GError **error)
+{
+    if (n_inputs != op->n_inputs) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                    "the operation takes %u input frames, not %u", op->n_inputs, n_inputs);
+        return FALSE;
+    }
+    stream->frame_fell_back = stream->frame_failed = FALSE;
+    if (!op->klass->run(op, stream, inputs, output, error))
+        return FALSE;
+
+    if (!stream->frame_failed)
+        stream->failures_in_a_row = 0;
+    if (!stream->frame_fell_back)
+        stream->short_of_memory = FALSE;
+    g_mutex_lock(&stream->stats_lock);
+    stream->stats.frames++;
+    stream->stats.fallbacks += stream->frame_fell_back;
+    g_mutex_unlock(&stream->stats_lock);
+    return TRUE;
+}
+
+GError *delcore_stream_take_warning(DelcoreStream *stream)
+{
+    return g_steal_pointer(&stream->warning);
+}
+
+void delcore_stream_get_stats(DelcoreStream *stream, DelcoreStats *stats)
+{
+    g_mutex_lock(&stream->stats_lock);
+    *stats = stream->stats;
+    g_mutex_unlock(&stream->stats_lock);
+}
+
+void delcore_stream_set_observer(DelcoreStream *stream, DelcoreObserver observer, gpointer data)
+{
+    stream->observer = observer;
+    stream->observer_data = data;
+}

@@ -1,0 +1,148 @@
+#include "libdelcore/stream/workers.h"
+
+/* Waking a thread takes about as long as working through this many bytes. */
+#define BYTES_PER_THREAD (256 * 1024)
+
+typedef struct {
+    DelcoreWorkers *workers;
+    GThread *thread; /* NULL for the caller's own */
+    guint8 *scratch;
+    gint32 scratch_size;
+} Worker;
+
+struct DelcoreWorkers {
+    GMutex lock;
+    GCond work_offered, work_done;
+    guint vacancies; /* threads that may still join the present run */
+    guint n_busy;
+    gboolean quitting;
+
+    const DelcorePass *pass;
+    const DelcorePlan *plan;
+    const DelcoreFrame *frames;
+    gint next_tile;
+
+    guint n_threads;
+    Worker workers[];
+};
+
+static guint8 *reserve_scratch(Worker *worker, gint32 size)
+{
+    if (!worker->scratch || size > worker->scratch_size) {
+        g_free(worker->scratch);
+        worker->scratch = g_malloc0((gsize)size + DELCORE_ARENA_ALIGNMENT);
+        worker->scratch_size = size;
+    }
+    return worker->scratch + (-(guintptr)worker->scratch & (DELCORE_ARENA_ALIGNMENT - 1));
+}
+
+static void run_tiles(Worker *worker)
+{
+    DelcoreWorkers *workers = worker->workers;
+    const DelcorePass *pass = workers->pass;
+    const GArray *tiles = workers->plan->tiles;
+    const guint n_ports = pass->n_inputs + pass->n_outputs;
+    DelcoreTile tile = {.params = pass->params,
+                        .scratch = reserve_scratch(worker, workers->plan->scratch_size),
+                        .rows = delcore_kernel_get_rows(pass->kernel)};
+
+    for (guint i; (i = g_atomic_int_add(&workers->next_tile, 1)) < tiles->len;) {
+        const DelcoreTileNeeds *needs = &g_array_index(tiles, DelcoreTileNeeds, i);
+
+        tile.rect = needs->rect;
+        for (guint port = 0; port < n_ports; port++)
+            for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++)
+                tile.views[port][plane] = delcore_plane_view(&workers->frames[port].planes[plane],
+                                                             needs->windows[port][plane]);
+        pass->kernel->process_tile(&tile);
+        for (guint port = pass->n_inputs; port < n_ports; port++)
+            for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++)
+                delcore_plane_zero_tails(&workers->frames[port].planes[plane],
+                                         tile.views[port][plane].window);
+    }
+}
+
+static gpointer serve(gpointer data)
+{
+    Worker *worker = data;
+    DelcoreWorkers *workers = worker->workers;
+
+    g_mutex_lock(&workers->lock);
+    while (!workers->quitting) {
+        if (workers->vacancies == 0) {
+            g_cond_wait(&workers->work_offered, &workers->lock);
+            continue;
+        }
+        workers->vacancies--;
+        workers->n_busy++;
+        g_mutex_unlock(&workers->lock);
+        run_tiles(worker);
+        g_mutex_lock(&workers->lock);
+        workers->vacancies = 0;
+        if (--workers->n_busy == 0)
+            g_cond_signal(&workers->work_done);
+    }
+    g_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+DelcoreWorkers *delcore_workers_new(guint n_threads)
+{
+    DelcoreWorkers *workers = g_malloc0(sizeof *workers + n_threads * sizeof(Worker));
+
+    g_mutex_init(&workers->lock);
+    g_cond_init(&workers->work_offered);
+    g_cond_init(&workers->work_done);
+    workers->n_threads = n_threads;
+    for (guint i = 0; i < n_threads; i++)
+        workers->workers[i].workers = workers;
+    return workers;
+}
+
+void delcore_workers_free(DelcoreWorkers *workers)
+{
+    g_mutex_lock(&workers->lock);
+    workers->quitting = TRUE;
+    g_cond_broadcast(&workers->work_offered);
+    g_mutex_unlock(&workers->lock);
+    for (guint i = 0; i < workers->n_threads; i++) {
+        g_clear_pointer(&workers->workers[i].thread, g_thread_join);
+        g_free(workers->workers[i].scratch);
+    }
+    g_cond_clear(&workers->work_done);
+    g_cond_clear(&workers->work_offered);
+    g_mutex_clear(&workers->lock);
+    g_free(workers);
+}
+
+void delcore_workers_run(DelcoreWorkers *workers, const DelcorePass *pass, const DelcorePlan *plan,
+                         const DelcoreFrame *frames)
+{
+    const guint64 worthwhile = MIN(plan->bytes / BYTES_PER_THREAD, plan->tiles->len);
+    const guint n_threads = pass->sequential ? 1 : CLAMP(worthwhile, 1, workers->n_threads);
+
+    /* If a thread cannot be had, the others take its share. */
+    for (guint i = 1; i < n_threads; i++)
+        if (!workers->workers[i].thread)
+            workers->workers[i].thread =
+                g_thread_try_new("delcore-cpu", serve, &workers->workers[i], NULL);
+
+    g_mutex_lock(&workers->lock);
+    workers->pass = pass;
+    workers->plan = plan;
+    workers->frames = frames;
+    workers->next_tile = 0;
+    workers->vacancies = n_threads - 1;
+    g_mutex_unlock(&workers->lock);
+    if (n_threads > 1)
+        g_cond_broadcast(&workers->work_offered);
+
+    run_tiles(&workers->workers[0]);
+
+    /* A thread that has not woken by now is not waited for. */
+    g_mutex_lock(&workers->lock);
+    workers->vacancies = 0;
+    while (workers->n_busy > 0)
+        g_cond_wait(&workers->work_done, &workers->lock);
+    g_mutex_unlock(&workers->lock);
+}

@@ -1,0 +1,10 @@
+controller_dep = dependency('gstreamer-controller-1.0')
+
+element_tests = [
+  'convert',
+]
+foreach name : element_tests
+  test('element-' + name,
+    executable('test-element-' + name, name + '.c', dependencies: [element_test_dep, controller_dep]),
+    kwargs: test_defaults)
+endforeach

@@ -1,0 +1,7 @@
+op_tests = {
+  'convert': ['convert.c', 'convert-reference.c'],
+}
+foreach name, sources : op_tests
+  test('op-' + name, executable('test-op-' + name, sources, dependencies: library_test_dep),
+    kwargs: test_defaults)
+endforeach

@@ -1,0 +1,6 @@
+row_check_sources = files(
+  'check.c',
+  'convert.c',
+)
+test('rows', executable('check-rows', row_check_sources, dependencies: delcore_private_dep),
+  kwargs: test_defaults)

@@ -1,0 +1,157 @@
+#include "tests/support/element.h"
+
+#include <stdio.h>
+
+const char *test_backend_name(gint index)
+{
+    return index == 0 ? "emulator" : "cpu";
+}
+
+static void be_strict(void)
+{
+    g_setenv("DELCORE_EMULATOR", "strict", TRUE);
+}
+
+TCase *test_suite_add_case(Suite *suite, const char *name)
+{
+    TCase *test_case = tcase_create(name);
+
+    tcase_add_checked_fixture(test_case, be_strict, NULL);
+    suite_add_tcase(suite, test_case);
+    return test_case;
+}
+
+char *test_caps_for(const DelcoreVideoInfo *info)
+{
+    static const GstVideoColorMatrix matrices[] = {
+        GST_VIDEO_COLOR_MATRIX_BT601, GST_VIDEO_COLOR_MATRIX_BT709, GST_VIDEO_COLOR_MATRIX_BT2020};
+    static const char *const sites[2][2] = {{"jpeg", "v-cosited"}, {"mpeg2", "cosited"}};
+    const char *name = delcore_format_get_name(info->format);
+    GString *caps = g_string_new(NULL);
+    GstVideoColorimetry colours;
+
+    g_string_printf(caps, "video/x-raw,format=%s,width=%d,height=%d,framerate=30/1", name,
+                    info->width, info->height);
+    if (info->format >= DELCORE_FORMAT_GRAY8 && info->format != DELCORE_FORMAT_M420)
+        return g_string_free(caps, FALSE);
+
+    gst_video_colorimetry_from_string(&colours, "bt601");
+    colours.matrix = matrices[info->matrix];
+    if (info->range == DELCORE_RANGE_FULL)
+        colours.range = GST_VIDEO_COLOR_RANGE_0_255;
+
+    g_autofree char *colorimetry = gst_video_colorimetry_to_string(&colours);
+
+    g_string_append_printf(caps, ",colorimetry=(string)%s,chroma-site=%s", colorimetry,
+                           sites[info->cosited_x][info->cosited_y]);
+    return g_string_free(caps, FALSE);
+}
+
+GstHarness *test_harness_new(const char *description, const char *input_caps,
+                             const char *output_caps)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GstElement) element = gst_object_ref_sink(gst_parse_launch(description, &error));
+    g_autoptr(GstBus) bus = gst_bus_new();
+
+    g_assert_no_error(error);
+    gst_element_set_bus(element, bus);
+
+    GstHarness *harness = gst_harness_new_with_element(element, "sink", "src");
+
+    if (output_caps)
+        gst_harness_set_sink_caps_str(harness, output_caps);
+    if (input_caps)
+        gst_harness_set_src_caps_str(harness, input_caps);
+    return harness;
+}
+
+TestFrame *test_harness_process(GstHarness *harness, const TestFrame *frame,
+                                const DelcoreVideoInfo *output)
+{
+    g_assert_cmpint(gst_harness_push(harness, test_frame_to_buffer(frame)), ==, GST_FLOW_OK);
+
+    g_autoptr(GstBuffer) buffer = gst_harness_pull(harness);
+
+    return test_frame_from_buffer(output, buffer);
+}
+
+TestFrame *test_process_with(const char *description, const TestFrame *frame,
+                             const DelcoreVideoInfo *output)
+{
+    g_autofree char *input_caps = test_caps_for(&frame->info), *output_caps = test_caps_for(output);
+    g_autoptr(GstHarness) harness = test_harness_new(description, input_caps, output_caps);
+
+    return test_harness_process(harness, frame, output);
+}
+
+void test_assert_message(GstElement *element, GstMessageType type, const char *words)
+{
+    g_autoptr(GstBus) bus = gst_element_get_bus(element);
+    g_autoptr(GstMessage) message = gst_bus_pop_filtered(bus, type);
+    g_autoptr(GError) error = NULL;
+
+    fail_unless(message, "no %s about \"%s\"", gst_message_type_get_name(type), words);
+    (type == GST_MESSAGE_ERROR ? gst_message_parse_error : gst_message_parse_warning)(message,
+                                                                                      &error, NULL);
+    fail_unless(strstr(error->message, words), "\"%s\" does not say \"%s\"", error->message, words);
+}
+
+guint64 test_get_stat(GstElement *element, const char *name)
+{
+    g_autoptr(GstStructure) stats = NULL;
+    guint64 value;
+
+    g_object_get(element, "stats", &stats, NULL);
+    g_assert_true(gst_structure_get_uint64(stats, name, &value));
+    return value;
+}
+
+guint64 test_get_stat_of(GstElement *pipeline, const char *element, const char *name)
+{
+    g_autoptr(GstElement) found = gst_bin_get_by_name(GST_BIN(pipeline), element);
+
+    return test_get_stat(found, name);
+}
+
+GstElement *test_play(const char *format, ...)
+{
+    g_autoptr(GError) error = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+
+    g_autofree char *description = g_strdup_vprintf(format, arguments);
+
+    va_end(arguments);
+
+    GstElement *pipeline = gst_parse_launch(description, &error);
+
+    g_assert_no_error(error);
+    gst_element_set_state(pipeline, GST_STATE_PLAYING);
+
+    g_autoptr(GstMessage) end = gst_bus_timed_pop_filtered(
+        GST_ELEMENT_BUS(pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+    if (GST_MESSAGE_TYPE(end) == GST_MESSAGE_ERROR)
+        gst_message_parse_error(end, &error, NULL);
+    g_assert_no_error(error);
+    return pipeline;
+}
+
+void test_stop(GstElement *pipeline)
+{
+    gst_element_set_state(pipeline, GST_STATE_NULL);
+    gst_object_unref(pipeline);
+}
+
+char *test_find_data(const char *name)
+{
+    const char *folder = g_getenv("DELCORE_TEST_DATA");
+    g_autofree char *path = g_build_filename(folder ? folder : "", name, NULL);
+
+    if (folder && g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&path);
+    printf("1..0 # SKIP DELCORE_TEST_DATA does not hold %s\n", name);
+    return NULL;
+}

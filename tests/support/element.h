@@ -1,0 +1,43 @@
+/* Driving elements in tests. */
+#pragma once
+
+#include "tests/support/frame.h"
+
+#include <gst/check/gstcheck.h>
+#include <gst/check/gstharness.h>
+
+/* Loop tests go over the back ends by these indexes. */
+#define TEST_N_BACKENDS 2
+const char *test_backend_name(gint index);
+
+/* Call first in a suite: puts the emulator under `strict`. */
+TCase *test_suite_add_case(Suite *suite, const char *name);
+
+/* Free with g_free. Full range and cosited chroma are stated; BT.601 is "bt601". */
+char *test_caps_for(const DelcoreVideoInfo *info);
+
+/* A harness around "element property=value ...", with a bus. Either caps may be NULL. */
+GstHarness *test_harness_new(const char *description, const char *input_caps,
+                             const char *output_caps);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
+
+/* Pushes @frame and returns what comes out, which @output must describe. */
+TestFrame *test_harness_process(GstHarness *harness, const TestFrame *frame,
+                                const DelcoreVideoInfo *output);
+
+/* One frame through a new element. */
+TestFrame *test_process_with(const char *description, const TestFrame *frame,
+                             const DelcoreVideoInfo *output);
+
+/* Asserts that the element's bus holds a message of @type whose text contains @words. */
+void test_assert_message(GstElement *element, GstMessageType type, const char *words);
+
+guint64 test_get_stat(GstElement *element, const char *name);
+guint64 test_get_stat_of(GstElement *pipeline, const char *element, const char *name);
+
+/* Plays a pipeline to its end, which must come without an error, and leaves it playing. */
+GstElement *test_play(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void test_stop(GstElement *pipeline);
+
+/* The path of a file among the real data; else NULL, having said that the test is skipped. */
+char *test_find_data(const char *name);

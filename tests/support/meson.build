@@ -1,0 +1,9 @@
+support_deps = [gst_check_dep, gst_deps, math_dep]
+test_support = static_library('test-support', 'element.c', 'frame.c', 'op.c',
+  dependencies: [delcore_dep.partial_dependency(includes: true), support_deps])
+
+# Tests of the library's private parts link it statically; tests of elements share the plugin's.
+library_test_dep = declare_dependency(link_with: test_support,
+  dependencies: [delcore_private_dep, support_deps])
+element_test_dep = declare_dependency(link_with: test_support,
+  dependencies: [delcore_dep, support_deps])
