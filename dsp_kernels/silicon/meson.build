@@ -15,7 +15,7 @@ endif
 # From the same folder: the system's clang has no such target.
 firmware_clang = find_program(import('fs').parent(firmware_objcopy.full_path()) / 'clang')
 
-foreach name, sources : get_variable('kernel_families', {})
+foreach name, sources : kernel_families
   custom_target(name + '.fw.bin',
     input: files('start.s') + silicon_entry + sources,
     output: name + '.fw.bin',

@@ -12,7 +12,7 @@ preload_lib = shared_module('delcore-preload', 'preload.c',
   install_dir: preload_install_dir)
 
 test_programs = ['sum', 'fibonacci', 'inversiontest', 'inversiontest-profile']
-foreach name : test_programs + get_variable('kernel_families', {}).keys()
+foreach name : test_programs + kernel_families.keys()
   configure_file(input: 'image.in', output: name + '.fw.bin',
     configuration: {'NAME': name},
     install_dir: emulator_image_install_dir)

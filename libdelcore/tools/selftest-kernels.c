@@ -1,12 +1,157 @@
+/* Each operation on the device against the cpu back end, which must give the same bytes. */
 #include "libdelcore/tools/selftest.h"
 
-const char *selftest_get_operation_name(G_GNUC_UNUSED guint index)
+#include <string.h>
+
+#define N_FRAMES 3
+
+typedef DelcoreOp *(*NewOp)(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                            GError **error);
+
+static DelcoreOp *new_convert(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                              GError **error)
 {
-    return NULL;
+    return delcore_op_new_convert(input, output, NULL, error);
 }
 
-gboolean selftest_operation(G_GNUC_UNUSED const Selftest *test, G_GNUC_UNUSED guint index,
-                            G_GNUC_UNUSED Throughput *throughput, G_GNUC_UNUSED GError **error)
+static DelcoreOp *new_turn(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                           GError **error)
 {
-    g_return_val_if_reached(FALSE);
+    DelcoreConvertSettings settings;
+
+    delcore_convert_settings_init(&settings);
+    settings.direction = DELCORE_DIRECTION_90R;
+    return delcore_op_new_convert(input, output, &settings, error);
+}
+
+#define PICTURE(name, columns, rows)                                                               \
+    {                                                                                              \
+        .format = DELCORE_FORMAT_##name, .width = (columns), .height = (rows)                      \
+    }
+
+typedef struct {
+    const char *name;
+    NewOp new_op;
+    /* All alike. */
+    guint n_inputs;
+    DelcoreVideoInfo input, output;
+} Operation;
+
+static const Operation operations[] = {
+    {"convert", new_convert, 1, PICTURE(NV12, 640, 360), PICTURE(BGRX, 640, 360)},
+    {"scale", new_convert, 1, PICTURE(BGRX, 640, 360), PICTURE(I420, 416, 234)},
+    {"turn", new_turn, 1, PICTURE(I420, 640, 360), PICTURE(I420, 360, 640)},
+};
+
+typedef struct {
+    DelcoreFrame frame;
+    guint8 *bytes;
+    gsize size;
+} Picture;
+
+static void picture_clear(Picture *picture)
+{
+    if (picture->frame.buffer)
+        delcore_buffer_unref(picture->frame.buffer);
+    else
+        g_free(picture->bytes);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Picture, picture_clear)
+
+/* In plain memory if @device is NULL. */
+static gboolean picture_init(Picture *picture, const DelcoreVideoInfo *info, DelcoreDevice *device,
+                             GError **error)
+{
+    picture->size = delcore_video_info_lay_out(info, NULL, &picture->frame);
+    if (!device) {
+        picture->bytes = g_malloc(picture->size);
+        delcore_video_info_lay_out(info, picture->bytes, &picture->frame);
+        return TRUE;
+    }
+    picture->frame.buffer =
+        delcore_buffer_new(device, DELCORE_MEMORY_SYSTEM, 0, picture->size, error);
+    picture->bytes =
+        picture->frame.buffer ? delcore_buffer_map(picture->frame.buffer, error) : NULL;
+    return picture->bytes != NULL;
+}
+
+static void draw_noise(const Picture *picture, guint32 seed)
+{
+    for (gsize i = 0; i < picture->size; i++) {
+        seed = seed * 1664525u + 1013904223u;
+        picture->bytes[i] = seed >> 24;
+    }
+}
+
+/* Appends the output frames to @results. */
+static gboolean run(const Operation *operation, const DelcoreStreamConfig *config,
+                    GByteArray *results, double *frames_per_second, GError **error)
+{
+    g_autoptr(DelcoreStream) stream = delcore_stream_new(config, error);
+    g_autoptr(DelcoreOp) op =
+        stream ? operation->new_op(&operation->input, &operation->output, error) : NULL;
+    g_auto(Picture) input = {0};
+    g_auto(Picture) output = {0};
+    DelcoreFrame inputs[DELCORE_MAX_PORTS];
+    DelcoreStats stats;
+    gint64 best = G_MAXINT64;
+
+    if (!op || !picture_init(&input, &operation->input, delcore_stream_get_device(stream), error) ||
+        !picture_init(&output, &operation->output, delcore_stream_get_device(stream), error))
+        return FALSE;
+    for (guint i = 0; i < operation->n_inputs; i++)
+        inputs[i] = input.frame;
+    for (guint frame = 0; frame < N_FRAMES; frame++) {
+        draw_noise(&input, frame);
+        memset(output.bytes, 0, output.size);
+
+        gint64 start = g_get_monotonic_time();
+
+        if (!delcore_stream_run(stream, op, inputs, operation->n_inputs, &output.frame, error))
+            return FALSE;
+
+        gint64 elapsed = g_get_monotonic_time() - start;
+
+        best = CLAMP(elapsed, 1, best);
+        g_byte_array_append(results, output.bytes, output.size);
+    }
+    delcore_stream_get_stats(stream, &stats);
+    if (config->backend != DELCORE_BACKEND_CPU && (stats.fallbacks || !stats.jobs)) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FAILED, "the frames were made by the CPU");
+        return FALSE;
+    }
+    *frames_per_second = (double)G_USEC_PER_SEC / best;
+    return TRUE;
+}
+
+const char *selftest_get_operation_name(guint index)
+{
+    return index < G_N_ELEMENTS(operations) ? operations[index].name : NULL;
+}
+
+gboolean selftest_operation(const Selftest *test, guint index, Throughput *throughput,
+                            GError **error)
+{
+    const DelcoreStreamConfig on_cpu = {.backend = DELCORE_BACKEND_CPU};
+    const DelcoreStreamConfig on_device = {.backend = delcore_device_get_backend(test->device),
+                                           .device = test->device_path,
+                                           .no_fallback = TRUE};
+    g_autoptr(GByteArray) got = g_byte_array_new();
+    g_autoptr(GByteArray) wanted = g_byte_array_new();
+    Throughput measured = {0};
+
+    if (!run(&operations[index], &on_device, got, &measured.frames_per_second, error) ||
+        !run(&operations[index], &on_cpu, wanted, &measured.cpu_frames_per_second, error))
+        return FALSE;
+    for (guint i = 0, size = got->len / N_FRAMES; i < got->len; i++) {
+        if (got->data[i] != wanted->data[i]) {
+            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FAILED,
+                        "byte %u of frame %u is %u, and %u on cpu", i % size, i / size,
+                        got->data[i], wanted->data[i]);
+            return FALSE;
+        }
+    }
+    *throughput = measured;
+    return TRUE;
 }

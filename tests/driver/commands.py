@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""commands.py LIBRARY PRELOAD BOARD_PROGRAM...: delcore emulate, info and selftest."""
+"""commands.py LIBRARY PRELOAD AUTO_BACKEND BOARD_PROGRAM...: delcore emulate, info and selftest."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 import tap
 
 DELCORE = os.environ["DELCORE_COMMAND"]
-LIBRARY, PRELOAD, *BOARD_PROGRAMS = sys.argv[1:]
+LIBRARY, PRELOAD, AUTO_BACKEND, *BOARD_PROGRAMS = sys.argv[1:]
 DRIVER_CHECKS = ["open", "sum-1-core", "sum-2-cores", "cancel", "inversion-1-core", "inversion-2-cores"]
 UNDER_EMULATE = ["emulate", "--", DELCORE]
 # The preload library comes before the sanitizer's own.
@@ -115,6 +115,8 @@ def assert_all_passed(result, backend):
     assert result["backend"] == backend and result["passed"] == len(result["checks"]), result
     assert [check["name"] for check in result["checks"]][: len(DRIVER_CHECKS)] == DRIVER_CHECKS
     assert result["checks"][5]["megabytes_per_second"] > 0
+    kernels = result["checks"][len(DRIVER_CHECKS) :]
+    assert kernels and all(check["frames_per_second"] > 0 for check in kernels)
 
 
 def test_selftest():
@@ -142,6 +144,23 @@ def test_selftest_finds_wrong_results():
         Path(folder, "fibonacci.fw.bin").write_text("delcore-emulator-image 1\nkernel sum\nend\n")
         checks = report("selftest", f"--test-firmware={folder}", status=1, DELCORE_EMULATOR="fault=dma@1+")["checks"]
     assert "sum.fw.bin" in checks[1]["message"] and "ended by itself" in checks[3]["message"]
+
+
+def test_auto_on_a_board():
+    with tempfile.TemporaryDirectory() as folder:
+        board = {"DELCORE_ROOT": make_root(folder, files=["dev/elcore0"])}
+        assert delcore("emulate", AUTO_BACKEND, **board).stdout == "backend: dsp\n"
+
+        board |= {"LD_PRELOAD": os.path.abspath(PRELOAD), "DELCORE_FIRMWARE_DIR": f"{folder}/absent"}
+        lines = subprocess.check_output([AUTO_BACKEND], env=os.environ | board, text=True).splitlines()
+        assert len(lines) == 2 and "no DSP firmware is installed" in lines[0] and lines[1] == "backend: cpu", lines
+        assert "no DSP firmware" in report("info", status=1, **board)["problems"][0]
+        result = report("selftest", f"--test-firmware={os.path.dirname(PRELOAD)}", **board)
+        assert result["passed"] == len(DRIVER_CHECKS) and result["skipped"] > 0, result
+
+
+def test_images_of_every_kernel():
+    assert report(*UNDER_EMULATE, "info", "--backend=dsp")["firmware"] == report("info")["firmware"] != []
 
 
 tap.run(tap.find_cases(globals()))

@@ -10,7 +10,7 @@ test('driver', driver_test, kwargs: test_defaults + {'depends': test_kernels})
 script_env = {'env': test_env + {'PYTHONDONTWRITEBYTECODE': '1'}}
 
 family_arguments = []
-foreach name, sources : get_variable('kernel_families', {})
+foreach name, sources : kernel_families
   family_arguments += [name + ':', sources]
 endforeach
 test('firmware', find_program('firmware.py'), args: family_arguments,
@@ -25,7 +25,8 @@ if json_dep.found()
     board_programs += executable('board-program-' + name, 'board-program.c',
       c_args: flags, include_directories: delcore_includes)
   endforeach
+  auto_backend = executable('auto-backend', 'auto-backend.c', dependencies: delcore_dep)
   test('driver-commands', find_program('commands.py'),
-    args: [delcore_lib, preload_lib, board_programs],
+    args: [delcore_lib, preload_lib, auto_backend, board_programs],
     kwargs: test_defaults + script_env)
 endif
