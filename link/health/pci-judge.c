@@ -435,12 +435,10 @@ static void judge_state(const Case *c)
 
 static Finding *name_link(const PciLink *link)
 {
-    const PciFunction *subject = link->device ? link->device : link->port;
-    const PciFunction *anchor = link->port ? link->port : link->device;
-
+    g_assert(link->port || link->device);
     /* The first function names the device, whichever speaks for it at the moment. */
-    if (link->device)
-        subject = link->functions->pdata[0];
+    const PciFunction *subject = link->device ? link->functions->pdata[0] : link->port;
+    const PciFunction *anchor = link->port ? link->port : subject;
     Finding *finding = finding_new(DELCORE_LINK_PCIE, SOURCE_REGISTERS, end_name(subject));
     finding->link.description = g_strdup(subject->description);
     finding->vacant = !link->device;
@@ -448,7 +446,7 @@ static Finding *name_link(const PciLink *link)
     if (link->port && link->device)
         finding->link.partner = g_strdup(link->port->name);
     if (anchor->has_address)
-        finding->place = g_strdup(link->port ? anchor->name : subject->name);
+        finding->place = g_strdup(anchor->name);
     if (link->port && *link->port->name)
         finding_add_alias(finding, "%s", link->port->name);
     for (guint i = 0; i < link->functions->len; i++) {
