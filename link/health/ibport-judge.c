@@ -291,7 +291,7 @@ static void judge_rate(Finding *finding, const IbPort *port)
     guint enabled_width = best_of(common(local->enabled.widths, peer->enabled.widths));
     guint enabled_speed = best_of(common(local->enabled.speeds, peer->enabled.speeds));
     gboolean is_forced = is_narrow ? enabled_width == port->width : enabled_speed == port->speed;
-    g_autofree char *rate = port->width || !port->gigabits
+    g_autofree char *rate = (port->width && !port->is_ethernet) || !port->gigabits
                                 ? rate_text(port->width, port->speed)
                                 : g_strdup_printf("%u Gb/s", (guint)port->gigabits);
     g_autofree char *expected = rate_text(MAX(width, port->width), MAX(speed, port->speed));

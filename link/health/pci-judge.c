@@ -407,8 +407,11 @@ static void judge_state(const Case *c)
 {
     const PciFunction *port = c->port, *device = c->device;
     Finding *finding = c->finding;
-    /* A device that answers has a link, whatever a port with no way to report it says. */
-    gboolean answers = device->status.width && port->reports_link_active != BIT_SET;
+    /* A device that answers outweighs a port that cannot report the link, or that misses the
+     * device too, as QEMU's do. */
+    gboolean answers =
+        device->status.width && (port->reports_link_active != BIT_SET ||
+                                 port->card_present == BIT_CLEAR || port->is_emulated);
 
     if (port->has_ltssm && designware_judge(finding, port->ltssm, port->capability.width))
         return;

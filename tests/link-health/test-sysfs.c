@@ -129,6 +129,7 @@ static void test_config_space(void)
         {{REPORTS, 0, RATE(3, 4) | ACTIVE | PCI_EXP_LNKSTA_LBMS, PRESENT, 3, 0},
          TRUE,
          "healthy ok 4 8 GT/s"},
+        {{REPORTS, 0, RATE(3, 4), 0, 3, 0}, TRUE, "healthy ok 4 8 GT/s"},
         {{RATE(3, 4), 0, RATE(3, 4), 0, 3, 0}, TRUE, "healthy ok 4 8 GT/s"},
         {{REPORTS, 0, RATE(3, 4) | ACTIVE, 0, 3, 0}, TRUE, "healthy ok 4 8 GT/s"},
         {{REPORTS, 0, RATE(2, 4) | ACTIVE, PRESENT, 2, 0}, TRUE, "healthy target-speed 4 5 GT/s"},
