@@ -1,5 +1,6 @@
 delcore_sources += files(
   'chain.c',
+  'copy.c',
   'core.c',
   'dmabuf.c',
   'driver.c',

@@ -1,5 +1,6 @@
 #include "libdelcore/driver/pl330.h"
 
+#include "libdelcore/driver/copy.h"
 #include "libdelcore/driver/log.h"
 
 #include <errno.h>
@@ -126,12 +127,10 @@ static void run_row_loop(Pl330 *thread, Pl330Mode mode)
     if (mode == PL330_POISON) {
         for (guint32 row = 0; row < rows; row++)
             memset(destination + row * destination_stride, POISON_BYTE, loop.bytes);
-    } else if (mode == PL330_FAST && !loop.source_gap && !loop.destination_gap) {
-        memcpy(destination, source, rows * loop.bytes);
     } else if (mode == PL330_FAST) {
-        for (guint32 row = 0; row < rows; row++)
-            memcpy(destination + row * destination_stride, source + row * source_stride,
-                   loop.bytes);
+        delcore_copy_rows(
+            (RowCopy){destination, source, destination_stride, source_stride, loop.bytes, rows},
+            thread->bypass_cache);
     }
     thread->registers[PL330_SAR] += rows * source_stride;
     thread->registers[PL330_DAR] += rows * destination_stride;

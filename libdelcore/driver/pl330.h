@@ -66,6 +66,7 @@ typedef struct {
     guint channel;
     BusRegion code;
     BusRegion regions[PL330_REGIONS];
+    gboolean bypass_cache;
 
     guint32 pc;
     guint32 registers[3];

@@ -9,6 +9,8 @@
 
 /* One transfer under way, and one event latched behind it. */
 #define MAX_EVENTS 2
+/* A pool of such frames outgrows the host's caches. */
+#define LARGE_FRAME_SIZE (4u << 20)
 
 typedef enum {
     CHANNEL_STOPPED,
@@ -164,6 +166,8 @@ static int start(const Job *job, const ChainSource *source)
         .channel = number,
         .code = source->code,
         .regions = {source->external, source->internal[0], source->internal[1]},
+        .bypass_cache =
+            channel->type == SDMA_CHANNEL_OUTPUT && source->external.size >= LARGE_FRAME_SIZE,
     };
     return advance(number, FALSE);
 }

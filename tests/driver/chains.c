@@ -145,6 +145,21 @@ static void test_long_rows_and_strides(void)
         assert_holds(arena.bytes + row * 36004, 4 + row * 300000, 36004);
 }
 
+static void test_large_output(void)
+{
+    Bench bench = new_bench(4 << 20);
+
+    /* A stride of 4 past a multiple of 64 gives the rows different alignments to a cache line. */
+    for (gsize i = 0; i < 2 * PAGE; i++)
+        bench.tiles[0].bytes[i] = ~pattern_byte(i / 516 * 1028 + i % 516);
+    g_assert_cmpint(set_up(&bench, OUT, &(Descriptor){0, 0, 1028, 15, CCR_4, 516, E1I1, 0}, 1), ==,
+                    0);
+    transfer(&bench, OUT, 1);
+    for (gsize i = 0; i < 16 * 1028; i++)
+        g_assert_cmphex(bench.external.bytes[i] ^ pattern_byte(i), ==,
+                        i < 15 * 1028 && i % 1028 < 516 ? 0xFF : 0);
+}
+
 static void test_links(void)
 {
     for (guint manual = 0; manual < 2; manual++) {
@@ -300,6 +315,7 @@ void add_chain_cases(void)
     add_case("/chains/no-interrupt", test_no_interrupt);
     add_case("/chains/swap-and-fixed-addresses", test_swap_and_fixed_addresses);
     add_case("/chains/long-rows-and-strides", test_long_rows_and_strides);
+    add_case("/chains/large-output", test_large_output);
     add_case("/chains/links", test_links);
     add_case("/chains/bad-descriptors", test_bad_descriptors);
     add_case("/chains/bad-requests", test_bad_requests);
