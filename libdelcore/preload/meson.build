@@ -6,6 +6,8 @@ preload_build_dir = meson.current_build_dir()
 # It has a driver of its own, and must not stand in for any symbol of libdelcore.
 preload_lib = shared_module('delcore-preload', 'preload.c',
   dependencies: delcore_private_dep,
+  # glibc declares that poll only writes its array, and that no path is NULL. Neither holds.
+  c_args: cc.get_supported_arguments('-Wno-maybe-uninitialized', '-fno-delete-null-pointer-checks'),
   link_args: '-Wl,--exclude-libs,ALL',
   gnu_symbol_visibility: 'hidden',
   install: true,
