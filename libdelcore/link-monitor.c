@@ -370,10 +370,30 @@ static gboolean is_chosen(const DelcoreLinkMonitor *monitor, const Finding *find
     return !*monitor->patterns;
 }
 
+/* A device's place changes when its port becomes readable, or stops being so. */
+static Track *find_track(DelcoreLinkMonitor *monitor, const char *place, const char *name)
+{
+    Track *track = g_hash_table_lookup(monitor->by_place, place);
+
+    for (guint i = 0; !track && i < monitor->tracks->len; i++) {
+        Track *moved = monitor->tracks->pdata[i];
+
+        if (moved->is_placeholder || moved->sample == monitor->sample ||
+            !g_str_equal(moved->finding->link.name, name))
+            continue;
+        g_hash_table_remove(monitor->by_place, moved->place);
+        g_free(moved->place);
+        moved->place = g_strdup(place);
+        g_hash_table_insert(monitor->by_place, moved->place, moved);
+        return moved;
+    }
+    return track;
+}
+
 static void follow_finding(DelcoreLinkMonitor *monitor, Finding *finding)
 {
     const char *place = finding->place ? finding->place : finding->link.name;
-    Track *track = g_hash_table_lookup(monitor->by_place, place);
+    Track *track = find_track(monitor, place, finding->link.name);
 
     /* A port whose card has gone is left to be missed with the others. */
     if (track ? track->sample == monitor->sample || (finding->vacant && !track->finding->vacant)

@@ -103,13 +103,14 @@ static gboolean looks_like_class(const char *line, const char *colon)
 static gboolean lines_are_numbered(Cursor cursor)
 {
     const char *end = memchr(cursor.at, '\n', strnlen(cursor.at, MAX_HEADING));
+    PciAddress next;
     guint64 number;
 
     if (!end)
         return FALSE;
-    cursor.at = end;
-    return scan(&cursor, "%u", &number) && number > 1000 &&
-           (*cursor.at == ':' || *cursor.at == '-') && !g_ascii_isxdigit(cursor.at[1]);
+    cursor.at = end + 1;
+    return !pci_address_parse(&cursor.at, &next) && scan(&cursor, "%u", &number) && number > 1000 &&
+           (*cursor.at == ':' || *cursor.at == '-');
 }
 
 static gboolean read_heading(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)

@@ -252,6 +252,8 @@ static void read_controllers(const PciTree *tree, const char *sysfs, Report *rep
         g_autofree char *name = printable_text(controller);
         Finding *finding = finding_new(DELCORE_LINK_PCIE, SOURCE_REGISTERS, name);
         finding->place = g_strdup(name);
+        /* It is not missed once its root port has taken its place. */
+        finding->vacant = TRUE;
         if (!designware_judge(finding, code, 0)) {
             finding->phase = PHASE_UP;
             finding_conclude(finding, &pci_working, "the link is up");

@@ -243,9 +243,11 @@ GST_START_TEST(warns_near_capacity)
     /* 90 MB within a period of half a second or more is at most 72 %. */
     for (guint i = 0; i < 90; i++)
         gst_harness_push(harness, gst_buffer_ref(buffer));
-    for (; !rate; g_usleep(10000))
+    for (; !rate; g_usleep(10000)) {
+        gst_harness_push(harness, gst_buffer_new_allocate(NULL, 1, NULL));
         g_object_get(harness->element, "byte-rate", &rate, NULL);
-    fail_unless(rate <= 180000000);
+    }
+    fail_unless(rate <= 180001000);
     fail_if(gst_bus_timed_pop_filtered(bus, 20 * GST_MSECOND, GST_MESSAGE_WARNING));
 
     g_autoptr(GstMessage) message = NULL;

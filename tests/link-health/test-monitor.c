@@ -91,6 +91,21 @@ static void test_vanishing(void)
     expect(6, "vanished down, vanished down");
 }
 
+static void test_port_becomes_readable(void)
+{
+    g_autoptr(Tree) tree = tree_new();
+    g_autoptr(DelcoreLinkMonitor) monitor = delcore_link_monitor_new(tree, NULL, NULL);
+
+    tree_add_function(tree, CARD, "0x040000", GEN3_X4, GEN3_X4);
+    expect(0, "found healthy");
+    tree_add_link(tree, GEN3_X4);
+    expect(1, "");
+    tree_remove(tree, PORT "/max_link_width");
+    tree_remove(tree, PORT "/current_link_width");
+    expect(2, "");
+    expect_links("0000:01:00.0 healthy ok 4 8 GT/s");
+}
+
 static void test_short_and_long_polling(void)
 {
     g_autoptr(Tree) tree = tree_new();
@@ -270,6 +285,7 @@ int main(int argc, char **argv)
     g_test_add_func("/monitor/short-and-long-polling", test_short_and_long_polling);
     g_test_add_func("/monitor/polling-from-the-start", test_polling_from_the_start);
     g_test_add_func("/monitor/recovery-must-last", test_recovery_must_last);
+    g_test_add_func("/monitor/port-becomes-readable", test_port_becomes_readable);
     g_test_add_func("/monitor/flaps", test_flaps);
     g_test_add_func("/monitor/counter-rates", test_counter_rates);
     g_test_add_func("/monitor/saturated-and-reset-counters", test_saturated_and_reset_counters);
