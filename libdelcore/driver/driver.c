@@ -37,8 +37,12 @@ static const ObjectClass node_class = {.is_held = delcore_memfd_is_held, .releas
 /* Drops the lock, and turns a negative errno into the convention of system calls. */
 static int finish_call(int result)
 {
-    if (result < 0)
+    /* Programs answer EBUSY by trying again, which would flood the log. */
+    static gboolean busy_was_logged;
+
+    if (result < 0 && !(result == -EBUSY && busy_was_logged))
         delcore_log("%s", delcore_driver_get_message());
+    busy_was_logged |= result == -EBUSY;
     delcore_unlock();
     if (result >= 0)
         return result;

@@ -126,7 +126,7 @@ def test_selftest():
 def test_selftest_through_the_system_calls():
     done = delcore(*UNDER_EMULATE, "selftest", "--backend=dsp", "--format=json", DELCORE_EMULATOR="strict")
     assert_all_passed(json.loads(done.stdout), "dsp")
-    assert "strict:" not in done.stderr
+    assert "strict:" not in done.stderr and done.stderr.count("just ending") == 1
 
 
 def test_selftest_finds_faults():
