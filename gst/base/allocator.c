@@ -97,6 +97,11 @@ GstAllocator *gst_delcore_allocator_new(DelcoreDevice *device)
     return gst_object_ref_sink(self);
 }
 
+gboolean gst_delcore_allocator_gives_dmabufs(GstAllocator *allocator)
+{
+    return delcore_device_has_dmabufs(GST_DELCORE_ALLOCATOR(allocator)->device);
+}
+
 GError *gst_delcore_allocator_take_failure(GstAllocator *allocator)
 {
     GST_OBJECT_LOCK(allocator);

@@ -12,6 +12,8 @@ G_DECLARE_FINAL_TYPE(GstDelcoreAllocator, gst_delcore_allocator, GST, DELCORE_AL
  * room it gives system memory. */
 GstAllocator *gst_delcore_allocator_new(DelcoreDevice *device);
 
+gboolean gst_delcore_allocator_gives_dmabufs(GstAllocator *allocator);
+
 /* Why system memory was given, once; else NULL. */
 GError *gst_delcore_allocator_take_failure(GstAllocator *allocator);
 

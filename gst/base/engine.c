@@ -6,6 +6,7 @@
 #include "gst/base/settings.h"
 
 #include <delcore/error.h>
+#include <gst/allocators/allocators.h>
 
 GST_DEBUG_CATEGORY(gst_delcore_debug);
 #define GST_CAT_DEFAULT gst_delcore_debug
@@ -168,7 +169,7 @@ gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
     GST_OBJECT_LOCK(engine->element);
     engine->stream = stream;
     engine->allocator = device ? gst_delcore_allocator_new(device) : NULL;
-    engine->has_reported_import = FALSE;
+    engine->has_reported_import = engine->has_reported_forms = FALSE;
     engine->copy_reason = NULL;
     GST_OBJECT_UNLOCK(engine->element);
     return TRUE;
@@ -197,6 +198,39 @@ GstAllocator *gst_delcore_engine_get_allocator(GstDelcoreEngine *engine, GstPadD
 
     GST_OBJECT_UNLOCK(engine->element);
     return allocator;
+}
+
+/* With the object lock. NULL if the output is in dma-bufs, or may yet be. */
+static const char *explain_lack_of_dmabufs(const GstDelcoreEngine *engine)
+{
+    if (!engine->stream)
+        return NULL;
+    if (!engine->allocator)
+        return "the cpu back end has no device to allocate them";
+    if (engine->output_memory != GST_DELCORE_OUTPUT_DEVICE)
+        return "output-memory is system";
+    if (!gst_delcore_allocator_gives_dmabufs(engine->allocator))
+        return "the emulator can open neither /dev/dma_heap/system nor /dev/udmabuf";
+    return NULL;
+}
+
+GstDelcoreForm gst_delcore_engine_get_output_forms(GstDelcoreEngine *engine, const GstCaps *wanted)
+{
+    g_autoptr(GstCaps) plain =
+        wanted ? gst_delcore_caps_to_plain(wanted, GST_DELCORE_FORM_PLAIN) : NULL;
+
+    GST_OBJECT_LOCK(engine->element);
+
+    const char *lack = explain_lack_of_dmabufs(engine);
+    const gboolean warns = lack && !engine->has_reported_forms && wanted &&
+                           !gst_caps_is_empty(wanted) && gst_caps_is_empty(plain);
+
+    engine->has_reported_forms |= warns;
+    GST_OBJECT_UNLOCK(engine->element);
+    if (warns)
+        post_warning(engine, g_error_new_literal(DELCORE_ERROR, DELCORE_ERROR_INVALID, lack),
+                     "downstream takes only memory:DMABuf, and there are no dma-bufs: ");
+    return lack ? GST_DELCORE_FORM_PLAIN : GST_DELCORE_FORM_ANY;
 }
 
 gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine, GstQuery *query)
@@ -230,6 +264,18 @@ static gboolean open_frame(GstDelcoreEngine *engine, GstDelcoreFrame *frame,
     return opened;
 }
 
+/* Under memory:DMABuf, a pool's fallback to system memory would break a promise. */
+static gboolean check_output_memory(const GstDelcoreOperand *output, GError **error)
+{
+    if (output->media->form == GST_DELCORE_FORM_PLAIN ||
+        gst_is_dmabuf_memory(gst_buffer_peek_memory(output->buffer, 0)))
+        return TRUE;
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_NO_MEMORY,
+                "the caps say memory:DMABuf, but no dma-buf of %" G_GSIZE_FORMAT " bytes is left",
+                gst_buffer_get_size(output->buffer));
+    return FALSE;
+}
+
 static void post_warnings(GstDelcoreEngine *engine)
 {
     post_warning(engine, delcore_stream_take_warning(engine->stream), "");
@@ -246,7 +292,9 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
     g_autofree DelcoreFrame *frames = g_new0(DelcoreFrame, n_inputs);
     GstDelcoreFrame *target = &opened[n_inputs];
     g_autoptr(GError) error = NULL;
-    gboolean ok = !output.buffer || open_frame(engine, target, &output, GST_MAP_READWRITE, &error);
+    gboolean ok =
+        !output.buffer || (check_output_memory(&output, &error) &&
+                           open_frame(engine, target, &output, GST_MAP_READWRITE, &error));
 
     for (guint i = 0; ok && i < n_inputs; i++) {
         const gboolean in_place = inputs[i].buffer == output.buffer;

@@ -24,7 +24,7 @@ typedef struct {
     DelcoreStream *stream;   /* from start to stop */
     GstAllocator *allocator; /* NULL on the CPU */
     DelcoreStats last_stats;
-    gboolean has_reported_import;
+    gboolean has_reported_import, has_reported_forms;
     const char *copy_reason;
 } GstDelcoreEngine;
 
@@ -40,6 +40,9 @@ void gst_delcore_engine_post_error(const GstDelcoreEngine *engine, const GError 
 
 /* Returns a reference, or NULL for system memory. */
 GstAllocator *gst_delcore_engine_get_allocator(GstDelcoreEngine *engine, GstPadDirection direction);
+/* The forms of caps that its output can go under; all, until it has started. Warns once if that
+ * rules out the whole of @wanted, which may be NULL. */
+GstDelcoreForm gst_delcore_engine_get_output_forms(GstDelcoreEngine *engine, const GstCaps *wanted);
 gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine, GstQuery *query);
 gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery *query);
 

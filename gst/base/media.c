@@ -40,11 +40,17 @@ static gboolean parse_as(GstVideoInfo *info, const GstCaps *caps, const char *fo
 
 gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps)
 {
-    *media = (GstDelcoreMedia){.kind = GST_DELCORE_MEDIA_BYTES};
+    *media = (GstDelcoreMedia){.kind = GST_DELCORE_MEDIA_BYTES, .form = GST_DELCORE_FORM_PLAIN};
     if (!caps || !gst_caps_is_fixed(caps))
         return FALSE;
 
-    const GstStructure *structure = gst_caps_get_structure(caps, 0);
+    g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
+
+    if (gst_caps_is_empty(plain))
+        return FALSE;
+    media->form = gst_delcore_caps_get_form(caps);
+
+    const GstStructure *structure = gst_caps_get_structure(plain, 0);
     const gboolean is_bayer = gst_structure_has_name(structure, "video/x-bayer");
     const char *name = is_bayer ? "GRAY8" : gst_structure_get_string(structure, "format");
     GstVideoInfo *info = &media->info;
@@ -54,7 +60,7 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
     if (!is_bayer && !gst_structure_has_name(structure, "video/x-raw"))
         return TRUE;
     if (!delcore_format_from_name(name, &format) ||
-        !parse_as(info, caps, format == DELCORE_FORMAT_M420 ? "NV12" : name))
+        !parse_as(info, plain, format == DELCORE_FORMAT_M420 ? "NV12" : name))
         return FALSE;
 
     const GstVideoFormatInfo *layout = info->finfo;

@@ -1,6 +1,8 @@
 /* What caps say about the frames in a buffer. */
 #pragma once
 
+#include "gst/base/forms.h"
+
 #include <delcore/video.h>
 #include <gst/video/video.h>
 
@@ -24,6 +26,7 @@ typedef enum {
 
 typedef struct {
     GstDelcoreMediaKind kind;
+    GstDelcoreForm form;
     DelcoreVideoInfo video;
     GstVideoInfo info; /* for other video, its planes and size are right but its format is not */
 } GstDelcoreMedia;

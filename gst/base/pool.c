@@ -1,5 +1,7 @@
 #include "gst/base/pool.h"
 
+#include "gst/base/allocator.h"
+
 /* Frames start on a cache line. */
 static const GstAllocationParams alignment = {.align = 63};
 
@@ -16,7 +18,19 @@ G_DEFINE_TYPE(GstDelcorePool, gst_delcore_pool, GST_TYPE_VIDEO_BUFFER_POOL)
 static gboolean set_config(GstBufferPool *pool, GstStructure *config)
 {
     GstAllocationParams params = alignment;
+    guint size, min, max;
+    GstCaps *caps;
 
+    /* The parent cannot lay out DMA_DRM, whose buffers must have a video meta. */
+    if (gst_buffer_pool_config_get_params(config, &caps, &size, &min, &max) && caps &&
+        gst_delcore_caps_get_form(caps) == GST_DELCORE_FORM_DMA_DRM) {
+        g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
+
+        if (gst_caps_is_empty(plain))
+            return FALSE;
+        gst_buffer_pool_config_set_params(config, plain, size, min, max);
+        gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    }
     gst_buffer_pool_config_get_allocator(config, NULL, &params);
     params.align |= alignment.align;
     gst_buffer_pool_config_set_allocator(config, ((GstDelcorePool *)pool)->allocator, &params);
@@ -74,6 +88,10 @@ gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query)
     /* Sources of sound allocate each buffer anew, which costs the device more than a copy. */
     if (media.kind == GST_DELCORE_MEDIA_BYTES)
         return TRUE;
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    if (media.form != GST_DELCORE_FORM_PLAIN &&
+        !(allocator && gst_delcore_allocator_gives_dmabufs(allocator)))
+        return TRUE;
 
     GstBufferPool *pool =
         needs_pool ? gst_delcore_pool_new(allocator, caps, media.info.size, 0) : NULL;
@@ -81,7 +99,6 @@ gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query)
     gst_query_add_allocation_pool(query, pool, media.info.size, 0, 0);
     g_clear_object(&pool);
     gst_query_add_allocation_param(query, allocator, &alignment);
-    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     return TRUE;
 }
 

@@ -9,7 +9,8 @@
 GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsize size,
                                     guint min_buffers);
 
-/* Offers upstream a pool, the allocator and GstVideoMeta. */
+/* Offers upstream a pool, the allocator and GstVideoMeta; the first two only if their memory is
+ * what the caps say. */
 gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query);
 
 /* Puts the pool and allocator to use first in downstream's answer. They are downstream's own if

@@ -1,5 +1,7 @@
 #include "gst/base/transform.h"
 
+#include "gst/base/negotiate.h"
+
 #define GST_CAT_DEFAULT gst_delcore_debug
 
 G_DEFINE_ABSTRACT_TYPE(GstDelcoreTransform, gst_delcore_transform, GST_TYPE_BASE_TRANSFORM)
@@ -17,6 +19,12 @@ static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *
 static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value, GParamSpec *pspec)
 {
     gst_delcore_engine_get_property(&GST_DELCORE_TRANSFORM(object)->engine, value, pspec);
+}
+
+static void constructed(GObject *object)
+{
+    G_OBJECT_CLASS(PARENT_CLASS)->constructed(object);
+    gst_delcore_negotiate_all_forms(CLASS_OF(object));
 }
 
 static void finalize(GObject *object)
@@ -47,7 +55,8 @@ static gboolean choose_passthrough(GstDelcoreTransform *self)
 
     GST_OBJECT_LOCK(self);
 
-    const gboolean is_neutral = CLASS_OF(self)->is_neutral && CLASS_OF(self)->is_neutral(self);
+    const gboolean is_neutral = self->input.form == self->output.form &&
+                                CLASS_OF(self)->is_neutral && CLASS_OF(self)->is_neutral(self);
 
     GST_OBJECT_UNLOCK(self);
     if (is_neutral == gst_base_transform_is_passthrough(base))
@@ -189,7 +198,8 @@ static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuff
 static void add_pad(GstElementClass *klass, const char *name, GstPadDirection direction,
                     const char *description)
 {
-    g_autoptr(GstCaps) caps = gst_caps_from_string(description);
+    g_autoptr(GstCaps) plain = gst_caps_from_string(description);
+    g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(plain, GST_DELCORE_FORM_ANY);
 
     gst_element_class_add_pad_template(klass,
                                        gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
@@ -215,6 +225,7 @@ static void gst_delcore_transform_class_init(GstDelcoreTransformClass *klass)
 
     object_class->set_property = set_property;
     object_class->get_property = get_property;
+    object_class->constructed = constructed;
     object_class->finalize = finalize;
     gst_delcore_engine_install_properties(object_class,
                                           G_STRUCT_OFFSET(GstDelcoreTransform, engine));

@@ -30,6 +30,13 @@ typedef struct {
     gboolean (*is_neutral)(GstDelcoreTransform *self);
     /* To keep its state, an element may adjust and return self->op, if there is one. */
     DelcoreOp *(*create_op)(GstDelcoreTransform *self, GError **error);
+
+    /* The base's. A subclass sets the parent's transform_caps and fixate_caps, if it needs to, for
+     * plain caps alone; they are moved here, and wrapped for memory:DMABuf, template and filter. */
+    GstCaps *(*transform_plain_caps)(GstBaseTransform *base, GstPadDirection direction,
+                                     GstCaps *caps, GstCaps *filter);
+    GstCaps *(*fixate_plain_caps)(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
+                                  GstCaps *allowed);
 } GstDelcoreTransformClass;
 
 #define GST_TYPE_DELCORE_TRANSFORM (gst_delcore_transform_get_type())
@@ -38,8 +45,8 @@ typedef struct {
 GType gst_delcore_transform_get_type(void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstDelcoreTransform, gst_object_unref)
 
-/* Call first in class_init: adds the pads and the description, and prepares the class for
- * gst_delcore_setting_install. */
+/* Call first in class_init: adds the pads, with their plain caps in every form, and the
+ * description, and prepares the class for gst_delcore_setting_install. */
 void gst_delcore_transform_class_describe(GstDelcoreTransformClass *klass, const char *name,
                                           const char *classification, const char *description,
                                           const char *sink_caps, const char *src_caps);

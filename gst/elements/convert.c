@@ -104,10 +104,9 @@ static void undo_geometry(GstDelcoreConvert *self, GstStructure *structure)
 }
 
 static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
-                               GstCaps *filter)
+                               G_GNUC_UNUSED GstCaps *filter)
 {
-    g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(base->srcpad);
-    g_autoptr(GstCaps) others = gst_caps_new_empty();
+    GstCaps *others = gst_caps_new_empty();
 
     /* Upstream is offered first what would need the least work. */
     for (guint round = direction == GST_PAD_SRC ? 0 : 1; round < 2; round++) {
@@ -119,15 +118,10 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
             else
                 gst_structure_remove_fields(structure, "format", "colorimetry", "chroma-site",
                                             "width", "height", "pixel-aspect-ratio", NULL);
-            others = gst_caps_merge_structure(g_steal_pointer(&others), structure);
+            others = gst_caps_merge_structure(others, structure);
         }
     }
-
-    g_autoptr(GstCaps) possible =
-        gst_caps_intersect_full(others, template, GST_CAPS_INTERSECT_FIRST);
-
-    return filter ? gst_caps_intersect_full(filter, possible, GST_CAPS_INTERSECT_FIRST)
-                  : g_steal_pointer(&possible);
+    return others;
 }
 
 static GstCaps *fixate_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPadDirection direction,
@@ -151,9 +145,10 @@ static gboolean would_change_caps(GstBaseTransform *base)
     if (!input || !output)
         return FALSE;
 
-    g_autoptr(GstCaps) possible = transform_caps(base, GST_PAD_SINK, input, NULL);
-    g_autoptr(GstCaps) chosen =
-        fixate_caps(base, GST_PAD_SINK, input, gst_pad_peer_query_caps(base->srcpad, possible));
+    const GstBaseTransformClass *klass = GST_BASE_TRANSFORM_GET_CLASS(base);
+    g_autoptr(GstCaps) possible = klass->transform_caps(base, GST_PAD_SINK, input, NULL);
+    g_autoptr(GstCaps) chosen = klass->fixate_caps(base, GST_PAD_SINK, input,
+                                                   gst_pad_peer_query_caps(base->srcpad, possible));
 
     return !gst_caps_is_equal(chosen, output);
 }

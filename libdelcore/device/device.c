@@ -1,4 +1,5 @@
 #include "libdelcore/device/handles.h"
+#include "libdelcore/driver/dmabuf.h"
 #include "libdelcore/driver/driver.h"
 
 #include <errno.h>
@@ -117,6 +118,11 @@ void delcore_device_unref(DelcoreDevice *device)
 DelcoreBackend delcore_device_get_backend(const DelcoreDevice *device)
 {
     return device->backend;
+}
+
+gboolean delcore_device_has_dmabufs(const DelcoreDevice *device)
+{
+    return !device->emulated || delcore_dmabuf_is_available();
 }
 
 guint delcore_device_get_n_cores(const DelcoreDevice *device)

@@ -69,3 +69,19 @@ int delcore_dmabuf_new(gsize size)
     close(fd);
     return -1;
 }
+
+static gpointer try_allocation(G_GNUC_UNUSED gpointer data)
+{
+    const int fd = delcore_dmabuf_new(sysconf(_SC_PAGESIZE));
+
+    if (fd >= 0)
+        close(fd);
+    return GINT_TO_POINTER(fd >= 0);
+}
+
+gboolean delcore_dmabuf_is_available(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return GPOINTER_TO_INT(g_once(&once, try_allocation, NULL));
+}

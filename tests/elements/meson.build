@@ -2,6 +2,7 @@ controller_dep = dependency('gstreamer-controller-1.0')
 
 element_tests = [
   'convert',
+  'dmabuf',
 ]
 foreach name : element_tests
   test('element-' + name,

@@ -45,6 +45,9 @@ DELCORE_API void delcore_device_unref(DelcoreDevice *device);
 /** Returns DSP or EMULATOR. */
 DELCORE_API DelcoreBackend delcore_device_get_backend(const DelcoreDevice *device);
 
+/** Whether its system buffers are true dma-bufs. The emulator's are where the kernel allows. */
+DELCORE_API gboolean delcore_device_has_dmabufs(const DelcoreDevice *device);
+
 /** Returns the number of cores, free or not. */
 DELCORE_API guint delcore_device_get_n_cores(const DelcoreDevice *device);
 

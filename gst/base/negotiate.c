@@ -1,0 +1,93 @@
+#include "gst/base/negotiate.h"
+
+#define CLASS_OF(self) GST_DELCORE_TRANSFORM_CLASS(G_OBJECT_GET_CLASS(self))
+
+/* The subclass's answer for those of @caps that are in @from, given in @to. */
+static GstCaps *transform_forms(GstBaseTransform *base, GstPadDirection direction,
+                                const GstCaps *caps, GstDelcoreForm from, GstDelcoreForm to)
+{
+    g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, from);
+
+    if (gst_caps_is_empty(plain))
+        return g_steal_pointer(&plain);
+
+    g_autoptr(GstCaps) template =
+        gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->srcpad : base->sinkpad);
+    g_autoptr(GstCaps) plain_template = gst_delcore_caps_to_plain(template, GST_DELCORE_FORM_PLAIN);
+    g_autoptr(GstCaps) answer = CLASS_OF(base)->transform_plain_caps(base, direction, plain, NULL);
+    g_autoptr(GstCaps) possible =
+        gst_caps_intersect_full(answer, plain_template, GST_CAPS_INTERSECT_FIRST);
+
+    return gst_delcore_caps_from_plain(possible, to);
+}
+
+static GstCaps *transform_known_caps(GstBaseTransform *base, GstPadDirection direction,
+                                     const GstCaps *caps)
+{
+    GstDelcoreEngine *engine = &GST_DELCORE_TRANSFORM(base)->engine;
+
+    if (!GST_BASE_TRANSFORM_GET_CLASS(base)->transform_ip) {
+        const GstDelcoreForm outputs =
+            gst_delcore_engine_get_output_forms(engine, direction == GST_PAD_SRC ? caps : NULL);
+
+        return direction == GST_PAD_SINK
+                   ? transform_forms(base, direction, caps, GST_DELCORE_FORM_ANY, outputs)
+                   : transform_forms(base, direction, caps, outputs, GST_DELCORE_FORM_ANY);
+    }
+
+    /* An element that passes on the buffer that it was given cannot change its memory. */
+    GstCaps *others = gst_caps_new_empty();
+
+    for (guint form = GST_DELCORE_FORM_PLAIN; form & GST_DELCORE_FORM_ANY; form <<= 1)
+        gst_caps_append(others, transform_forms(base, direction, caps, form, form));
+    return others;
+}
+
+static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
+                               GstCaps *filter)
+{
+    g_autoptr(GstCaps) template =
+        gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad);
+    g_autoptr(GstCaps) known = gst_caps_intersect_full(caps, template, GST_CAPS_INTERSECT_FIRST);
+    g_autoptr(GstCaps) others = transform_known_caps(base, direction, known);
+
+    return filter ? gst_caps_intersect_full(filter, others, GST_CAPS_INTERSECT_FIRST)
+                  : g_steal_pointer(&others);
+}
+
+/* Plain caps come first: they carry dma-bufs too, and allow a fallback to system memory. */
+static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
+                            GstCaps *allowed)
+{
+    g_autoptr(GstCaps) taken = allowed;
+    g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
+
+    for (guint form = GST_DELCORE_FORM_PLAIN; form & GST_DELCORE_FORM_ANY; form <<= 1) {
+        g_autoptr(GstCaps) choices = gst_delcore_caps_to_plain(allowed, form);
+
+        if (gst_caps_is_empty(choices))
+            continue;
+
+        g_autoptr(GstCaps) chosen =
+            CLASS_OF(base)->fixate_plain_caps(base, direction, plain, g_steal_pointer(&choices));
+
+        return gst_delcore_caps_from_plain(chosen, form);
+    }
+    return gst_caps_new_empty();
+}
+
+void gst_delcore_negotiate_all_forms(GstDelcoreTransformClass *klass)
+{
+    G_LOCK_DEFINE_STATIC(wrapping);
+
+    G_LOCK(wrapping);
+    if (klass->parent.transform_caps != transform_caps) {
+        klass->transform_plain_caps = klass->parent.transform_caps;
+        klass->parent.transform_caps = transform_caps;
+    }
+    if (klass->parent.fixate_caps != fixate_caps) {
+        klass->fixate_plain_caps = klass->parent.fixate_caps;
+        klass->parent.fixate_caps = fixate_caps;
+    }
+    G_UNLOCK(wrapping);
+}
