@@ -5,6 +5,8 @@ kernel_families = {
   'convert': kernel_runtime + kernel_planes + files(
     'convert/colour.c', 'convert/convert.c', 'convert/fetch.c', 'convert/rows.c'),
 }
+# An image of a user's kernel is these and the user's file.
+user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c', 'user/user.c')
 
 # Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
 orc_folders = ['convert', 'planes']
@@ -12,6 +14,7 @@ avx2_folders = ['convert', 'planes']
 neon_folders = []
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')
+kernel_host_sources += files('host/user.c', 'user/user.c')
 foreach name, sources : kernel_families
   kernel_host_sources += sources
 endforeach

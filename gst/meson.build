@@ -11,6 +11,7 @@ plugin_sources = files(
   'base/transform.c',
   'elements/balance.c',
   'elements/convert.c',
+  'elements/kernel.c',
   'linkmon.c',
   'plugin.c',
 )

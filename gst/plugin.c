@@ -10,6 +10,7 @@ static const struct {
 } elements[] = {
     {"delcorebalance", gst_delcore_balance_get_type},
     {"delcoreconvert", gst_delcore_convert_get_type},
+    {"delcorekernel", gst_delcore_kernel_get_type},
     {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {NULL, NULL},
 };

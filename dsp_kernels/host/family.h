@@ -22,8 +22,8 @@
 #define IF_NEON(function) NULL
 #endif
 
-/* Defines NAME_kernel. Each of the last three replaces some rows of a table, or is NULL. */
-#define DEFINE_FAMILY(name, Rows, use_orc, use_avx2, use_neon)                                     \
+/* Defines NAME_get_rows. Each of the last three replaces some rows of a table, or is NULL. */
+#define DEFINE_ROWS(name, Rows, use_orc, use_avx2, use_neon)                                       \
     static const void *name##_get_rows(DelcoreSimd level)                                          \
     {                                                                                              \
         static Rows tables[DELCORE_SIMD_LEVELS];                                                   \
@@ -41,6 +41,10 @@
             g_once_init_leave(&ready, 1);                                                          \
         }                                                                                          \
         return &tables[level];                                                                     \
-    }                                                                                              \
+    }
+
+/* Defines NAME_kernel, with those rows. */
+#define DEFINE_FAMILY(name, Rows, use_orc, use_avx2, use_neon)                                     \
+    DEFINE_ROWS(name, Rows, use_orc, use_avx2, use_neon)                                           \
     static const DelcoreKernel name##_kernel = {#name, delcore_##name##_main, name##_process_tile, \
                                                 name##_get_rows};

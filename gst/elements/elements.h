@@ -5,3 +5,4 @@
 
 GType gst_delcore_balance_get_type(void);
 GType gst_delcore_convert_get_type(void);
+GType gst_delcore_kernel_get_type(void);

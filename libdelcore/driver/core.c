@@ -125,7 +125,7 @@ void delcore_core_start(guint number, Job *job, guint32 thread_index)
     g_clear_pointer(&core->load_failure, g_free);
     if (delcore_program_load(&core->program, pram, DELCORE_PRAM_SIZE) < 0)
         core->load_failure = g_strdup(delcore_driver_get_message());
-    core->env.rows = core->program.kernel ? delcore_kernel_get_rows(core->program.kernel) : NULL;
+    core->env.rows = delcore_program_get_rows(&core->program);
     core->job = job;
     core->thread_index = thread_index;
     core->options = delcore_options;

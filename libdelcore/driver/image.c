@@ -21,12 +21,22 @@ GBytes *delcore_image_new_for_kernel(const char *name)
     return take_text(g_strconcat(MAGIC VERSION "\nkernel ", name, END, NULL));
 }
 
-GBytes *delcore_image_new_for_object(const char *path, const char *symbol)
+static GBytes *name_symbol(const char *path, const char *key, const char *symbol)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *uri = g_filename_to_uri(absolute, NULL, NULL);
 
-    return take_text(g_strconcat(MAGIC VERSION "\nobject ", uri, "\nentry ", symbol, END, NULL));
+    return take_text(g_strconcat(MAGIC VERSION "\nobject ", uri, "\n", key, symbol, END, NULL));
+}
+
+GBytes *delcore_image_new_for_object(const char *path, const char *symbol)
+{
+    return name_symbol(path, "entry ", symbol);
+}
+
+GBytes *delcore_image_new_for_tile_function(const char *path, const char *symbol)
+{
+    return name_symbol(path, "tile ", symbol);
 }
 
 gboolean delcore_image_is_for_emulator(const void *data, gsize size)
@@ -39,7 +49,7 @@ static const char *get_value(const char *line, const char *key)
     return line && g_str_has_prefix(line, key) ? line + strlen(key) : NULL;
 }
 
-static int load_object(Program *program, const char *uri, const char *symbol)
+static int load_object(Program *program, const char *uri, const char *symbol, gboolean is_entry)
 {
     g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
 
@@ -48,8 +58,12 @@ static int load_object(Program *program, const char *uri, const char *symbol)
     program->shared_object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!program->shared_object)
         return delcore_refuse(ENOEXEC, "cannot load the image's object: %s", dlerror());
-    program->entry = (DelcoreKernelEntry)dlsym(program->shared_object, symbol);
-    return program->entry ? 0 : delcore_refuse(ENOEXEC, "%s has no symbol \"%s\"", path, symbol);
+
+    void *function = dlsym(program->shared_object, symbol);
+
+    program->entry = is_entry ? (DelcoreKernelEntry)function : delcore_user_host_kernel.entry;
+    program->user_rows.function = is_entry ? NULL : (UserFunction *)function;
+    return function ? 0 : delcore_refuse(ENOEXEC, "%s has no symbol \"%s\"", path, symbol);
 }
 
 static int parse(Program *program)
@@ -58,9 +72,10 @@ static int parse(Program *program)
     const char *name = get_value(lines[1], "kernel ");
     const char *uri = get_value(lines[1], "object ");
     const char *symbol = uri ? get_value(lines[2], "entry ") : NULL;
+    const char *tile_function = uri ? get_value(lines[2], "tile ") : NULL;
 
-    if (symbol)
-        return load_object(program, uri, symbol);
+    if (symbol || tile_function)
+        return load_object(program, uri, symbol ? symbol : tile_function, symbol != NULL);
     if (!name)
         return delcore_refuse(ENOEXEC, "the image names neither a kernel nor an object's entry");
     program->kernel = delcore_kernel_find(name);
@@ -95,6 +110,14 @@ int delcore_program_load(Program *program, const void *data, gsize size)
     if (result < 0)
         delcore_program_clear(program);
     return result;
+}
+
+const void *delcore_program_get_rows(Program *program)
+{
+    if (!program->user_rows.function)
+        return program->kernel ? delcore_kernel_get_rows(program->kernel) : NULL;
+    program->user_rows.planes = delcore_kernel_get_rows(&delcore_user_host_kernel);
+    return &program->user_rows;
 }
 
 void delcore_program_clear(Program *program)

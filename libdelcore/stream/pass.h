@@ -23,6 +23,8 @@ typedef struct {
 struct DelcorePass {
     const DelcoreKernel *kernel;
     const DelcoreFirmware *firmware; /* NULL for a built-in kernel */
+    /* Nothing stops a user's kernel on the CPU, so it never goes there after a timeout. */
+    gboolean may_hang, has_hung;
     guint n_inputs, n_outputs;
     DelcoreLayout layouts[DELCORE_MAX_PORTS]; /* inputs, then outputs */
 

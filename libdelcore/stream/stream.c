@@ -192,11 +192,17 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
 
         if (plan->fits && delcore_offload_run(stream->offload, pass, plan, frames, &cause))
             return TRUE;
-        if (cause && !absorb_failure(stream, cause)) {
+        pass->has_hung |= pass->may_hang && cause && cause->code == DELCORE_ERROR_TIMEOUT;
+        if (cause && (pass->has_hung || !absorb_failure(stream, cause))) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return FALSE;
         }
         stream->frame_fell_back = TRUE;
+    }
+    if (pass->has_hung) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_TIMEOUT,
+                    "it has timed out in a job, so it may not run on the CPU");
+        return FALSE;
     }
     return run_on_cpu(stream, pass, frames, error);
 }

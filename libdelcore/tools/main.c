@@ -1,5 +1,6 @@
 #include "libdelcore/tools/command.h"
 #include "libdelcore/tools/device-commands.h"
+#include "libdelcore/tools/kernel/kernel.h"
 #include "libdelcore/tools/link.h"
 
 #include <locale.h>
@@ -9,6 +10,7 @@ static const Command commands[] = {
     {"info", "The back end, its cores and memory, and what is in the DSP's way", info_main},
     {"selftest", "Check the driver, SDMA and every kernel", selftest_main},
     {"emulate", "Run a board's program with an emulated /dev/elcore0", emulate_main},
+    {"kernel", "Write, build and check a kernel of your own", kernel_main},
     {"link", "PCIe and InfiniBand links: diagnose, watch, simulate training", link_main},
     {NULL, NULL, NULL},
 };

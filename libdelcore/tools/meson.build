@@ -15,6 +15,7 @@ delcore_command_sources = files(
   'selftest-kernels.c',
   'selftest.c',
 )
+subdir('kernel')
 
 delcore_command = executable('delcore', delcore_command_sources,
   c_args: ['-DDELCORE_PRELOAD_DIR="@0@"'.format(preload_install_dir),

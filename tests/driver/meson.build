@@ -13,6 +13,7 @@ family_arguments = []
 foreach name, sources : kernel_families
   family_arguments += [name + ':', sources]
 endforeach
+family_arguments += ['user:', user_firmware_sources, files('../kernel/deepest.c')]
 test('firmware', find_program('firmware.py'), args: family_arguments,
   kwargs: test_defaults + script_env)
 

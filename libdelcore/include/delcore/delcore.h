@@ -12,6 +12,7 @@
 #include <delcore/resource.h>
 #include <delcore/stream.h>
 #include <delcore/training.h>
+#include <delcore/user-kernel.h>
 #include <delcore/video.h>
 
 #endif

@@ -1,0 +1,291 @@
+#include "dsp_kernels/user/user.h"
+
+/* Samples of one component, addressed as in the whole picture. */
+typedef struct {
+    Plane plane;
+    DelcoreRect rect;
+} Patch;
+
+typedef struct {
+    const DelcoreTile *tile;
+    const UserParams *params;
+    const PlaneRows *rows;
+    Scratch scratch;
+    uint8_t *chroma_row; /* of packed 4:2:2: both components in turn */
+    Patch inputs[N_COMPONENTS], outputs[N_COMPONENTS];
+    DelcoreKernelTile user;
+} Work;
+
+static uint8_t *patch_at(const Patch *patch, int32_t x, int32_t y)
+{
+    return plane_row(patch->plane, y - patch->rect.y) + (x - patch->rect.x);
+}
+
+static DelcoreRect grow(DelcoreRect rect, int32_t by)
+{
+    return (DelcoreRect){rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by};
+}
+
+static DelcoreRect on_grid(const Packing *packing, DelcoreRect pixels)
+{
+    return rect_subsample(pixels, packing->x_shift, packing->y_shift);
+}
+
+/* Packed 4:2:2 has two samples of luma for each point of its grid. */
+static bool is_doubled(const Packing *packing, int32_t component)
+{
+    return packing->kind == PACKING_422 && component == 0;
+}
+
+static DelcoreRect to_samples(const Packing *packing, int32_t component, DelcoreRect grid)
+{
+    const int32_t factor = is_doubled(packing, component) ? 2 : 1;
+
+    return (DelcoreRect){grid.x * factor, grid.y, grid.width * factor, grid.height};
+}
+
+static int32_t count_components(const Packing *packing)
+{
+    return packing->kind == PACKING_422 ? 3 : packing->step;
+}
+
+static int32_t get_component(const Packing *packing, int32_t index)
+{
+    return packing->kind == PACKING_422 ? index : packing->components[index];
+}
+
+DelcoreRect user_find_source(const UserParams *params, const Packing *packing, DelcoreRect rect)
+{
+    return rect_intersect(grow(on_grid(packing, rect), params->halo),
+                          on_grid(packing, params->stored_area));
+}
+
+static int32_t count_own_scratch(const UserParams *params, DelcoreRect rect)
+{
+    return params->scratch * (rect.width + 2 * params->halo) * (rect.height + 2 * params->halo);
+}
+
+static int32_t count_patch_bytes(DelcoreRect rect)
+{
+    return (round_up(rect.width, 32) | 32) * rect.height;
+}
+
+static int32_t count_chroma_row(const UserParams *params, DelcoreRect rect)
+{
+    return rect.width + 4 * params->halo;
+}
+
+int32_t user_count_scratch(const UserParams *params, DelcoreRect rect)
+{
+    int32_t size = round_up(count_own_scratch(params, rect), 32) +
+                   round_up(count_chroma_row(params, rect), 32);
+
+    for (int32_t i = 0; i < params->n_packings; i++) {
+        const Packing *packing = &params->packings[i];
+        const DelcoreRect grid = on_grid(packing, rect);
+
+        for (int32_t k = 0; k < count_components(packing); k++) {
+            const int32_t component = get_component(packing, k);
+
+            if (!packing_is_planar(packing) || params->halo > 0)
+                size += count_patch_bytes(to_samples(packing, component, grow(grid, params->halo)));
+            if (!packing_is_planar(packing))
+                size += count_patch_bytes(to_samples(packing, component, grid));
+        }
+    }
+    return size;
+}
+
+static void take_patch(Work *work, Patch *patch, DelcoreRect rect)
+{
+    patch->plane = scratch_take_plane(&work->scratch, rect.width, rect.height);
+    patch->rect = rect;
+}
+
+static void borrow_patch(Patch *patch, const Packing *packing, const DelcoreView *views,
+                         DelcoreRect rect)
+{
+    patch->plane.data = packing_address(packing, views, rect.x, rect.y);
+    patch->plane.stride = views[packing->plane].stride;
+    patch->rect = rect;
+}
+
+/* Repeats the edges of what lies in @picture over the rest of @patch. */
+static void extend_edges(const PlaneRows *rows, const Patch *patch, DelcoreRect picture)
+{
+    const DelcoreRect all = patch->rect, known = rect_intersect(all, picture);
+    const int32_t left = known.x - all.x, right = all.width - left - known.width;
+
+    for (int32_t y = known.y; y < known.y + known.height && left + right > 0; y++) {
+        uint8_t *first = patch_at(patch, known.x, y), *last = first + known.width - 1;
+
+        for (int32_t i = 1; i <= left; i++)
+            first[-i] = *first;
+        for (int32_t i = 1; i <= right; i++)
+            last[i] = *last;
+    }
+    for (int32_t y = all.y; y < all.y + all.height; y++) {
+        const int32_t nearest = clamp32(y, known.y, known.y + known.height - 1);
+
+        if (y != nearest)
+            rows->copy(patch_at(patch, all.x, y), patch_at(patch, all.x, nearest), all.width);
+    }
+}
+
+static DelcoreRect get_picture(const UserParams *params, const Packing *packing, int32_t component)
+{
+    const DelcoreRect pixels = {0, 0, params->width, params->height};
+
+    return is_doubled(packing, component) ? pixels : on_grid(packing, pixels);
+}
+
+/* Packed 4:2:2 is pairs of luma and chroma, whose chroma is pairs again. */
+static void find_422_rows(const Work *work, const Packing *packing, const Patch *patches, int32_t x,
+                          int32_t y, uint8_t **rows)
+{
+    const int32_t luma = packing->components[0] == 0 ? 0 : 1;
+
+    rows[luma] = patch_at(&patches[0], 2 * x, y);
+    rows[1 - luma] = work->chroma_row;
+    rows[2] = patch_at(&patches[packing->components[1 - luma]], x, y);
+    rows[3] = patch_at(&patches[packing->components[3 - luma]], x, y);
+}
+
+static void find_rows(const Work *work, const Packing *packing, const Patch *patches, int32_t x,
+                      int32_t y, uint8_t **rows)
+{
+    if (packing->kind == PACKING_422)
+        find_422_rows(work, packing, patches, x, y, rows);
+    else
+        for (int32_t k = 0; k < packing->step; k++)
+            rows[k] = patch_at(&patches[packing->components[k]], x, y);
+}
+
+static void unpack(const Work *work, const Packing *packing, DelcoreRect source)
+{
+    for (int32_t y = source.y; y < source.y + source.height; y++) {
+        const uint8_t *in = packing_address(packing, work->tile->views[0], source.x, y);
+        uint8_t *rows[4];
+
+        find_rows(work, packing, work->inputs, source.x, y, rows);
+        if (packing->kind == PACKING_422) {
+            work->rows->split2(rows, in, 2 * source.width);
+            work->rows->split2(rows + 2, work->chroma_row, source.width);
+        } else if (packing->step > 1) {
+            plane_rows_get_split(work->rows, packing->step)(rows, in, source.width);
+        } else {
+            work->rows->copy(patch_at(&work->inputs[packing->components[0]], source.x, y), in,
+                             source.width);
+        }
+    }
+}
+
+static void pack(const Work *work, const Packing *packing, DelcoreRect grid)
+{
+    for (int32_t y = grid.y; y < grid.y + grid.height; y++) {
+        uint8_t *out = packing_address(packing, work->tile->views[1], grid.x, y);
+        uint8_t *rows[4];
+        const uint8_t *const *ins = (const uint8_t *const *)rows;
+
+        find_rows(work, packing, work->outputs, grid.x, y, rows);
+        if (packing->kind == PACKING_422) {
+            work->rows->merge2(work->chroma_row, ins + 2, grid.width);
+            work->rows->merge2(out, ins, 2 * grid.width);
+        } else if (packing->step > 1) {
+            plane_rows_get_merge(work->rows, packing->step)(out, ins, grid.width);
+        } else {
+            work->rows->copy(out, patch_at(&work->outputs[packing->components[0]], grid.x, y),
+                             grid.width);
+        }
+    }
+}
+
+static void present(Work *work, int32_t component, DelcoreRect picture)
+{
+    const Patch *in = &work->inputs[component], *out = &work->outputs[component];
+    const DelcoreRect rect = rect_intersect(out->rect, picture);
+    DelcoreKernelPlane *plane = &work->user.planes[component];
+
+    plane->in = patch_at(in, rect.x, rect.y);
+    plane->out = out->plane.data;
+    plane->in_stride = in->plane.stride;
+    plane->out_stride = out->plane.stride;
+    plane->width = rect.width;
+    plane->height = rect.height;
+    plane->x = rect.x;
+    plane->y = rect.y;
+    plane->full_width = picture.width;
+    plane->full_height = picture.height;
+}
+
+static void prepare(Work *work, const Packing *packing)
+{
+    const DelcoreRect grid = on_grid(packing, work->tile->rect);
+    const DelcoreRect wanted = grow(grid, work->params->halo);
+    const DelcoreRect source = user_find_source(work->params, packing, work->tile->rect);
+    const bool is_in_place = packing_is_planar(packing) && rect_equal(source, wanted);
+
+    for (int32_t k = 0; k < count_components(packing); k++) {
+        const int32_t component = get_component(packing, k);
+
+        if (is_in_place)
+            borrow_patch(&work->inputs[component], packing, work->tile->views[0], wanted);
+        else
+            take_patch(work, &work->inputs[component], to_samples(packing, component, wanted));
+
+        if (packing_is_planar(packing))
+            borrow_patch(&work->outputs[component], packing, work->tile->views[1], grid);
+        else if (component == COMPONENT_ALPHA)
+            work->outputs[component] = work->inputs[component];
+        else
+            take_patch(work, &work->outputs[component], to_samples(packing, component, grid));
+    }
+    if (!is_in_place)
+        unpack(work, packing, source);
+    for (int32_t k = 0; k < count_components(packing); k++) {
+        const int32_t component = get_component(packing, k);
+        const DelcoreRect picture = get_picture(work->params, packing, component);
+
+        if (component != COMPONENT_ALPHA) {
+            extend_edges(work->rows, &work->inputs[component], picture);
+            present(work, component, picture);
+        }
+    }
+}
+
+static void finish(const Work *work, const Packing *packing)
+{
+    if (packing_is_planar(packing))
+        return;
+    /* Formats that round an odd side up have luma beyond the picture. */
+    if (get_component(packing, 0) == 0)
+        extend_edges(work->rows, &work->outputs[0], get_picture(work->params, packing, 0));
+    pack(work, packing, on_grid(packing, work->tile->rect));
+}
+
+void user_process_tile(const DelcoreTile *tile)
+{
+    const UserParams *params = tile->params;
+    const UserRows *rows = tile->rows;
+    Work work;
+
+    work.tile = tile;
+    work.params = params;
+    work.rows = rows->planes;
+    work.scratch = (Scratch){tile->scratch, 0};
+    work.chroma_row = scratch_take(&work.scratch, count_chroma_row(params, tile->rect));
+    work.user.n_planes = params->model == DELCORE_KERNEL_GRAY ? 1 : 3;
+    work.user.model = params->model;
+    work.user.params = params->values;
+    work.user.amount = params->amount;
+    work.user.scratch = scratch_take(&work.scratch, count_own_scratch(params, tile->rect));
+    /* A kernel that looks at planes which grey lacks finds them empty. */
+    work.user.planes[1].width = work.user.planes[1].height = 0;
+    work.user.planes[2].width = work.user.planes[2].height = 0;
+
+    for (int32_t i = 0; i < params->n_packings; i++)
+        prepare(&work, &params->packings[i]);
+    rows->function(&work.user);
+    for (int32_t i = 0; i < params->n_packings; i++)
+        finish(&work, &params->packings[i]);
+}

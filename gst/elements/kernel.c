@@ -1,0 +1,177 @@
+#include "gst/base/transform.h"
+#include "gst/elements/elements.h"
+
+#include <delcore/user-kernel.h>
+
+#define CAPS                                                                                       \
+    GST_DELCORE_VIDEO_CAPS("{ I420, YV12, NV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, YVYU, "        \
+                           "AYUV, " GST_DELCORE_RGB32_FORMATS ", RGB, BGR, GRAY8, M420 }")
+
+typedef GstDelcoreTransformClass GstDelcoreKernelClass;
+typedef struct {
+    GstDelcoreTransform parent;
+    char *location;
+    GValue params;
+    gdouble amount;
+
+    /* What came of opening a location. The streaming thread writes them, under the object lock. */
+    char *opened_location;
+    DelcoreUserKernel *kernel;
+    GError *failure;
+} GstDelcoreKernel;
+
+G_DEFINE_TYPE(GstDelcoreKernel, gst_delcore_kernel, GST_TYPE_DELCORE_TRANSFORM)
+
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS(gst_delcore_kernel_parent_class)
+
+/* Takes @location, which may be NULL. */
+static void open_kernel(GstDelcoreKernel *self, char *location)
+{
+    GError *failure = NULL;
+    DelcoreUserKernel *kernel = location ? delcore_user_kernel_open(location, &failure) : NULL;
+
+    GST_OBJECT_LOCK(self);
+    g_free(self->opened_location);
+    delcore_user_kernel_free(self->kernel);
+    g_clear_error(&self->failure);
+    self->opened_location = location;
+    self->kernel = kernel;
+    self->failure = failure;
+    GST_OBJECT_UNLOCK(self);
+}
+
+/* Returns whether the location has changed. */
+static gboolean follow_location(GstDelcoreKernel *self)
+{
+    g_autofree char *location = NULL;
+
+    g_object_get(self, "location", &location, NULL);
+    if (g_strcmp0(location, self->opened_location) == 0)
+        return FALSE;
+    open_kernel(self, g_steal_pointer(&location));
+    return TRUE;
+}
+
+static gboolean start(GstBaseTransform *base)
+{
+    GstDelcoreKernel *self = (GstDelcoreKernel *)base;
+
+    follow_location(self);
+    if (self->failure)
+        gst_delcore_engine_post_error(&self->parent.engine, self->failure);
+    else if (PARENT_CLASS->start(base))
+        return TRUE;
+    open_kernel(self, NULL);
+    return FALSE;
+}
+
+static gboolean stop(GstBaseTransform *base)
+{
+    open_kernel((GstDelcoreKernel *)base, NULL);
+    return PARENT_CLASS->stop(base);
+}
+
+static gboolean update(GstDelcoreTransform *base, G_GNUC_UNUSED GstBuffer *buffer, gboolean changed)
+{
+    if (changed && follow_location((GstDelcoreKernel *)base))
+        gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(base));
+    return changed;
+}
+
+/* The formats that the kernel takes; NULL without a kernel. */
+static GstCaps *describe_formats(GstDelcoreKernel *self)
+{
+    g_auto(GValue) formats = G_VALUE_INIT;
+
+    g_value_init(&formats, GST_TYPE_LIST);
+    GST_OBJECT_LOCK(self);
+    for (DelcoreFormat format = 0; self->kernel && delcore_format_get_name(format); format++) {
+        GValue name = G_VALUE_INIT;
+
+        if (delcore_user_kernel_takes_format(self->kernel, format)) {
+            g_value_set_static_string(g_value_init(&name, G_TYPE_STRING),
+                                      delcore_format_get_name(format));
+            gst_value_list_append_and_take_value(&formats, &name);
+        }
+    }
+    GST_OBJECT_UNLOCK(self);
+    if (gst_value_list_get_size(&formats) == 0)
+        return NULL;
+
+    GstCaps *caps = gst_caps_new_empty_simple("video/x-raw");
+
+    gst_caps_set_value(caps, "format", &formats);
+    gst_caps_set_features(caps, 0, gst_caps_features_new_any());
+    return caps;
+}
+
+static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
+                               GstCaps *filter)
+{
+    g_autoptr(GstCaps) taken = describe_formats((GstDelcoreKernel *)base);
+    g_autoptr(GstCaps) result = PARENT_CLASS->transform_caps(base, direction, caps, filter);
+
+    return taken ? gst_caps_intersect_full(result, taken, GST_CAPS_INTERSECT_FIRST)
+                 : g_steal_pointer(&result);
+}
+
+static gboolean is_neutral(GstDelcoreTransform *base)
+{
+    return !((GstDelcoreKernel *)base)->opened_location;
+}
+
+static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
+{
+    const GstDelcoreKernel *self = (GstDelcoreKernel *)base;
+    DelcoreUserKernelSettings settings;
+
+    if (self->failure) {
+        g_propagate_error(error, g_error_copy(self->failure));
+        return NULL;
+    }
+    delcore_user_kernel_settings_init(&settings);
+    settings.amount = self->amount;
+    settings.n_params = gst_value_array_get_size(&self->params);
+
+    g_autofree gdouble *params = g_new(gdouble, settings.n_params);
+
+    for (guint i = 0; i < settings.n_params; i++)
+        params[i] = g_value_get_double(gst_value_array_get_value(&self->params, i));
+    settings.params = params;
+    return delcore_op_new_user_kernel(self->kernel, &base->input.video, &settings, error);
+}
+
+static void gst_delcore_kernel_class_init(GstDelcoreKernelClass *klass)
+{
+    gst_delcore_transform_class_describe(klass, "DELcore user kernel",
+                                         "Filter/Effect/Video/Hardware",
+                                         "Runs a kernel of your own on each tile", CAPS, CAPS);
+#define INSTALL(member, pspec)                                                                     \
+    gst_delcore_setting_install(G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreKernel, member),  \
+                                pspec)
+    INSTALL(location, g_param_spec_string("location", "Location",
+                                          "A file made by `delcore kernel build`, which is trusted "
+                                          "code; without one, frames pass untouched",
+                                          NULL, GST_DELCORE_LIVE));
+    INSTALL(params, gst_param_spec_array(
+                        "params", "Parameters",
+                        "The kernel's parameters in order; its defaults stand for the rest",
+                        g_param_spec_double("param", "Parameter", "One parameter", -G_MAXFLOAT,
+                                            G_MAXFLOAT, 0, G_PARAM_READWRITE),
+                        GST_DELCORE_LIVE));
+    INSTALL(amount,
+            g_param_spec_double("amount", "Amount",
+                                "One more parameter for the kernel, which a controller can move",
+                                -G_MAXFLOAT, G_MAXFLOAT, 1, GST_DELCORE_CONTROLLABLE));
+#undef INSTALL
+    GST_BASE_TRANSFORM_CLASS(klass)->start = start;
+    GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
+    GST_BASE_TRANSFORM_CLASS(klass)->transform_caps = transform_caps;
+    klass->update = update;
+    klass->is_neutral = is_neutral;
+    klass->create_op = create_op;
+}
+
+static void gst_delcore_kernel_init(G_GNUC_UNUSED GstDelcoreKernel *self)
+{
+}
