@@ -9,7 +9,7 @@ test_packages=(
     pciutils
     gstreamer1.0-libav
 )
-bench_packages=(gstreamer1.0-libav)
+bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev)
 lint_packages=(clang-format clang-tidy git)
 
 need_packages() {
@@ -33,4 +33,5 @@ need_packages() {
         echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
         return 1
     fi
+    has_new_packages=1
 }

@@ -1,0 +1,31 @@
+#include "tests/bench/yuv-rivals.h"
+
+#define VIDEO(format, width, height)                                                               \
+    "video/x-raw,format=" format ",width=" #width ",height=" #height ",pixel-aspect-ratio=1/1"
+#define HD(format) VIDEO(format, 1920, 1080)
+#define VIDEOCONVERT "videoconvert n-threads=2"
+#define NEAREST "chroma-resampler=nearest"
+
+/* clang-format off */
+const BenchCase bench_cases[] = {
+    {"nv12-bgrx", HD("NV12"), HD("BGRx"), VIDEOCONVERT, "delcoreconvert", 4,
+     &libyuv_nv12_to_bgrx, NEAREST, 0.95, .in_emulator_mean = TRUE},
+    {"i420-bgrx", HD("I420"), HD("BGRx"), VIDEOCONVERT, "delcoreconvert " NEAREST, 1.5,
+     &libyuv_i420_to_bgrx, NULL, 0.95, .in_emulator_mean = TRUE},
+    {"bgrx-nv12", HD("BGRx"), HD("NV12"), VIDEOCONVERT, "delcoreconvert", 4,
+     &libyuv_bgrx_to_nv12, NEAREST, 0.95, .in_emulator_mean = TRUE},
+    {"yuy2-nv12", HD("YUY2"), HD("NV12"), VIDEOCONVERT, "delcoreconvert", 5,
+     &libyuv_yuy2_to_nv12, NEAREST, 0.95, .in_emulator_mean = TRUE},
+    {"nv12-720p", HD("NV12"), VIDEO("NV12", 1280, 720), "videoscale n-threads=2", "delcoreconvert", 2,
+     &libyuv_scale_nv12, NEAREST, 2, .in_emulator_mean = TRUE},
+    {"i420-turn", HD("I420"), VIDEO("I420", 1080, 1920), "videoflip video-direction=90r",
+     "delcoreconvert video-direction=90r", 4,
+     &libyuv_turn_i420, NEAREST, 1.2, .in_emulator_mean = TRUE},
+    {"preview", HD("NV12"), VIDEO("BGRx", 720, 1280),
+     "videoscale n-threads=2 ! " VIDEO("NV12", 1280, 720) " ! videoflip video-direction=90r ! " VIDEOCONVERT,
+     "delcoreconvert video-direction=90r", 4,
+     &libyuv_preview, NEAREST, 1.5, .in_emulator_mean = TRUE},
+    {"balance", HD("I420"), NULL, "videobalance contrast=1.2 saturation=1.3 hue=0.1",
+     "delcorebalance contrast=1.2 saturation=1.3 hue=0.1", .target = 5},
+    {.name = NULL},
+};

@@ -1,0 +1,182 @@
+/* Looks for cliffs: among formats and methods, among sizes, and in memory over time. */
+#include "tests/bench/bench.h"
+
+#include <delcore/video.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define MIB (1024.0 * 1024)
+
+typedef struct {
+    char name[64];
+    gdouble stock_ms, our_ms;
+} Result;
+
+static char *video_caps(const char *format, gint width, gint height)
+{
+    return g_strdup_printf("video/x-raw,format=%s,width=%d,height=%d", format, width, height);
+}
+
+/* Takes the caps. */
+static Result compare(const char *name, char *input, char *output, const char *stock,
+                      const char *properties, gdouble turn_ms)
+{
+    g_autofree char *ours = g_strconcat("delcoreconvert backend=cpu ", properties, NULL);
+    const BenchCase test = {.input = input, .output = output};
+    Contender *contenders[] = {stock ? contender_new_element(&test, stock) : NULL,
+                               contender_new_element(&test, ours)};
+    gdouble times[2];
+    Result result;
+
+    bench_race(contenders, 2, turn_ms, times);
+    result = (Result){.stock_ms = times[0], .our_ms = times[1]};
+    g_strlcpy(result.name, name, sizeof result.name);
+    g_free(input);
+    g_free(output);
+    return result;
+}
+
+static void sweep_size(GArray *results, gint width, gint height)
+{
+    static const char *const methods[] = {"nearest-neighbour", "bilinear",  "4-tap",
+                                          "lanczos",           "bilinear2", "catrom"};
+    static const gint percentages[] = {20, 50, 67, 150};
+
+    /* Stock GStreamer does not know the last format, M420. */
+    for (DelcoreFormat from = 0; from < DELCORE_FORMAT_M420; from++) {
+        const char *input = delcore_format_get_name(from);
+
+        for (DelcoreFormat to = 0; to < DELCORE_FORMAT_M420; to++) {
+            const char *output = delcore_format_get_name(to);
+            g_autofree char *name =
+                g_strdup_printf("%s to %s at %dx%d", input, output, width, height);
+
+            if (from == to)
+                continue;
+
+            const Result result =
+                compare(name, video_caps(input, width, height), video_caps(output, width, height),
+                        "videoconvert n-threads=2", "", 3);
+
+            g_array_append_val(results, result);
+        }
+        /* One method after another, so that every format meets every ratio. */
+        for (gsize i = 0; i < G_N_ELEMENTS(methods) * 2; i++) {
+            const gint percent = percentages[(i + from / 2) % 4];
+            g_autofree char *method =
+                g_strconcat("add-borders=false method=", methods[i / 2], NULL);
+            g_autofree char *stock = g_strconcat("videoscale n-threads=2 ", method, NULL);
+            g_autofree char *name = g_strdup_printf("%s %s to %d%% of %dx%d", input, methods[i / 2],
+                                                    percent, width, height);
+            const Result result = compare(
+                name, video_caps(input, width, height),
+                video_caps(input, width * percent / 100, height * percent / 100), stock, method, 3);
+
+            g_array_append_val(results, result);
+        }
+    }
+}
+
+static gdouble ratio_of(const Result *result)
+{
+    return result->stock_ms / result->our_ms;
+}
+
+static gint compare_ratios(gconstpointer a, gconstpointer b)
+{
+    return (ratio_of(a) > ratio_of(b)) - (ratio_of(a) < ratio_of(b));
+}
+
+static void print_result(const Result *result)
+{
+    printf("%-48s stock %7.3f ms, cpu %7.3f ms, %5.2f times\n", result->name, result->stock_ms,
+           result->our_ms, ratio_of(result));
+}
+
+gboolean bench_run_sweep(void)
+{
+    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(Result));
+    guint slower = 0;
+
+    sweep_size(results, 1920, 1080);
+    sweep_size(results, 1279, 719);
+    g_array_sort(results, compare_ratios);
+    for (guint i = 0; i < results->len; i++) {
+        const Result *result = &g_array_index(results, Result, i);
+
+        slower += ratio_of(result) < 1;
+        if (i < 10 || ratio_of(result) < 1)
+            print_result(result);
+    }
+    printf("%u of %u cases are slower than stock; the median is %.1f times\n", slower, results->len,
+           ratio_of(&g_array_index(results, Result, results->len / 2)));
+    return slower == 0;
+}
+
+gboolean bench_run_sizes(void)
+{
+    static const char *const pairs[][2] = {
+        {"NV12", "BGRx"}, {"I420", "BGRx"}, {"BGRx", "NV12"}, {"YUY2", "NV12"}};
+    gboolean met = TRUE;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        const char *from = pairs[i][0], *to = pairs[i][1];
+        g_autofree char *name = g_strdup_printf("%s to %s at 320x240", from, to);
+        const Result small = compare(name, video_caps(from, 320, 240), video_caps(to, 320, 240),
+                                     "videoconvert", "", 30);
+        const Result hd =
+            compare(name, video_caps(from, 1920, 1080), video_caps(to, 1920, 1080), NULL, "", 60);
+        const Result huge =
+            compare(name, video_caps(from, 7680, 4320), video_caps(to, 7680, 4320), NULL, "", 60);
+
+        print_result(&small);
+        printf("    a pixel takes %.2f times as long at 8K as at 1080p\n",
+               huge.our_ms / 16 / hd.our_ms);
+        met &= ratio_of(&small) >= 1 && huge.our_ms / 16 <= 1.5 * hd.our_ms;
+    }
+    return met;
+}
+
+static gdouble resident_mib(void)
+{
+    g_autofree char *text = NULL;
+
+    g_file_get_contents("/proc/self/smaps_rollup", &text, NULL, NULL);
+
+    /* The proportional size counts a page once, however many mappings it has. */
+    const char *field = text ? strstr(text, "\nPss:") : NULL;
+
+    return field ? g_ascii_strtod(field + strlen("\nPss:"), NULL) / 1024 : 0;
+}
+
+gboolean bench_run_memory(void)
+{
+    const BenchCase *test = &bench_cases[0];
+    const gsize input_size =
+        gst_buffer_get_size(gst_sample_get_buffer(bench_get_content(test->input)[0]));
+    gboolean met = TRUE;
+
+    for (gint i = 0; i < 2; i++) {
+        const char *description =
+            i ? "delcoreconvert backend=cpu" : "delcoreconvert backend=emulator";
+        const gdouble before = resident_mib();
+        Contender *contender = contender_new_element(test, description);
+        const gdouble pools =
+            (gdouble)(BENCH_RING * (input_size + contender_get_output_size(contender))) / MIB;
+        gdouble early = 0;
+
+        for (gint frame = 0; frame < 10000; frame++) {
+            contender->step(contender);
+            if (frame == 100)
+                early = resident_mib() - before - pools;
+        }
+
+        const gdouble late = resident_mib() - before - pools;
+
+        printf("%-32s beyond its pools: %.1f MiB after 100 frames, %.1f after 10,000\n",
+               description, early, late);
+        met &= late < 16 && late - early < 0.5;
+        contender->free(contender);
+    }
+    return met;
+}
