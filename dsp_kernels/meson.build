@@ -2,6 +2,7 @@
 kernel_runtime = files('runtime/runtime.c')
 kernel_planes = files('planes/rows.c')
 kernel_families = {
+  'audio': kernel_runtime + files('audio/audio.c', 'audio/rows.c'),
   'convert': kernel_runtime + kernel_planes + files(
     'convert/colour.c', 'convert/convert.c', 'convert/fetch.c', 'convert/rows.c'),
 }
@@ -10,7 +11,7 @@ user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c'
 
 # Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
 orc_folders = ['convert', 'planes']
-avx2_folders = ['convert', 'planes']
+avx2_folders = ['audio', 'convert', 'planes']
 neon_folders = []
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')

@@ -9,8 +9,10 @@ static const struct {
     GType (*get_type)(void);
 } elements[] = {
     {"delcorebalance", gst_delcore_balance_get_type},
+    {"delcorebiquad", gst_delcore_biquad_get_type},
     {"delcoreconvert", gst_delcore_convert_get_type},
     {"delcorekernel", gst_delcore_kernel_get_type},
+    {"delcorefir", gst_delcore_fir_get_type},
     {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {NULL, NULL},
 };

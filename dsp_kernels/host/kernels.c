@@ -1,11 +1,13 @@
 #include "dsp_kernels/host/kernels.h"
 
+#include "dsp_kernels/audio/audio.h"
 #include "dsp_kernels/convert/convert.h"
 #include "dsp_kernels/host/family.h"
 #include "dsp_kernels/host/programs.h"
 
 #include <delcore/error.h>
 
+DEFINE_FAMILY(audio, AudioRows, NULL, IF_AVX2(audio_rows_use_avx2), NULL)
 DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(convert_rows_use_avx2),
               NULL)
 
@@ -16,6 +18,7 @@ static const DelcoreKernel *const kernels[] = {
     &delcore_inversion_kernel,
     &delcore_inversion_profile_kernel,
     /* Families of operations. */
+    &audio_kernel,
     &convert_kernel,
     NULL,
 };

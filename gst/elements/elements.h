@@ -4,5 +4,7 @@
 #include <gst/gst.h>
 
 GType gst_delcore_balance_get_type(void);
+GType gst_delcore_biquad_get_type(void);
 GType gst_delcore_convert_get_type(void);
 GType gst_delcore_kernel_get_type(void);
+GType gst_delcore_fir_get_type(void);

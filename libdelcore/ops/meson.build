@@ -1,4 +1,6 @@
 delcore_sources += files(
+  'audio.c',
+  'biquad.c',
   'colour.c',
   'convert.c',
   'format.c',

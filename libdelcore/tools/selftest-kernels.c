@@ -24,6 +24,24 @@ static DelcoreOp *new_turn(const DelcoreVideoInfo *input, const DelcoreVideoInfo
     return delcore_op_new_convert(input, output, &settings, error);
 }
 
+static DelcoreOp *new_fir(G_GNUC_UNUSED const DelcoreVideoInfo *input,
+                          G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    static const gdouble taps[] = {0.1, -0.2, 0.7, 0.3, -0.15, 0.05, 0.01};
+
+    return delcore_op_new_fir(&(DelcoreAudioInfo){DELCORE_SAMPLE_F32, 2}, taps, G_N_ELEMENTS(taps),
+                              error);
+}
+
+static DelcoreOp *new_biquad(G_GNUC_UNUSED const DelcoreVideoInfo *input,
+                             G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    static const DelcoreBiquad sections[] = {{1, 2, 1, 4, -2, 1}, {1, -1, 0, 1, -0.99, 0}};
+
+    return delcore_op_new_biquad(&(DelcoreAudioInfo){DELCORE_SAMPLE_S16, 2}, sections,
+                                 G_N_ELEMENTS(sections), error);
+}
+
 #define PICTURE(name, columns, rows)                                                               \
     {                                                                                              \
         .format = DELCORE_FORMAT_##name, .width = (columns), .height = (rows)                      \
@@ -41,6 +59,9 @@ static const Operation operations[] = {
     {"convert", new_convert, 1, PICTURE(NV12, 640, 360), PICTURE(BGRX, 640, 360)},
     {"scale", new_convert, 1, PICTURE(BGRX, 640, 360), PICTURE(I420, 416, 234)},
     {"turn", new_turn, 1, PICTURE(I420, 640, 360), PICTURE(I420, 360, 640)},
+    /* A row of bytes serves as sound. */
+    {"fir", new_fir, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
+    {"biquad", new_biquad, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
 };
 
 typedef struct {

@@ -1,6 +1,7 @@
 controller_dep = dependency('gstreamer-controller-1.0')
 
 element_tests = [
+  'audio',
   'convert',
   'dmabuf',
 ]

@@ -1,4 +1,5 @@
 op_tests = {
+  'audio': ['audio.c'],
   'convert': ['convert.c', 'convert-reference.c'],
 }
 foreach name, sources : op_tests

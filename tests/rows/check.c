@@ -13,6 +13,7 @@ static const struct {
     const char *kernel;
     const RowCase *cases;
 } families[] = {
+    {"audio", audio_row_cases},
     {"convert", convert_row_cases},
 };
 

@@ -26,4 +26,5 @@ typedef struct {
     }
 
 /* Each ends with an empty case. */
+extern const RowCase audio_row_cases[];
 extern const RowCase convert_row_cases[];

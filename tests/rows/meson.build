@@ -1,4 +1,5 @@
 row_check_sources = files(
+  'audio.c',
   'check.c',
   'convert.c',
 )

@@ -2,6 +2,7 @@
 #ifndef DELCORE_H
 #define DELCORE_H
 
+#include <delcore/audio.h>
 #include <delcore/buffer.h>
 #include <delcore/convert.h>
 #include <delcore/device.h>

@@ -1,0 +1,47 @@
+/* Rows of sound. Every form of a row keeps the definition's order of operations. */
+#pragma once
+
+#include <stdint.h>
+
+/* F32 samples of a magnitude outside these, NaN too, count as 0. Denormals are slow, and
+ * processors disagree about them and about the bits of a NaN. */
+#define AUDIO_QUIETEST 0x1p-60f
+#define AUDIO_LOUDEST 0x1p60f
+/* Added to a section's state at each step, so that silence never lets it decay into denormals. */
+#define AUDIO_BIAS 0x1p-80f
+
+/* A section is a state-variable filter: in single precision the direct forms lose low frequencies
+ * in their own noise, and jump when their coefficients change. Its states are `band` and `low`,
+ * and `rest` is the input less `low`. */
+typedef enum {
+    SECTION_DAMPING,  /* of band into band */
+    SECTION_COUPLING, /* of rest into band, and of band into low */
+    SECTION_LEAK,     /* of rest into low */
+    SECTION_REST_GAIN,
+    SECTION_BAND_GAIN,
+    SECTION_LOW_GAIN,
+    SECTION_SIZE,
+} SectionCoefficient;
+
+/* Here @n counts samples. S16 keeps its scale as floats. */
+typedef void AudioConvert(void *out, const void *in, int32_t n);
+/* out[i] is the sum of taps[k] * in[i - k * channels]. */
+typedef void AudioFir(float *out, const float *in, const float *taps, int32_t n_taps,
+                      int32_t channels, int32_t n);
+/* Here @n counts frames. */
+typedef void AudioCascade(float *out, const float *in, const float *sections, int32_t n_sections,
+                          float *state, int32_t channels, int32_t n);
+
+typedef struct {
+    AudioConvert *copy; /* of floats; @out may overlap @in from before it */
+    AudioConvert *clean_f32;
+    AudioConvert *from_s16;
+    AudioConvert *to_s16;
+    AudioFir *fir;
+    AudioCascade *cascade;
+} AudioRows;
+
+AudioConvert audio_clean_f32_c, audio_from_s16_c, audio_to_s16_c;
+AudioFir audio_fir_c;
+
+void audio_rows_use_avx2(AudioRows *rows);
