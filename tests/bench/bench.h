@@ -57,6 +57,7 @@ void bench_race(Contender **contenders, guint n, gdouble turn_ms, gdouble *times
 void bench_use_cpu_time(void);
 
 /* Each prints its report and returns whether its targets are met. */
+gboolean bench_run_audio(void);
 gboolean bench_run_sweep(void);
 gboolean bench_run_sizes(void);
 gboolean bench_run_memory(void);
