@@ -5,13 +5,15 @@ kernel_families = {
   'audio': kernel_runtime + files('audio/audio.c', 'audio/rows.c'),
   'convert': kernel_runtime + kernel_planes + files(
     'convert/colour.c', 'convert/convert.c', 'convert/fetch.c', 'convert/rows.c'),
+  'filter': kernel_runtime + kernel_planes + files(
+    'filter/filter.c', 'filter/lane.c', 'filter/rows.c'),
 }
 # An image of a user's kernel is these and the user's file.
 user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c', 'user/user.c')
 
 # Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
-orc_folders = ['convert', 'planes']
-avx2_folders = ['audio', 'convert', 'planes']
+orc_folders = ['convert', 'filter', 'planes']
+avx2_folders = ['audio', 'convert', 'filter', 'planes']
 neon_folders = []
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')

@@ -13,9 +13,13 @@ plugin_sources = files(
   'base/transform.c',
   'elements/balance.c',
   'elements/biquad.c',
+  'elements/blur.c',
   'elements/convert.c',
+  'elements/convolve.c',
+  'elements/edge.c',
   'elements/kernel.c',
   'elements/fir.c',
+  'elements/median.c',
   'linkmon.c',
   'plugin.c',
 )

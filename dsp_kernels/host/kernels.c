@@ -2,6 +2,7 @@
 
 #include "dsp_kernels/audio/audio.h"
 #include "dsp_kernels/convert/convert.h"
+#include "dsp_kernels/filter/filter.h"
 #include "dsp_kernels/host/family.h"
 #include "dsp_kernels/host/programs.h"
 
@@ -10,6 +11,7 @@
 DEFINE_FAMILY(audio, AudioRows, NULL, IF_AVX2(audio_rows_use_avx2), NULL)
 DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(convert_rows_use_avx2),
               NULL)
+DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_AVX2(filter_rows_use_avx2), NULL)
 
 static const DelcoreKernel *const kernels[] = {
     /* Test programs. */
@@ -20,6 +22,7 @@ static const DelcoreKernel *const kernels[] = {
     /* Families of operations. */
     &audio_kernel,
     &convert_kernel,
+    &filter_kernel,
     NULL,
 };
 

@@ -5,6 +5,10 @@
 
 GType gst_delcore_balance_get_type(void);
 GType gst_delcore_biquad_get_type(void);
+GType gst_delcore_blur_get_type(void);
 GType gst_delcore_convert_get_type(void);
+GType gst_delcore_convolve_get_type(void);
+GType gst_delcore_edge_get_type(void);
 GType gst_delcore_kernel_get_type(void);
 GType gst_delcore_fir_get_type(void);
+GType gst_delcore_median_get_type(void);

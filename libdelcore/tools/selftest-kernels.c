@@ -42,6 +42,33 @@ static DelcoreOp *new_biquad(G_GNUC_UNUSED const DelcoreVideoInfo *input,
                                  G_N_ELEMENTS(sections), error);
 }
 
+static DelcoreOp *new_blur(const DelcoreVideoInfo *input,
+                           G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    return delcore_op_new_blur(input, &(DelcoreBlurSettings){.sigma = 1.2}, error);
+}
+
+static DelcoreOp *new_median(const DelcoreVideoInfo *input,
+                             G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    return delcore_op_new_median(input, &(DelcoreMedianSettings){.size = DELCORE_MEDIAN_25}, error);
+}
+
+static DelcoreOp *new_edge(const DelcoreVideoInfo *input,
+                           G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    return delcore_op_new_edge(input, &(DelcoreEdgeSettings){.threshold = 0}, error);
+}
+
+static DelcoreOp *new_convolve(const DelcoreVideoInfo *input,
+                               G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    static const DelcoreConvolveSettings emboss = {
+        .width = 3, .height = 3, .kernel = {-2, -1, 0, -1, 1, 1, 0, 1, 2}};
+
+    return delcore_op_new_convolve(input, &emboss, error);
+}
+
 #define PICTURE(name, columns, rows)                                                               \
     {                                                                                              \
         .format = DELCORE_FORMAT_##name, .width = (columns), .height = (rows)                      \
@@ -59,6 +86,10 @@ static const Operation operations[] = {
     {"convert", new_convert, 1, PICTURE(NV12, 640, 360), PICTURE(BGRX, 640, 360)},
     {"scale", new_convert, 1, PICTURE(BGRX, 640, 360), PICTURE(I420, 416, 234)},
     {"turn", new_turn, 1, PICTURE(I420, 640, 360), PICTURE(I420, 360, 640)},
+    {"blur", new_blur, 1, PICTURE(AYUV, 640, 360), PICTURE(AYUV, 640, 360)},
+    {"median", new_median, 1, PICTURE(I420, 640, 360), PICTURE(I420, 640, 360)},
+    {"edge", new_edge, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
+    {"convolve", new_convolve, 1, PICTURE(YUY2, 640, 360), PICTURE(YUY2, 640, 360)},
     /* A row of bytes serves as sound. */
     {"fir", new_fir, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
     {"biquad", new_biquad, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},

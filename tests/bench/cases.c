@@ -27,5 +27,9 @@ const BenchCase bench_cases[] = {
      &libyuv_preview, NEAREST, 1.5, .in_emulator_mean = TRUE},
     {"balance", HD("I420"), NULL, "videobalance contrast=1.2 saturation=1.3 hue=0.1",
      "delcorebalance contrast=1.2 saturation=1.3 hue=0.1", .target = 5},
+    {"median", HD("I420"), NULL, "videomedian filtersize=9", "delcoremedian filtersize=9", .target = 100},
+    {"blur", HD("AYUV"), NULL, "gaussianblur sigma=1.2", "delcoreblur sigma=1.2", .target = 35},
+    {"edge", HD("I420"), NULL, NULL, "delcoreedge", .target = 0},
+    {"convolve", HD("I420"), NULL, NULL, "delcoreconvolve kernel=<-2,-1,0,-1,1,1,0,1,2>", .target = 0},
     {.name = NULL},
 };

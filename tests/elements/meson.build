@@ -3,6 +3,7 @@ controller_dep = dependency('gstreamer-controller-1.0')
 element_tests = [
   'audio',
   'convert',
+  'filter',
   'dmabuf',
 ]
 foreach name : element_tests

@@ -15,6 +15,7 @@ static const struct {
 } families[] = {
     {"audio", audio_row_cases},
     {"convert", convert_row_cases},
+    {"filter", filter_row_cases},
 };
 
 struct RowCheck {

@@ -28,3 +28,4 @@ typedef struct {
 /* Each ends with an empty case. */
 extern const RowCase audio_row_cases[];
 extern const RowCase convert_row_cases[];
+extern const RowCase filter_row_cases[];

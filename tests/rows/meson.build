@@ -2,6 +2,7 @@ row_check_sources = files(
   'audio.c',
   'check.c',
   'convert.c',
+  'filter.c',
 )
 test('rows', executable('check-rows', row_check_sources, dependencies: delcore_private_dep),
   kwargs: test_defaults)

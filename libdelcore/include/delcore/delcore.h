@@ -7,6 +7,7 @@
 #include <delcore/convert.h>
 #include <delcore/device.h>
 #include <delcore/error.h>
+#include <delcore/filter.h>
 #include <delcore/job.h>
 #include <delcore/link-monitor.h>
 #include <delcore/profile.h>

@@ -1,0 +1,301 @@
+/* Walks a tile row by row: unpacks with a halo, replicates the picture's edges, and packs. */
+#include "dsp_kernels/filter/lane.h"
+
+/* The components of one packing in one tile. Those of packed 4:2:2 are luma, then the two others
+ * in their order. */
+typedef struct {
+    const FilterParams *params;
+    const Packing *packing;
+    const FilterRows *rows; /* NULL while measuring */
+    DelcoreRect samples;    /* to make, on the packing's grid */
+    DelcoreRect source;     /* the part of the picture within reach of them */
+    int32_t radius_y;
+    bool only_keeps, only_fills;
+    int32_t n_lanes;
+    FilterLane lanes[N_COMPONENTS];
+    uint8_t *chroma; /* of 4:2:2, apart from its luma */
+} Group;
+
+static int32_t luma_place(const Packing *packing)
+{
+    return packing->components[0] == 0 ? 0 : 1;
+}
+
+static const FilterComponent *component_of(const Group *group, int32_t lane)
+{
+    const Packing *packing = group->packing;
+    int32_t place = lane;
+
+    if (packing->kind == PACKING_422)
+        place = lane == 0 ? luma_place(packing) : 2 * lane - 1 - luma_place(packing);
+    return &group->params->components[packing->components[place]];
+}
+
+/* 1 for the luma of packed 4:2:2, which has two samples for each of the packing's. */
+static int32_t density_shift(const Group *group, const FilterComponent *component)
+{
+    return group->packing->x_shift - component->x_shift;
+}
+
+/* Returns the halo's width on the packing's grid. */
+static int32_t survey_components(Group *group)
+{
+    int32_t radius_x = 0;
+
+    group->radius_y = 0;
+    group->only_keeps = group->only_fills = true;
+    for (int32_t i = 0; i < group->n_lanes; i++) {
+        const FilterComponent *component = component_of(group, i);
+        const int32_t shift = density_shift(group, component);
+
+        radius_x = max32(radius_x, (component->radius_x + shift) >> shift);
+        group->radius_y = max32(group->radius_y, component->radius_y);
+        group->only_keeps &= component->action == FILTER_ACTION_KEEP;
+        group->only_fills &= component->action == FILTER_ACTION_FILL;
+    }
+    return radius_x;
+}
+
+/* Returns the scratch that it takes. */
+static int32_t start_group(Group *group, DelcoreRect rect, Scratch scratch)
+{
+    const Packing *packing = group->packing;
+    const DelcoreRect picture = {0, 0, group->params->width, group->params->height};
+    const DelcoreRect samples = rect_subsample(rect, packing->x_shift, packing->y_shift);
+
+    group->n_lanes = packing->kind == PACKING_BYTES ? packing->step : 3;
+
+    const int32_t radius_x = survey_components(group);
+    const DelcoreRect reach = {samples.x - radius_x, samples.y - group->radius_y,
+                               samples.width + 2 * radius_x, samples.height + 2 * group->radius_y};
+
+    group->samples = samples;
+    group->source =
+        rect_intersect(reach, rect_subsample(picture, packing->x_shift, packing->y_shift));
+    group->chroma = scratch_take(&scratch, packing->kind == PACKING_422 ? 2 * reach.width : 0);
+    for (int32_t i = 0; i < group->n_lanes; i++) {
+        FilterLane *lane = &group->lanes[i];
+
+        lane->params = group->params;
+        lane->component = component_of(group, i);
+        lane->rows = group->rows;
+
+        const int32_t density = 1 << density_shift(group, lane->component);
+
+        lane->x = samples.x * density;
+        lane->width = samples.width * density;
+        lane->margin = radius_x * density;
+        lane->depth = 2 * group->radius_y + 1;
+        filter_lane_start(lane, &scratch);
+    }
+    return scratch.used;
+}
+
+static int32_t clamp_row(const Group *group, int32_t y)
+{
+    return clamp32(y, group->source.y, group->source.y + group->source.height - 1);
+}
+
+static void split_row(const Group *group, uint8_t *const *outs, const uint8_t *in)
+{
+    const PlaneRows *rows = &group->rows->planes;
+    const int32_t n = group->source.width;
+
+    if (group->packing->kind == PACKING_422) {
+        uint8_t *halves[2] = {group->chroma, group->chroma};
+
+        halves[luma_place(group->packing)] = outs[0];
+        rows->split2(halves, in, 2 * n);
+        rows->split2(outs + 1, group->chroma, n);
+    } else if (group->packing->kind == PACKING_RGB16) {
+        rows->split_rgb16(outs, in, n);
+    } else if (group->n_lanes > 1) {
+        plane_rows_get_split(rows, group->n_lanes)(outs, in, n);
+    } else {
+        rows->copy(outs[0], in, n);
+    }
+}
+
+static void replicate_edges(const FilterLane *lane)
+{
+    const int32_t shift = lane->component->x_shift;
+    const int32_t length = lane->width + 2 * lane->margin;
+    /* Where in the row the picture starts and ends. */
+    const int32_t start = lane->margin - lane->x;
+    const int32_t end = start + ((lane->params->width + shift) >> shift);
+    uint8_t *row = filter_lane_get_entrance(lane);
+
+    for (int32_t i = 0; i < start; i++)
+        row[i] = row[start];
+    for (int32_t i = end; i < length; i++)
+        row[i] = row[end - 1];
+}
+
+static void unpack_row(const Group *group, const DelcoreView *input, int32_t y)
+{
+    uint8_t *outs[N_COMPONENTS] = {NULL, NULL, NULL, NULL};
+
+    for (int32_t i = 0; i < group->n_lanes; i++) {
+        const FilterLane *lane = &group->lanes[i];
+        const int32_t first = group->source.x << density_shift(group, lane->component);
+
+        outs[i] = filter_lane_get_entrance(lane) + (first - lane->x + lane->margin);
+    }
+    split_row(group, outs,
+              packing_address(group->packing, input, group->source.x, clamp_row(group, y)));
+    for (int32_t i = 0; i < group->n_lanes; i++)
+        replicate_edges(&group->lanes[i]);
+}
+
+static void merge_row(const Group *group, uint8_t *out, const uint8_t *const *ins)
+{
+    const PlaneRows *rows = &group->rows->planes;
+    const int32_t n = group->samples.width;
+
+    if (group->packing->kind == PACKING_422) {
+        const uint8_t *halves[2] = {group->chroma, group->chroma};
+
+        halves[luma_place(group->packing)] = ins[0];
+        rows->merge2(group->chroma, ins + 1, n);
+        rows->merge2(out, halves, 2 * n);
+    } else if (group->packing->kind == PACKING_RGB16) {
+        rows->merge_rgb16(out, ins, n);
+    } else if (group->n_lanes > 1) {
+        plane_rows_get_merge(rows, group->n_lanes)(out, ins, n);
+    } else if (ins[0] != out) {
+        rows->copy(out, ins[0], n);
+    }
+}
+
+static int16_t *find_words(const FilterLane *lane, const DelcoreView *views, int32_t y)
+{
+    const FilterComponent *component = lane->component;
+
+    return (void *)delcore_view_at(&views[component->word_plane], 2 * lane->x,
+                                   y * component->n_sharing + component->place);
+}
+
+static const uint8_t *blur_stored_words(const Group *group, const FilterLane *lane, uint8_t *out,
+                                        const DelcoreView *input, int32_t y)
+{
+    const int16_t *rows[2 * FILTER_MAX_TERMS];
+
+    for (int32_t k = 0; k < lane->depth; k++)
+        rows[k] = find_words(lane, input, clamp_row(group, y - group->radius_y + k));
+    filter_lane_blur_down(lane, out, rows + group->radius_y);
+    return out;
+}
+
+static void take_in_row(Group *group, const DelcoreTile *tile, int32_t y)
+{
+    unpack_row(group, tile->views[0], y);
+    for (int32_t i = 0; i < group->n_lanes; i++) {
+        FilterLane *lane = &group->lanes[i];
+        const bool stores = group->params->kind == FILTER_BLUR_ACROSS &&
+                            lane->component->action == FILTER_ACTION_APPLY;
+
+        filter_lane_enter(lane, stores ? find_words(lane, tile->views[1], y) : NULL);
+    }
+}
+
+static void put_out_row(const Group *group, const DelcoreTile *tile, int32_t y)
+{
+    uint8_t *out = packing_address(group->packing, tile->views[1], group->samples.x, y);
+    const uint8_t *results[N_COMPONENTS] = {NULL, NULL, NULL, NULL};
+
+    for (int32_t i = 0; i < group->n_lanes; i++) {
+        const FilterLane *lane = &group->lanes[i];
+        uint8_t *target = group->n_lanes == 1 ? out : lane->result;
+
+        if (group->params->kind == FILTER_BLUR_DOWN &&
+            lane->component->action == FILTER_ACTION_APPLY)
+            results[i] = blur_stored_words(group, lane, target, tile->views[0], y);
+        else
+            results[i] = filter_lane_produce(lane, target);
+    }
+    merge_row(group, out, results);
+}
+
+static void copy_group(const Group *group, const DelcoreTile *tile)
+{
+    const DelcoreRect samples = group->samples;
+
+    for (int32_t y = samples.y; y < samples.y + samples.height; y++)
+        group->rows->planes.copy(packing_address(group->packing, tile->views[1], samples.x, y),
+                                 packing_address(group->packing, tile->views[0], samples.x, y),
+                                 samples.width * group->packing->step);
+}
+
+static void filter_group(Group *group, const DelcoreTile *tile)
+{
+    const int32_t top = group->samples.y, radius = group->radius_y;
+    const bool reads = !group->only_fills && group->params->kind != FILTER_BLUR_DOWN;
+
+    for (int32_t y = top - 2 * radius; y < top + group->samples.height; y++) {
+        if (reads)
+            take_in_row(group, tile, y + radius);
+        if (y >= top && group->params->kind != FILTER_BLUR_ACROSS)
+            put_out_row(group, tile, y);
+    }
+}
+
+void filter_process_tile(const DelcoreTile *tile)
+{
+    Group group;
+
+    group.params = tile->params;
+    group.rows = tile->rows;
+    for (int32_t i = 0; i < group.params->n_packings; i++) {
+        group.packing = &group.params->packings[i];
+        start_group(&group, tile->rect, (Scratch){tile->scratch, 0});
+        if (group.only_keeps)
+            copy_group(&group, tile);
+        else
+            filter_group(&group, tile);
+    }
+}
+
+static void add_pixel_window(const Group *group, DelcoreRect samples, DelcoreRect *windows)
+{
+    DelcoreRect *window = &windows[group->packing->plane];
+
+    *window = rect_union(*window, packing_window(group->packing, samples));
+}
+
+static void add_word_windows(const Group *group, DelcoreRect samples, DelcoreRect *windows)
+{
+    for (int32_t i = 0; i < group->n_lanes; i++) {
+        const FilterLane *lane = &group->lanes[i];
+        const int32_t n_sharing = lane->component->n_sharing;
+
+        if (lane->component->action == FILTER_ACTION_APPLY)
+            windows[lane->component->word_plane] = (DelcoreRect){
+                2 * lane->x, samples.y * n_sharing, 2 * lane->width, samples.height * n_sharing};
+    }
+}
+
+int32_t filter_measure_tile(const FilterParams *params, DelcoreRect rect, DelcoreRect *input,
+                            DelcoreRect *output)
+{
+    int32_t most = 0;
+    Group group;
+
+    group.params = params;
+    group.rows = NULL;
+    for (int32_t i = 0; i < params->n_packings; i++) {
+        group.packing = &params->packings[i];
+        /* Any address will do, since nothing is stored there. */
+        most = max32(most, start_group(&group, rect, (Scratch){(uint8_t *)params, 0}));
+        if (params->kind == FILTER_BLUR_DOWN)
+            add_word_windows(&group, group.source, input);
+        else if (!group.only_fills)
+            add_pixel_window(&group, group.source, input);
+        if (params->kind == FILTER_BLUR_ACROSS)
+            add_word_windows(&group, group.samples, output);
+        else
+            add_pixel_window(&group, group.samples, output);
+    }
+    return most;
+}
+
+TILE_KERNEL_DEFINE(filter, FilterRows)

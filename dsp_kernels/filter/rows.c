@@ -1,0 +1,145 @@
+#include "dsp_kernels/filter/filter.h"
+#include "dsp_kernels/filter/networks.h"
+
+void filter_widen_c(int16_t *out, const uint8_t *in, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = in[i];
+}
+
+static int32_t sum_at(const int16_t *const *ins, const FilterSum *sum, int32_t i)
+{
+    int32_t total = sum->offset;
+
+    for (int32_t k = 0; k < sum->n_terms; k++)
+        total += sum->weights[k] * (ins[2 * k][i] + ins[2 * k + 1][i]);
+    return total >> sum->shift;
+}
+
+void filter_sum_to_words_c(int16_t *out, const int16_t *const *ins, const FilterSum *sum, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = (int16_t)clamp32(sum_at(ins, sum, i), INT16_MIN, INT16_MAX);
+}
+
+void filter_sum_to_bytes_c(uint8_t *out, const int16_t *const *ins, const FilterSum *sum, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = clamp_u8(sum_at(ins, sum, i));
+}
+
+static void run_network(int32_t *wires, const Exchange *network, int32_t length)
+{
+    for (int32_t k = 0; k < length; k++) {
+        const int32_t a = wires[network[k].low], b = wires[network[k].high];
+
+        wires[network[k].low] = min32(a, b);
+        wires[network[k].high] = max32(a, b);
+    }
+}
+
+static int32_t middle_of(int32_t a, int32_t b, int32_t c)
+{
+    return clamp32(c, min32(a, b), max32(a, b));
+}
+
+void filter_sort3_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        const int32_t a = ins[0][i], b = ins[1][i], c = ins[2][i];
+
+        outs[0][i] = (uint8_t)min32(min32(a, b), c);
+        outs[1][i] = (uint8_t)middle_of(a, b, c);
+        outs[2][i] = (uint8_t)max32(max32(a, b), c);
+    }
+}
+
+void filter_sort5_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        int32_t wires[5];
+
+        for (int32_t k = 0; k < 5; k++)
+            wires[k] = ins[k][i];
+        run_network(wires, sort5_network, NETWORK_LENGTH(sort5_network));
+        for (int32_t k = 0; k < 5; k++)
+            outs[k][i] = (uint8_t)wires[k];
+    }
+}
+
+/* The lowest and the highest of the four arms cannot be the median. */
+void filter_median5_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        const int32_t up = ins[0][i + 1], down = ins[2][i + 1];
+        const int32_t left = ins[1][i], right = ins[1][i + 2];
+
+        out[i] = (uint8_t)middle_of(max32(min32(up, down), min32(left, right)),
+                                    min32(max32(up, down), max32(left, right)), ins[1][i + 1]);
+    }
+}
+
+void filter_median9_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        const uint8_t *low = ins[0] + i, *middle = ins[1] + i, *high = ins[2] + i;
+
+        out[i] = (uint8_t)middle_of(max32(max32(low[0], low[1]), low[2]),
+                                    min32(min32(high[0], high[1]), high[2]),
+                                    middle_of(middle[0], middle[1], middle[2]));
+    }
+}
+
+void filter_median25_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        int32_t wires[25];
+
+        for (int32_t rank = 0; rank < 5; rank++)
+            for (int32_t column = 0; column < 5; column++)
+                wires[5 * rank + column] = ins[rank][i + column];
+        run_network(wires, median25_network, NETWORK_LENGTH(median25_network));
+        out[i] = (uint8_t)wires[MEDIAN25_RESULT];
+    }
+}
+
+/* Rounded to nearest, and at most 255. */
+static int32_t square_root(int32_t square)
+{
+    int32_t root = 0;
+
+    for (int32_t bit = 128; bit > 0; bit >>= 1)
+        if ((root + bit) * (root + bit - 1) < square)
+            root += bit;
+    return root;
+}
+
+void filter_sobel_c(uint8_t *out, const uint8_t *const *ins, const FilterLevels *levels, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        const uint8_t *above = ins[0] + i, *level = ins[1] + i, *below = ins[2] + i;
+        const int32_t falling = below[2] - above[0], rising = above[2] - below[0];
+        const int32_t across = falling + rising + 2 * (level[2] - level[0]);
+        const int32_t down = falling - rising + 2 * (below[1] - above[1]);
+        const int32_t magnitude = square_root(across * across + down * down);
+
+        if (levels->threshold)
+            out[i] = magnitude >= levels->threshold ? levels->white : levels->black;
+        else
+            out[i] = (uint8_t)min32(levels->black + magnitude, levels->white);
+    }
+}
+
+void filter_rows_init(FilterRows *rows)
+{
+    plane_rows_init(&rows->planes);
+    rows->widen = filter_widen_c;
+    rows->sum_to_words = filter_sum_to_words_c;
+    rows->sum_to_bytes = filter_sum_to_bytes_c;
+    rows->sort3 = filter_sort3_c;
+    rows->sort5 = filter_sort5_c;
+    rows->median5 = filter_median5_c;
+    rows->median9 = filter_median9_c;
+    rows->median25 = filter_median25_c;
+    rows->sobel = filter_sobel_c;
+}

@@ -1,0 +1,101 @@
+#include "dsp_kernels/filter/rows.h"
+#include "tests/rows/check.h"
+
+#define ROWS ((const FilterRows *)rows)
+
+static void call_widen(RowCheck *check, const void *rows, gint32 n)
+{
+    int16_t *out = row_check_output(check, n, sizeof *out);
+
+    ROWS->widen(out, row_check_bytes(check, n), n);
+}
+
+/* The weights are as large as 32 bits allow, and the shift lets some results saturate. */
+static void make_sum(RowCheck *check, FilterSum *sum, const int16_t **ins, gint32 n)
+{
+    sum->n_terms = 2 * row_check_int(check, 1, n % 16 ? 4 : FILTER_MAX_TERMS / 2);
+    sum->offset = row_check_int(check, -(1 << 24), 1 << 24);
+    sum->shift = row_check_int(check, 10, 22);
+    for (gint32 k = 0; k < sum->n_terms; k++)
+        sum->weights[k] = row_check_int(check, -64000, 64000) / sum->n_terms;
+    for (gint32 k = 0; k < 2 * sum->n_terms; k++)
+        ins[k] = row_check_words(check, n, -16384, 16383);
+}
+
+static void call_sum_to_words(RowCheck *check, const void *rows, gint32 n)
+{
+    const int16_t *ins[2 * FILTER_MAX_TERMS];
+    FilterSum sum;
+
+    make_sum(check, &sum, ins, n);
+    ROWS->sum_to_words(row_check_output(check, n, sizeof(int16_t)), ins, &sum, n);
+}
+
+static void call_sum_to_bytes(RowCheck *check, const void *rows, gint32 n)
+{
+    const int16_t *ins[2 * FILTER_MAX_TERMS];
+    FilterSum sum;
+
+    make_sum(check, &sum, ins, n);
+    ROWS->sum_to_bytes(row_check_output(check, n, 1), ins, &sum, n);
+}
+
+static void sort(RowCheck *check, FilterSort *function, gint32 n, gint32 side)
+{
+    const uint8_t *ins[5];
+    uint8_t *outs[5];
+
+    for (gint32 k = 0; k < side; k++) {
+        ins[k] = row_check_bytes(check, n);
+        outs[k] = row_check_output(check, n, 1);
+    }
+    function(outs, ins, n);
+}
+
+static void median(RowCheck *check, FilterMedian *function, gint32 n, gint32 side)
+{
+    const uint8_t *ins[5];
+
+    for (gint32 k = 0; k < side; k++)
+        ins[k] = row_check_bytes(check, n + side - 1);
+    function(row_check_output(check, n, 1), ins, n);
+}
+
+#define DEFINE_CALL(how, name, side)                                                               \
+    static void call_##name(RowCheck *check, const void *rows, gint32 n)                           \
+    {                                                                                              \
+        how(check, ROWS->name, n, side);                                                           \
+    }
+
+/* clang-format off */
+DEFINE_CALL(sort, sort3, 3)
+DEFINE_CALL(sort, sort5, 5)
+DEFINE_CALL(median, median5, 3)
+DEFINE_CALL(median, median9, 3)
+DEFINE_CALL(median, median25, 5)
+/* clang-format on */
+
+static void call_sobel(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 damping = row_check_int(check, 0, 3); /* or most magnitudes would saturate */
+    FilterLevels levels = {n & 1 ? 16 : 0, n & 1 ? 235 : 255, 0};
+    const uint8_t *ins[3];
+
+    if (n & 2)
+        levels.threshold = row_check_int(check, 1, 255);
+    for (gint32 k = 0; k < 3; k++) {
+        uint8_t *row = row_check_bytes(check, n + 2);
+
+        for (gint32 i = 0; i < n + 2; i++)
+            row[i] >>= damping;
+        ins[k] = row;
+    }
+    ROWS->sobel(row_check_output(check, n, 1), ins, &levels, n);
+}
+
+#define CASE(name) ROW_CASE(FilterRows, name, call_##name)
+
+const RowCase filter_row_cases[] = {
+    CASE(widen),   CASE(sum_to_words), CASE(sum_to_bytes), CASE(sort3), CASE(sort5),
+    CASE(median5), CASE(median9),      CASE(median25),     CASE(sobel), {NULL, 0, NULL},
+};
