@@ -11,7 +11,9 @@ typedef char *Rename(const char *name);
 
 static char *to_drm_name(const char *name)
 {
-    const guint32 fourcc = gst_video_dma_drm_fourcc_from_format(gst_video_format_from_string(name));
+    const GstVideoFormat format = gst_video_format_from_string(name);
+    const guint32 fourcc =
+        format == GST_VIDEO_FORMAT_UNKNOWN ? 0 : gst_video_dma_drm_fourcc_from_format(format);
 
     return fourcc ? gst_video_dma_drm_fourcc_to_string(fourcc, LINEAR_MODIFIER) : NULL;
 }
