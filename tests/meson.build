@@ -24,6 +24,7 @@ test_defaults = {
 }
 subdir('support')
 subdir('rows')
+subdir('stream')
 subdir('ops')
 subdir('elements')
 subdir('link-train')

@@ -4,6 +4,9 @@ element_tests = [
   'audio',
   'convert',
   'filter',
+  'balance',
+  'convert',
+  'convert-clip',
   'dmabuf',
 ]
 foreach name : element_tests
