@@ -2,12 +2,11 @@ controller_dep = dependency('gstreamer-controller-1.0')
 
 element_tests = [
   'audio',
-  'convert',
-  'filter',
   'balance',
   'convert',
   'convert-clip',
   'dmabuf',
+  'filter',
 ]
 foreach name : element_tests
   test('element-' + name,
