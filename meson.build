@@ -33,6 +33,8 @@ subdir('dsp_kernels')
 subdir('link')
 subdir('libdelcore')
 subdir('gst')
+install_subdir('docs', strip_directory: true,
+  install_dir: get_option('datadir') / 'doc' / meson.project_name())
 if not get_option('tests').disabled()
   subdir('tests')
 endif

@@ -27,6 +27,7 @@ delcore_lib = shared_library('delcore',
   # The emulated cores' threads outlive any dlclose.
   link_args: '-Wl,-z,nodelete',
   version: meson.project_version(),
+  soversion: 0,
   install: true)
 delcore_dep = declare_dependency(
   link_with: delcore_lib,

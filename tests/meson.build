@@ -22,6 +22,10 @@ test_defaults = {
   'timeout': 300,
   'depends': [plugin] + (json_dep.found() ? [delcore_command] : []),
 }
+# For scripts that import tap.
+tap_script_env = {'env': test_env + {
+  'PYTHONDONTWRITEBYTECODE': '1', 'PYTHONPATH': meson.project_source_root() / 'tests' / 'driver'}}
+
 subdir('support')
 subdir('rows')
 subdir('stream')
@@ -30,5 +34,6 @@ subdir('elements')
 subdir('link-train')
 subdir('driver')
 subdir('kernel')
+subdir('install')
 subdir('link-health')
 subdir('bench')

@@ -101,7 +101,6 @@ static GstCaps *describe_formats(GstDelcoreKernel *self)
     GstCaps *caps = gst_caps_new_empty_simple("video/x-raw");
 
     gst_caps_set_value(caps, "format", &formats);
-    gst_caps_set_features(caps, 0, gst_caps_features_new_any());
     return caps;
 }
 

@@ -22,3 +22,7 @@ delcore_command = executable('delcore', delcore_command_sources,
            '-DDELCORE_EMULATOR_IMAGE_DIR="@0@"'.format(emulator_image_install_dir)],
   dependencies: [delcore_private_dep, json_dep],
   install: true)
+
+install_man('delcore.1')
+install_data('delcore.bash', rename: 'delcore',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions')

@@ -11,8 +11,6 @@ test('kernel-running',
     dependencies: element_test_dep),
   kwargs: test_defaults + {'depends': test_defaults['depends'] + mixers})
 
-tap_script_env = {'env': test_env + {
-  'PYTHONDONTWRITEBYTECODE': '1', 'PYTHONPATH': meson.project_source_root() / 'tests' / 'driver'}}
 if json_dep.found() and not meson.is_cross_build()
   test('kernel-commands', find_program('commands.py'), kwargs: test_defaults + tap_script_env)
 endif

@@ -7,6 +7,7 @@ demo_packages=(gstreamer1.0-libav)
 test_packages=(
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     pciutils
+    git groff-base
     gstreamer1.0-libav
 )
 bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev)
