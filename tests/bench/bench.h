@@ -29,6 +29,9 @@ typedef struct {
 /* Ends with an empty case. */
 extern const BenchCase bench_cases[];
 
+/* Gives a delcorekernel what `delcore kernel new` writes. */
+void bench_use_example_kernel(GstElement *element);
+
 /* Something that makes one frame after another. */
 typedef struct Contender Contender;
 struct Contender {

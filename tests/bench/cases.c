@@ -31,5 +31,6 @@ const BenchCase bench_cases[] = {
     {"blur", HD("AYUV"), NULL, "gaussianblur sigma=1.2", "delcoreblur sigma=1.2", .target = 35},
     {"edge", HD("I420"), NULL, NULL, "delcoreedge", .target = 0},
     {"convolve", HD("I420"), NULL, NULL, "delcoreconvolve kernel=<-2,-1,0,-1,1,1,0,1,2>", .target = 0},
+    {"user-kernel", HD("NV12"), NULL, NULL, "delcorekernel", .arrange = bench_use_example_kernel},
     {.name = NULL},
 };

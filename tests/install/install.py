@@ -98,7 +98,7 @@ def test_images():
     """The dsp back end loads the installed images, through the installed preload library."""
     pipeline = "videotestsrc num-buffers=2 ! delcorebalance backend=dsp fallback=false invert=true ! fakesink"
     assert re.search(r"backend=\(string\)dsp, .*jobs=\(guint64\)[1-9]", as_user(f"delcore emulate -- gst-launch-1.0 -v {pipeline}"))
-    assert "skip" not in as_user("delcore emulate -- delcore selftest --backend=dsp").lower()
+    assert "failed 0, skipped 0" in as_user("delcore emulate -- delcore selftest --backend=dsp")
 
 
 def test_command():
