@@ -35,12 +35,33 @@ static inline bool packing_is_planar(const Packing *packing)
     return packing->step == 1 && packing->row_halves == 2;
 }
 
+/* The samples under @pixels, and as many of @halo more on each side as @picture has. */
+static inline DelcoreRect packing_samples(const Packing *packing, DelcoreRect pixels, int32_t halo,
+                                          DelcoreRect picture)
+{
+    const DelcoreRect under = rect_subsample(pixels, packing->x_shift, packing->y_shift);
+
+    return rect_intersect((DelcoreRect){under.x - halo, under.y - halo, under.width + 2 * halo,
+                                        under.height + 2 * halo},
+                          rect_subsample(picture, packing->x_shift, packing->y_shift));
+}
+
 /* The bytes and rows of the plane that hold @samples. */
 static inline DelcoreRect packing_window(const Packing *packing, DelcoreRect samples)
 {
     return rect_from_edges(samples.x * packing->step, packing_row(packing, samples.y),
                            (samples.x + samples.width) * packing->step,
                            packing_row(packing, samples.y + samples.height - 1) + 1);
+}
+
+/* Widens @windows, one for each plane, to hold those samples of every packing. */
+static inline void packings_cover(const Packing *packings, int32_t n_packings, DelcoreRect pixels,
+                                  int32_t halo, DelcoreRect picture, DelcoreRect *windows)
+{
+    for (const Packing *packing = packings; packing < packings + n_packings; packing++)
+        windows[packing->plane] =
+            rect_union(windows[packing->plane],
+                       packing_window(packing, packing_samples(packing, pixels, halo, picture)));
 }
 
 static inline uint8_t *packing_address(const Packing *packing, const DelcoreView *views, int32_t x,
