@@ -13,11 +13,14 @@ static const struct {
     {"delcoreblur", gst_delcore_blur_get_type},
     {"delcoreconvert", gst_delcore_convert_get_type},
     {"delcoreconvolve", gst_delcore_convolve_get_type},
+    {"delcoredebayer", gst_delcore_debayer_get_type},
+    {"delcoredenoise", gst_delcore_denoise_get_type},
     {"delcoreedge", gst_delcore_edge_get_type},
-    {"delcorekernel", gst_delcore_kernel_get_type},
     {"delcorefir", gst_delcore_fir_get_type},
+    {"delcorekernel", gst_delcore_kernel_get_type},
     {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {"delcoremedian", gst_delcore_median_get_type},
+    {"delcoremotion", gst_delcore_motion_get_type},
     {NULL, NULL},
 };
 

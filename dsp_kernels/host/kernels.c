@@ -2,9 +2,12 @@
 
 #include "dsp_kernels/audio/audio.h"
 #include "dsp_kernels/convert/convert.h"
+#include "dsp_kernels/debayer/debayer.h"
+#include "dsp_kernels/denoise/denoise.h"
 #include "dsp_kernels/filter/filter.h"
 #include "dsp_kernels/host/family.h"
 #include "dsp_kernels/host/programs.h"
+#include "dsp_kernels/motion/motion.h"
 
 #include <delcore/error.h>
 
@@ -12,6 +15,11 @@ DEFINE_FAMILY(audio, AudioRows, NULL, IF_AVX2(audio_rows_use_avx2), NULL)
 DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(convert_rows_use_avx2),
               NULL)
 DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_AVX2(filter_rows_use_avx2), NULL)
+DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_AVX2(debayer_rows_use_avx2),
+              NULL)
+DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_AVX2(denoise_rows_use_avx2),
+              NULL)
+DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_AVX2(motion_rows_use_avx2), NULL)
 
 static const DelcoreKernel *const kernels[] = {
     /* Test programs. */
@@ -22,7 +30,10 @@ static const DelcoreKernel *const kernels[] = {
     /* Families of operations. */
     &audio_kernel,
     &convert_kernel,
+    &debayer_kernel,
+    &denoise_kernel,
     &filter_kernel,
+    &motion_kernel,
     NULL,
 };
 

@@ -5,9 +5,13 @@ delcore_sources += files(
   'colour.c',
   'convert.c',
   'convolve.c',
+  'debayer.c',
+  'denoise.c',
   'filter.c',
   'format.c',
   'kernel-file.c',
+  'motion-regions.c',
+  'motion.c',
   'resampler.c',
   'user-kernel.c',
 )

@@ -69,6 +69,37 @@ static DelcoreOp *new_convolve(const DelcoreVideoInfo *input,
     return delcore_op_new_convolve(input, &emboss, error);
 }
 
+static DelcoreOp *new_debayer(G_GNUC_UNUSED const DelcoreVideoInfo *input,
+                              const DelcoreVideoInfo *output, GError **error)
+{
+    DelcoreDebayerSettings settings;
+
+    delcore_debayer_settings_init(&settings);
+    settings.method = DELCORE_DEBAYER_MALVAR;
+    settings.auto_white_balance = TRUE;
+    return delcore_op_new_debayer(output, &settings, error);
+}
+
+static DelcoreOp *new_denoise(const DelcoreVideoInfo *input,
+                              G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    return delcore_op_new_denoise(input, &(DelcoreDenoiseSettings){.noise = 25, .strength = 0.8},
+                                  error);
+}
+
+static DelcoreOp *new_motion(const DelcoreVideoInfo *input,
+                             G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    DelcoreMotionSettings settings;
+
+    delcore_motion_settings_init(&settings);
+    /* So that noise makes many boxes. */
+    settings.sensitivity = 0.15;
+    settings.minimum_area = 0;
+    settings.draw_boxes = TRUE;
+    return delcore_op_new_motion(input, &settings, error);
+}
+
 #define PICTURE(name, columns, rows)                                                               \
     {                                                                                              \
         .format = DELCORE_FORMAT_##name, .width = (columns), .height = (rows)                      \
@@ -93,6 +124,9 @@ static const Operation operations[] = {
     /* A row of bytes serves as sound. */
     {"fir", new_fir, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
     {"biquad", new_biquad, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
+    {"debayer", new_debayer, 1, PICTURE(GRAY8, 640, 360), PICTURE(NV12, 640, 360)},
+    {"denoise", new_denoise, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
+    {"motion", new_motion, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
 };
 
 typedef struct {

@@ -2,6 +2,9 @@ controller_dep = dependency('gstreamer-controller-1.0')
 
 element_tests = [
   'audio',
+  'camera',
+  'convert',
+  'filter',
   'balance',
   'convert',
   'convert-clip',

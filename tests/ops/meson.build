@@ -1,7 +1,10 @@
 op_tests = {
   'audio': ['audio.c'],
   'convert': ['convert.c', 'convert-reference.c'],
+  'debayer': ['debayer.c'],
+  'denoise': ['denoise.c'],
   'filter': ['filter.c'],
+  'motion': ['motion.c'],
 }
 foreach name, sources : op_tests
   test('op-' + name, executable('test-op-' + name, sources, dependencies: library_test_dep),

@@ -1,5 +1,6 @@
 row_check_sources = files(
   'audio.c',
+  'camera.c',
   'check.c',
   'convert.c',
   'filter.c',

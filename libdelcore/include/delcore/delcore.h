@@ -5,11 +5,14 @@
 #include <delcore/audio.h>
 #include <delcore/buffer.h>
 #include <delcore/convert.h>
+#include <delcore/debayer.h>
+#include <delcore/denoise.h>
 #include <delcore/device.h>
 #include <delcore/error.h>
 #include <delcore/filter.h>
 #include <delcore/job.h>
 #include <delcore/link-monitor.h>
+#include <delcore/motion.h>
 #include <delcore/profile.h>
 #include <delcore/resource.h>
 #include <delcore/stream.h>

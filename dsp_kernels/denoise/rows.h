@@ -1,0 +1,36 @@
+/* The arithmetic of the temporal filter. Rows are bytes, whatever components they hold. */
+#pragma once
+
+#include "dsp_kernels/planes/rows.h"
+
+/* A sample's activity is the change summed over a square of its own component around it. */
+#define DENOISE_REACH 2
+#define DENOISE_SIDE (2 * DENOISE_REACH + 1)
+#define DENOISE_OUTLIER_SHIFT 3
+
+/* The share of the past that is kept is min(limit - activity, span) * slope, in Q16. */
+typedef struct {
+    uint16_t limit, span, slope;
+    uint8_t outlier; /* a sample's own change beyond this adds to its activity, shifted left */
+} DenoiseCurve;
+
+typedef void DenoiseDistance(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t n);
+/* Adds DENOISE_SIDE rows, and saturates. */
+typedef void DenoiseAddRows(uint8_t *out, const uint8_t *const *rows, int32_t n);
+/* @sums reaches DENOISE_REACH times @step bytes beyond both ends. */
+typedef void DenoiseBlend(uint8_t *out, const uint8_t *now, const uint8_t *past,
+                          const uint8_t *sums, int32_t step, const DenoiseCurve *curve, int32_t n);
+
+typedef struct {
+    PlaneRows planes;
+    DenoiseDistance *distance;
+    DenoiseAddRows *add_rows;
+    DenoiseBlend *blend;
+} DenoiseRows;
+
+DenoiseDistance denoise_distance_c;
+DenoiseAddRows denoise_add_rows_c;
+DenoiseBlend denoise_blend_c;
+
+void denoise_rows_use_orc(DenoiseRows *rows);
+void denoise_rows_use_avx2(DenoiseRows *rows);

@@ -1,0 +1,261 @@
+/* The debayer kernel's parameters, and grey-world white balance. */
+#include "dsp_kernels/debayer/debayer.h"
+#include "libdelcore/ops/colour.h"
+#include "libdelcore/stream/pass.h"
+
+#include <delcore/debayer.h>
+#include <delcore/error.h>
+#include <math.h>
+#include <string.h>
+
+#define MAX_GAIN 8
+#define MAX_BLACK_LEVEL 127
+/* A scene of one colour is not a cast, and is not forced all the way to grey. */
+#define MAX_AUTOMATIC_GAIN 4.0
+
+typedef struct {
+    DelcoreOp op;
+    DelcoreDebayerSettings settings;
+    DelcorePass measure;
+    DelcoreStore sums;
+} Debayer;
+
+void delcore_debayer_settings_init(DelcoreDebayerSettings *settings)
+{
+    *settings = (DelcoreDebayerSettings){
+        .gains = {1, 1, 1}, .matrix = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .gamma = 1};
+}
+
+static void set_gains(Debayer *debayer, const gdouble automatic[3])
+{
+    DebayerParams *params = debayer->op.pass.params;
+    const gdouble unit = (1 << DEBAYER_GAIN_BITS) * 255.0 / (255 - params->black);
+
+    params->has_levels = params->black > 0;
+    for (gint c = 0; c < 3; c++) {
+        params->gains[c] =
+            (guint16)lround(MIN(debayer->settings.gains[c] * automatic[c], MAX_GAIN) * unit);
+        params->has_levels |= params->gains[c] != 1 << DEBAYER_GAIN_BITS;
+    }
+}
+
+/* Adds up each colour's light above black. */
+static void add_zones(const Debayer *debayer, const DelcorePlane *plane, gdouble light[3])
+{
+    const DebayerParams *params = debayer->measure.params;
+    const gint red_site = 2 * params->red_y + params->red_x;
+
+    for (gint32 y = 0; y < debayer->measure.area.height; y++) {
+        const DebayerSums *zones = (const DebayerSums *)(plane->data + (gsize)y * plane->stride);
+
+        for (gint32 x = 0; x < debayer->measure.area.width; x++) {
+            for (gint site = 0; site < 4; site++) {
+                const gint colour = site == red_site ? 0 : site == 3 - red_site ? 2 : 1;
+
+                light[colour] += (zones[x].sites[site] - (gdouble)params->black * zones[x].count) /
+                                 (colour == 1 ? 2 : 1);
+            }
+        }
+    }
+}
+
+static gboolean balance_white(Debayer *debayer, DelcoreStream *stream, const DelcoreFrame *input,
+                              GError **error)
+{
+    gdouble light[3] = {0}, gains[3];
+    DelcoreFrame sums;
+
+    delcore_stream_reserve_store(stream, &debayer->sums, &debayer->measure.layouts[1]);
+    if (!delcore_stream_run_pass(stream, &debayer->measure,
+                                 (const DelcoreFrame *[]){input, &debayer->sums.frame}, error) ||
+        !delcore_frame_map(&debayer->sums.frame, &sums, error))
+        return FALSE;
+    add_zones(debayer, sums.planes, light);
+    delcore_frame_unmap(&sums);
+    for (gint c = 0; c < 3; c++)
+        gains[c] = light[1] > 0 && light[c] > 0
+                       ? CLAMP(light[1] / light[c], 1 / MAX_AUTOMATIC_GAIN, MAX_AUTOMATIC_GAIN)
+                       : 1;
+    set_gains(debayer, gains);
+    return TRUE;
+}
+
+static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
+                    const DelcoreFrame *output, GError **error)
+{
+    Debayer *debayer = (Debayer *)op;
+
+    if (debayer->settings.auto_white_balance && !balance_white(debayer, stream, inputs, error))
+        return FALSE;
+    return delcore_stream_run_pass(stream, &op->pass, (const DelcoreFrame *[]){inputs, output},
+                                   error);
+}
+
+static void finalize(DelcoreOp *op)
+{
+    delcore_pass_clear(&((Debayer *)op)->measure);
+    delcore_store_clear(&((Debayer *)op)->sums);
+}
+
+static void describe_pixels(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    const DebayerParams *params = pass->params;
+
+    tile->scratch_size = debayer_measure_tile(params, tile->rect, tile->windows[0]);
+    packings_cover(params->targets, params->n_targets, tile->rect, 0, pass->area, tile->windows[1]);
+}
+
+static void describe_zones(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    const DebayerParams *params = pass->params;
+    const DelcoreRect zones = tile->rect;
+    const gint32 size = sizeof(DebayerSums);
+
+    tile->windows[0][0] = rect_intersect(
+        (DelcoreRect){zones.x * DEBAYER_ZONE_WIDTH, zones.y * DEBAYER_ZONE_HEIGHT,
+                      zones.width * DEBAYER_ZONE_WIDTH, zones.height * DEBAYER_ZONE_HEIGHT},
+        (DelcoreRect){0, 0, params->width, params->height});
+    tile->windows[1][0] = (DelcoreRect){zones.x * size, zones.y, zones.width * size, zones.height};
+}
+
+static gboolean is_usable_matrix(const gdouble matrix[3][3])
+{
+    for (gint row = 0; row < 3; row++) {
+        const gdouble a = fabs(matrix[row][0]), b = fabs(matrix[row][1]), c = fabs(matrix[row][2]);
+
+        /* The kernel's sums have 16 bits. The margin is for their rounding. */
+        if (!(a < 4 && b < 4 && c < 4 && a + b + c < 7.99))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean is_usable_output(const DelcoreVideoInfo *output)
+{
+    const DelcoreFormatInfo *format = delcore_format_get_info(output->format);
+
+    if (format->family == DELCORE_FAMILY_RGB)
+        return output->format != DELCORE_FORMAT_RGB16 && output->range != DELCORE_RANGE_LIMITED;
+    return format->y_shift == 1 && output->format != DELCORE_FORMAT_M420;
+}
+
+static const char *find_fault(const DelcoreVideoInfo *output,
+                              const DelcoreDebayerSettings *settings)
+{
+    if (!is_usable_output(output))
+        return "the output must be full-range RGB of 24 or 32 bits, I420, YV12, NV12 or NV21";
+    if (settings->order > DELCORE_BAYER_RGGB || settings->method > DELCORE_DEBAYER_MALVAR)
+        return "the Bayer order or the method is unknown";
+    if (settings->black_level < 0 || settings->black_level > MAX_BLACK_LEVEL)
+        return "the black level must be from 0 to 127";
+    for (gint c = 0; c < 3; c++)
+        if (!(settings->gains[c] >= 0 && settings->gains[c] <= MAX_GAIN))
+            return "a gain must be from 0 to 8";
+    if (!is_usable_matrix(settings->matrix))
+        return "the colour matrix must have factors between -4 and 4, and the magnitudes in each "
+               "row must add up to less than 7.99";
+    if (!(settings->gamma >= 0.01 && settings->gamma <= 10))
+        return "gamma must be from 0.01 to 10";
+    return NULL;
+}
+
+static void design_colours(DebayerParams *params, const DelcoreVideoInfo *output,
+                           const DelcoreDebayerSettings *settings)
+{
+    const DelcoreAffine to_yuv =
+        delcore_affine_between(&(DelcoreVideoInfo){.format = DELCORE_FORMAT_RGB}, output);
+    DelcoreAffine correction = {0};
+
+    for (gint row = 0; row < 3; row++) {
+        for (gint column = 0; column < 3; column++) {
+            correction.m[row][column] = settings->matrix[row][column];
+            params->has_matrix |= settings->matrix[row][column] != (row == column);
+        }
+        params->matrix[row] = delcore_affine_get_mix(&correction, row);
+        params->to_yuv[row] = delcore_affine_get_mix(&to_yuv, row);
+    }
+    params->has_gamma = settings->gamma != 1;
+    for (gint i = 0; params->has_gamma && i < 256; i++)
+        params->gamma[i] = (guint8)lround(255 * pow(i / 255.0, 1 / settings->gamma));
+}
+
+static DebayerParams *design_params(const DelcoreVideoInfo *output,
+                                    const DelcoreDebayerSettings *settings)
+{
+    const DelcoreFormatInfo *format = delcore_format_get_info(output->format);
+    const DelcoreBayerOrder order = settings->order;
+    DebayerParams *params = g_new0(DebayerParams, 1);
+
+    params->width = output->width;
+    params->height = output->height;
+    params->red_x = order == DELCORE_BAYER_BGGR || order == DELCORE_BAYER_GRBG;
+    params->red_y = order == DELCORE_BAYER_BGGR || order == DELCORE_BAYER_GBRG;
+    params->reach = settings->method == DELCORE_DEBAYER_MALVAR ? 2 : 1;
+    params->black = (guint8)settings->black_level;
+    params->is_yuv = format->family == DELCORE_FAMILY_YUV;
+    params->cosited_x = params->is_yuv && output->cosited_x;
+    params->cosited_y = params->is_yuv && output->cosited_y;
+    params->n_targets = format->n_packings;
+    memcpy(params->targets, format->packings, sizeof params->targets);
+    design_colours(params, output, settings);
+    return params;
+}
+
+static void design_measure(DelcorePass *pass, const DelcorePass *main_pass)
+{
+    DebayerParams *params = g_new(DebayerParams, 1);
+
+    *params = *(const DebayerParams *)main_pass->params;
+    params->measures = TRUE;
+    *pass = *main_pass;
+    pass->params = params;
+    pass->area = (DelcoreRect){0, 0, (params->width - 1) / DEBAYER_ZONE_WIDTH + 1,
+                               (params->height - 1) / DEBAYER_ZONE_HEIGHT + 1};
+    pass->layouts[1] =
+        (DelcoreLayout){1, {{pass->area.width * (gint32)sizeof(DebayerSums), pass->area.height}}};
+    pass->align_x = pass->align_y = 1;
+    pass->cpu_tile_height = 2;
+    pass->describe_tile = describe_zones;
+}
+
+DelcoreOp *delcore_op_new_debayer(const DelcoreVideoInfo *output,
+                                  const DelcoreDebayerSettings *settings, GError **error)
+{
+    static const DelcoreOpClass klass = {.run = run, .finalize = finalize};
+    DelcoreDebayerSettings defaults;
+
+    delcore_debayer_settings_init(&defaults);
+    if (!settings)
+        settings = &defaults;
+    if (!delcore_video_info_check(output, "output", error))
+        return NULL;
+
+    const char *fault = find_fault(output, settings);
+
+    if (fault) {
+        g_set_error_literal(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, fault);
+        return NULL;
+    }
+
+    Debayer *debayer = g_new0(Debayer, 1);
+
+    debayer->settings = *settings;
+    debayer->op = (DelcoreOp){
+        &klass,
+        .n_inputs = 1,
+        .pass = {.kernel = delcore_kernel_find("debayer"),
+                 .n_inputs = 1,
+                 .n_outputs = 1,
+                 .layouts = {{1, {{output->width, output->height}}},
+                             delcore_video_info_get_layout(output)},
+                 .area = {0, 0, output->width, output->height},
+                 .align_x = 8,
+                 .align_y = 2,
+                 .describe_tile = describe_pixels,
+                 .params = design_params(output, settings),
+                 .params_size = sizeof(DebayerParams)},
+    };
+    set_gains(debayer, (const gdouble[]){1, 1, 1});
+    design_measure(&debayer->measure, &debayer->op.pass);
+    return &debayer->op;
+}

@@ -1,0 +1,301 @@
+/* The motion kernel's passes, its background model, and the estimate of the light between them. */
+#include "libdelcore/ops/colour.h"
+#include "libdelcore/ops/motion-regions.h"
+#include "libdelcore/stream/pass.h"
+
+#include <delcore/error.h>
+#include <delcore/motion.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The light is judged from a grid of at most this many cells each way. */
+#define LIGHT_GRID 20
+#define MAX_LIGHT_GAIN (4 << MOTION_GAIN_BITS)
+
+typedef struct {
+    DelcoreOp op; /* its pass shrinks */
+    DelcorePass compare, draw;
+    DelcoreVideoInfo info;
+    guint minimum_area;
+    DelcoreStore brightness, marks, models[2];
+    guint latest;
+} Motion;
+
+#define PARAMS(pass, stage) (&((MotionParams *)(pass).params)->of.stage)
+
+void delcore_motion_settings_init(DelcoreMotionSettings *settings)
+{
+    *settings = (DelcoreMotionSettings){
+        .sensitivity = 0.5, .minimum_area = 256, .settle_frames = 20, .box_color = 0xFF00FF00};
+}
+
+static int compare_ints(const void *a, const void *b)
+{
+    return *(const gint32 *)a - *(const gint32 *)b;
+}
+
+static gint32 find_median(gint32 *values, gsize count)
+{
+    qsort(values, count, sizeof *values, compare_ints);
+    return values[count / 2];
+}
+
+/* What most of the picture does is the light's doing. */
+static void judge_light(Motion *motion, const DelcorePlane *brightness, const DelcorePlane *models)
+{
+    const DelcoreRect cells = motion->compare.area;
+    const gint32 columns = MIN(cells.width, LIGHT_GRID), rows = MIN(cells.height, LIGHT_GRID);
+    gint32 shifts[LIGHT_GRID * LIGHT_GRID], gains[LIGHT_GRID * LIGHT_GRID];
+
+    for (gint32 i = 0; i < columns * rows; i++) {
+        const gsize x = (2 * (i % columns) + 1) * cells.width / (2 * columns);
+        const gsize y = (2 * (i / columns) + 1) * cells.height / (2 * rows);
+        const gint32 seen = ((const guint16 *)(brightness->data + y * brightness->stride))[x];
+        const gint32 known =
+            ((const MotionModel *)(models->data + y * models->stride))[x].background;
+
+        shifts[i] = seen - known;
+        gains[i] =
+            MIN((((seen + 1) << MOTION_GAIN_BITS) + known / 2) / (known + 1), MAX_LIGHT_GAIN);
+    }
+    PARAMS(motion->compare, compare)->shift = find_median(shifts, columns * rows);
+    PARAMS(motion->compare, compare)->gain = find_median(gains, columns * rows);
+}
+
+static gboolean follow_light(Motion *motion, GError **error)
+{
+    DelcoreFrame brightness, models;
+
+    if (!delcore_frame_map(&motion->brightness.frame, &brightness, error))
+        return FALSE;
+
+    const gboolean mapped =
+        delcore_frame_map(&motion->models[motion->latest].frame, &models, error);
+
+    if (mapped) {
+        judge_light(motion, brightness.planes, models.planes);
+        delcore_frame_unmap(&models);
+    }
+    delcore_frame_unmap(&brightness);
+    return mapped;
+}
+
+static gboolean find_regions(Motion *motion, GError **error)
+{
+    MotionDraw *draw = PARAMS(motion->draw, draw);
+    DelcoreFrame marks;
+
+    if (!delcore_frame_map(&motion->marks.frame, &marks, error))
+        return FALSE;
+    draw->n_boxes = (gint32)delcore_motion_find_regions(
+        (Plane){marks.planes[0].data, marks.planes[0].stride},
+        (DelcoreRect){0, 0, motion->info.width, motion->info.height}, motion->minimum_area,
+        draw->boxes);
+    delcore_frame_unmap(&marks);
+    return TRUE;
+}
+
+static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
+                    const DelcoreFrame *output, GError **error)
+{
+    Motion *motion = (Motion *)op;
+    MotionCompare *compare = PARAMS(motion->compare, compare);
+    DelcoreStore *stores[] = {&motion->brightness, &motion->models[motion->latest],
+                              &motion->models[!motion->latest], &motion->marks};
+    const DelcoreFrame *grids[G_N_ELEMENTS(stores)];
+
+    for (gsize port = 0; port < G_N_ELEMENTS(stores); port++) {
+        delcore_stream_reserve_store(stream, stores[port], &motion->compare.layouts[port]);
+        grids[port] = &stores[port]->frame;
+    }
+    if (!delcore_stream_run_pass(stream, &op->pass, (const DelcoreFrame *[]){inputs, grids[0]},
+                                 error) ||
+        (compare->has_past && !follow_light(motion, error)) ||
+        !delcore_stream_run_pass(stream, &motion->compare, grids, error) ||
+        !find_regions(motion, error))
+        return FALSE;
+    if (output && !delcore_stream_run_pass(stream, &motion->draw,
+                                           (const DelcoreFrame *[]){inputs, output}, error))
+        return FALSE;
+    motion->latest = !motion->latest;
+    compare->has_past = TRUE;
+    return TRUE;
+}
+
+static void reset(DelcoreOp *op)
+{
+    PARAMS(((Motion *)op)->compare, compare)->has_past = FALSE;
+    PARAMS(((Motion *)op)->draw, draw)->n_boxes = 0;
+}
+
+static void finalize(DelcoreOp *op)
+{
+    Motion *motion = (Motion *)op;
+
+    delcore_pass_clear(&motion->compare);
+    delcore_pass_clear(&motion->draw);
+    delcore_store_clear(&motion->brightness);
+    delcore_store_clear(&motion->marks);
+    delcore_store_clear(&motion->models[0]);
+    delcore_store_clear(&motion->models[1]);
+}
+
+static const DelcoreOpClass motion_class = {run, reset, finalize};
+
+/* Of a port that has the same number of bytes for each cell. */
+static DelcoreRect window_of_cells(const DelcorePass *pass, guint port, DelcoreRect cells)
+{
+    const gint32 size = pass->layouts[port].planes[0].row_bytes / pass->area.width;
+
+    return (DelcoreRect){cells.x * size, cells.y, cells.width * size, cells.height};
+}
+
+static void describe_shrink(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    const MotionShrink *params = PARAMS(*pass, shrink);
+
+    tile->windows[0][0] = packing_window(
+        &params->luma, motion_cells_to_pixels(tile->rect, params->width, params->height));
+    tile->windows[1][0] = window_of_cells(pass, 1, tile->rect);
+    tile->scratch_size = tile->rect.width * MOTION_CELL * params->luma.step * sizeof(guint16);
+}
+
+static void describe_compare(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    for (guint port = 0; port < pass->n_inputs + pass->n_outputs; port++)
+        tile->windows[port][0] = window_of_cells(pass, port, tile->rect);
+}
+
+static void describe_draw(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    const MotionDraw *params = PARAMS(*pass, draw);
+
+    for (guint port = 0; port < 2; port++)
+        packings_cover(params->packings, params->n_packings, tile->rect, 0, pass->area,
+                       tile->windows[port]);
+}
+
+static DelcorePass new_pass(MotionStage stage, guint n_ports, DelcoreRect area,
+                            void (*describe_tile)(const DelcorePass *, DelcoreTileNeeds *))
+{
+    MotionParams *params = g_new0(MotionParams, 1);
+
+    params->stage = stage;
+    return (DelcorePass){.kernel = delcore_kernel_find("motion"),
+                         .n_inputs = n_ports / 2,
+                         .n_outputs = n_ports / 2,
+                         .area = area,
+                         .align_x = stage == MOTION_STAGE_DRAW ? 8 : 4,
+                         .align_y = stage == MOTION_STAGE_DRAW ? 2 : 1,
+                         .cpu_tile_height = stage == MOTION_STAGE_DRAW ? 0 : 8,
+                         .describe_tile = describe_tile,
+                         .params = params,
+                         .params_size = sizeof *params};
+}
+
+static MotionShrink design_shrink(const DelcoreVideoInfo *info)
+{
+    static const guint8 luma_weights[N_COMPONENTS] = {4}, rgb_weights[N_COMPONENTS] = {1, 2, 1};
+    const DelcoreFormatInfo *format = delcore_format_get_info(info->format);
+    MotionShrink shrink = {info->width, info->height, .luma = format->packings[0]};
+
+    /* Its luma alone is every second byte. */
+    if (shrink.luma.kind == PACKING_422)
+        shrink.luma.step = 2;
+    for (gint k = 0; k < shrink.luma.step; k++)
+        shrink.weights[k] =
+            (format->family == DELCORE_FAMILY_RGB ? rgb_weights
+                                                  : luma_weights)[shrink.luma.components[k]];
+    return shrink;
+}
+
+static void design_passes(Motion *motion)
+{
+    const DelcoreVideoInfo *info = &motion->info;
+    const DelcoreFormatInfo *format = delcore_format_get_info(info->format);
+    const DelcoreRect cells = motion_count_cells(info->width, info->height);
+    const gint32 cell_sizes[] = {sizeof(guint16), sizeof(MotionModel), sizeof(MotionModel), 1};
+
+    motion->compare = new_pass(MOTION_STAGE_COMPARE, 4, cells, describe_compare);
+    for (gsize port = 0; port < G_N_ELEMENTS(cell_sizes); port++)
+        motion->compare.layouts[port] =
+            (DelcoreLayout){1, {{cells.width * cell_sizes[port], cells.height}}};
+
+    motion->op.pass = new_pass(MOTION_STAGE_SHRINK, 2, cells, describe_shrink);
+    motion->op.pass.layouts[0] = delcore_video_info_get_layout(info);
+    motion->op.pass.layouts[1] = motion->compare.layouts[0];
+    *PARAMS(motion->op.pass, shrink) = design_shrink(info);
+
+    motion->draw =
+        new_pass(MOTION_STAGE_DRAW, 2, delcore_video_info_get_stored_area(info), describe_draw);
+    motion->draw.layouts[0] = motion->draw.layouts[1] = motion->op.pass.layouts[0];
+
+    MotionDraw *draw = PARAMS(motion->draw, draw);
+
+    draw->n_packings = format->n_packings;
+    memcpy(draw->packings, format->packings, sizeof draw->packings);
+}
+
+gboolean delcore_motion_configure(DelcoreOp *op, const DelcoreMotionSettings *settings,
+                                  GError **error)
+{
+    g_return_val_if_fail(op->klass == &motion_class, FALSE);
+
+    if (!(settings->sensitivity >= 0 && settings->sensitivity <= 1) ||
+        settings->settle_frames < 1 || settings->settle_frames > G_MAXUINT16) {
+        g_set_error(
+            error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+            "the sensitivity must be from 0 to 1, and the frames to settle from 1 to 65535");
+        return FALSE;
+    }
+
+    Motion *motion = (Motion *)op;
+    MotionCompare *compare = PARAMS(motion->compare, compare);
+
+    compare->threshold = (gint32)lround(50 * MOTION_LEVEL * pow(25, -settings->sensitivity));
+    compare->settle_frames = (gint32)settings->settle_frames;
+    motion->minimum_area = settings->minimum_area;
+    /* Even, as chroma is, and thick enough to survive scaling to a preview. */
+    PARAMS(motion->draw, draw)->thickness =
+        settings->draw_boxes ? 2 * (1 + motion->info.height / 1080) : 0;
+    delcore_colour_from_argb(&motion->info, settings->box_color,
+                             PARAMS(motion->draw, draw)->colour);
+    return TRUE;
+}
+
+DelcoreOp *delcore_op_new_motion(const DelcoreVideoInfo *info,
+                                 const DelcoreMotionSettings *settings, GError **error)
+{
+    DelcoreMotionSettings defaults;
+
+    if (!delcore_video_info_check(info, "input", error))
+        return NULL;
+    if (info->format == DELCORE_FORMAT_RGB16) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "motion cannot be found in RGB16");
+        return NULL;
+    }
+
+    Motion *motion = g_new0(Motion, 1);
+    g_autoptr(DelcoreOp) op = &motion->op;
+
+    op->klass = &motion_class;
+    op->n_inputs = 1;
+    motion->info = *info;
+    design_passes(motion);
+    delcore_motion_settings_init(&defaults);
+    if (!delcore_motion_configure(op, settings ? settings : &defaults, error))
+        return NULL;
+    return g_steal_pointer(&op);
+}
+
+const DelcoreRect *delcore_motion_get_regions(const DelcoreOp *op, guint *n_regions)
+{
+    *n_regions = 0;
+    g_return_val_if_fail(op->klass == &motion_class, NULL);
+
+    const MotionDraw *draw = PARAMS(((const Motion *)op)->draw, draw);
+
+    *n_regions = draw->n_boxes;
+    return draw->boxes;
+}

@@ -1,0 +1,118 @@
+#include "dsp_kernels/debayer/rows.h"
+#include "dsp_kernels/denoise/rows.h"
+#include "dsp_kernels/motion/rows.h"
+#include "tests/rows/check.h"
+
+static void call_level(RowCheck *check, const void *rows, gint32 n)
+{
+    const uint8_t *in = row_check_bytes(check, n), black = row_check_int(check, 0, 127);
+    const uint16_t *gains = (const uint16_t *)row_check_words(check, 2, 0, n & 2 ? 65535 : 9000);
+
+    ((const DebayerRows *)rows)->level(row_check_output(check, n, 1), in, black, gains, n);
+}
+
+static void interpolate(RowCheck *check, DebayerInterpolate *function, gint32 reach, gint32 n)
+{
+    const uint8_t *lines[5] = {NULL};
+    uint8_t *outs[3];
+
+    for (gint32 k = -reach; k <= reach; k++)
+        lines[2 + k] = row_check_bytes(check, n + 2 * reach) + reach;
+    for (gint32 c = 0; c < 3; c++)
+        outs[c] = row_check_output(check, n, 1);
+    function(outs, lines + 2, row_check_int(check, 0, 1), n);
+}
+
+static void call_bilinear(RowCheck *check, const void *rows, gint32 n)
+{
+    interpolate(check, ((const DebayerRows *)rows)->bilinear, 1, n);
+}
+
+static void call_malvar(RowCheck *check, const void *rows, gint32 n)
+{
+    interpolate(check, ((const DebayerRows *)rows)->malvar, 2, n);
+}
+
+const RowCase debayer_row_cases[] = {
+    ROW_CASE(DebayerRows, level, call_level),
+    ROW_CASE(DebayerRows, bilinear, call_bilinear),
+    ROW_CASE(DebayerRows, malvar, call_malvar),
+    {NULL, 0, NULL},
+};
+
+/* As often as not too small to saturate what is made of them. */
+static const uint8_t *small_bytes(RowCheck *check, gint32 n)
+{
+    const gint32 shift = row_check_int(check, 0, 4);
+    uint8_t *bytes = row_check_bytes(check, n);
+
+    for (gint32 i = 0; i < n; i++)
+        bytes[i] >>= shift;
+    return bytes;
+}
+
+static void call_distance(RowCheck *check, const void *rows, gint32 n)
+{
+    const uint8_t *a = row_check_bytes(check, n), *b = row_check_bytes(check, n);
+
+    ((const DenoiseRows *)rows)->distance(row_check_output(check, n, 1), a, b, n);
+}
+
+static void call_add_distances(RowCheck *check, const void *rows, gint32 n)
+{
+    const uint8_t *lines[DENOISE_SIDE];
+
+    for (gint32 k = 0; k < DENOISE_SIDE; k++)
+        lines[k] = small_bytes(check, n);
+    ((const DenoiseRows *)rows)->add_rows(row_check_output(check, n, 1), lines, n);
+}
+
+static void call_blend(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 step = row_check_int(check, 1, 4), halo = DENOISE_REACH * step;
+    const uint8_t *now = small_bytes(check, n), *past = small_bytes(check, n);
+    const uint8_t *sums = small_bytes(check, n + 2 * halo) + halo;
+    DenoiseCurve curve;
+
+    curve.limit = row_check_int(check, 0, 1200);
+    curve.span = row_check_int(check, 1, 500);
+    curve.slope = row_check_int(check, 0, 65535 / curve.span);
+    curve.outlier = row_check_int(check, 0, 255);
+    ((const DenoiseRows *)rows)
+        ->blend(row_check_output(check, n, 1), now, past, sums, step, &curve, n);
+}
+
+const RowCase denoise_row_cases[] = {
+    ROW_CASE(DenoiseRows, distance, call_distance),
+    ROW_CASE(DenoiseRows, add_rows, call_add_distances),
+    ROW_CASE(DenoiseRows, blend, call_blend),
+    {NULL, 0, NULL},
+};
+
+static void call_add_rows(RowCheck *check, const void *rows, gint32 n)
+{
+    const uint8_t *lines[MOTION_CELL];
+
+    for (gint32 k = 0; k < MOTION_CELL; k++)
+        lines[k] = row_check_bytes(check, n);
+    ((const MotionRows *)rows)->add_rows(row_check_output(check, n, 2), lines, n);
+}
+
+static void call_add_columns(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 step = row_check_int(check, 1, 4), cells = n % 50;
+    const gint16 *in = row_check_words(check, cells * step * MOTION_CELL + 1, 0, 255 * MOTION_CELL);
+    uint8_t weights[4] = {0};
+
+    for (gint32 i = 0; i < 4; i++)
+        weights[row_check_int(check, 0, step - 1)]++;
+    ((const MotionRows *)rows)
+        ->add_columns(row_check_output(check, cells, 2), (const uint16_t *)in + 1, weights, step,
+                      cells);
+}
+
+const RowCase motion_row_cases[] = {
+    ROW_CASE(MotionRows, add_rows, call_add_rows),
+    ROW_CASE(MotionRows, add_columns, call_add_columns),
+    {NULL, 0, NULL},
+};
