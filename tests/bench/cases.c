@@ -3,6 +3,7 @@
 #define VIDEO(format, width, height)                                                               \
     "video/x-raw,format=" format ",width=" #width ",height=" #height ",pixel-aspect-ratio=1/1"
 #define HD(format) VIDEO(format, 1920, 1080)
+#define BAYER "video/x-bayer,format=bggr,width=1920,height=1080"
 #define VIDEOCONVERT "videoconvert n-threads=2"
 #define NEAREST "chroma-resampler=nearest"
 
@@ -32,5 +33,11 @@ const BenchCase bench_cases[] = {
     {"edge", HD("I420"), NULL, NULL, "delcoreedge", .target = 0},
     {"convolve", HD("I420"), NULL, NULL, "delcoreconvolve kernel=<-2,-1,0,-1,1,1,0,1,2>", .target = 0},
     {"user-kernel", HD("NV12"), NULL, NULL, "delcorekernel", .arrange = bench_use_example_kernel},
+    {"debayer", BAYER, HD("BGRx"), "bayer2rgb", "delcoredebayer", .target = 2},
+    {"debayer-full", BAYER, HD("NV12"), NULL,
+     "delcoredebayer method=malvar black-level=16 auto-white-balance=true gamma=2.2 "
+     "color-matrix=<1.5,-0.3,-0.2,-0.2,1.4,-0.2,0.0,-0.5,1.5>", .target = 0},
+    {"denoise", HD("NV12"), NULL, NULL, "delcoredenoise", .target = 0},
+    {"motion", HD("NV12"), NULL, NULL, "delcoremotion", .target = 0},
     {.name = NULL},
 };
