@@ -8,7 +8,7 @@ test_packages=(
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     pciutils
     git groff-base
-    gstreamer1.0-libav
+    gstreamer1.0-libav gstreamer1.0-plugins-bad
 )
 bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev)
 lint_packages=(clang-format clang-tidy git)
