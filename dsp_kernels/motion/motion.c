@@ -5,6 +5,8 @@
 /* So that a cell which never rests, as in foliage, ends up with a threshold that hides it. */
 #define RESTLESS_SHIFT 8
 #define DEVIATIONS_IN_THRESHOLD 5
+/* What hides a background must outlast it by this many frames, unless it settles first. */
+#define LEAD_FRAMES 3
 /* Wary, until the noise is known. */
 #define FIRST_DEVIATION (3 * MOTION_LEVEL)
 
@@ -58,6 +60,7 @@ static MotionMark update_model(const MotionCompare *params, MotionModel *model, 
         model->background = approach(expected, seen, LEARNING_SHIFT);
         model->deviation = approach(model->deviation, surprise, LEARNING_SHIFT);
         model->age = 0;
+        model->support = (uint16_t)min32(model->support + 1, params->settle_frames);
         return surprise > max32(threshold / 2, noise) ? MOTION_MARK_FAINT : MOTION_MARK_STILL;
     }
     if (model->age == 0 || distance(seen, model->candidate) > threshold) {
@@ -65,7 +68,9 @@ static MotionMark update_model(const MotionCompare *params, MotionModel *model, 
         model->candidate = (uint16_t)seen;
         model->age = 0;
     }
-    if (model->age >= params->settle_frames) {
+    /* So whoever stood in the first frame leaves no ghost for long. */
+    if (model->age >= min32(params->settle_frames, model->support + LEAD_FRAMES)) {
+        model->support = 0;
         model->background = (uint16_t)seen;
         model->age = 0;
         return MOTION_MARK_STILL;
@@ -89,7 +94,7 @@ static void compare(const DelcoreTile *tile, const MotionCompare *shared)
         uint8_t *marks = delcore_view_at(tile->views[3], cells.x, y);
 
         for (int32_t x = 0; x < cells.width; x++) {
-            MotionModel model = {seen[x], FIRST_DEVIATION, 0, 0};
+            MotionModel model = {seen[x], FIRST_DEVIATION, 0, 0, 0, 0};
             MotionMark mark = MOTION_MARK_STILL;
 
             if (params.has_past) {

@@ -22,6 +22,8 @@ typedef struct __attribute__((aligned(4))) {
     uint16_t deviation; /* the mean distance from it */
     uint16_t candidate; /* the brightness of what hides the background */
     uint16_t age;       /* frames for which that has stayed */
+    uint16_t support;   /* frames in which the background has been seen, up to settle_frames */
+    uint16_t unused;
 } MotionModel;
 
 typedef enum {

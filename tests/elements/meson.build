@@ -2,10 +2,9 @@ controller_dep = dependency('gstreamer-controller-1.0')
 
 element_tests = [
   'audio',
-  'camera',
-  'convert',
-  'filter',
   'balance',
+  'camera',
+  'camera-clip',
   'convert',
   'convert-clip',
   'dmabuf',

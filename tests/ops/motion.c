@@ -143,9 +143,18 @@ static void test_what_stops_settles(void)
 {
     g_auto(Camera) camera = new_camera(DELCORE_FORMAT_GRAY8, 160, 120);
 
-    watch_nothing(&camera, 1);
+    watch_nothing(&camera, 25);
     for (gint n = 0; n < 30; n++)
         g_assert_cmpuint(watch(&camera, (DelcoreRect){40, 40, 32, 32}, 50), ==, n < 20);
+}
+
+static void test_a_ghost_of_the_first_frame_goes_soon(void)
+{
+    g_auto(Camera) camera = new_camera(DELCORE_FORMAT_GRAY8, 160, 120);
+
+    g_assert_cmpuint(watch(&camera, (DelcoreRect){40, 40, 32, 32}, 50), ==, 0);
+    for (gint n = 0; n < 6; n++)
+        g_assert_cmpuint(watch(&camera, (DelcoreRect){0}, 0), ==, n < 3);
 }
 
 static void test_sensitivity_and_area(void)
@@ -283,6 +292,8 @@ int main(int argc, char **argv)
     g_test_add_func("/motion/light-is-not-motion", test_light_is_not_motion);
     g_test_add_func("/motion/light-may-creep-over-a-part", test_light_may_creep_over_a_part);
     g_test_add_func("/motion/what-stops-settles", test_what_stops_settles);
+    g_test_add_func("/motion/a-ghost-of-the-first-frame-goes-soon",
+                    test_a_ghost_of_the_first_frame_goes_soon);
     g_test_add_func("/motion/sensitivity-and-area", test_sensitivity_and_area);
     g_test_add_func("/motion/a-crowd-is-merged-and-none-is-lost",
                     test_a_crowd_is_merged_and_none_is_lost);
