@@ -3,7 +3,7 @@
 #define VIDEO(format, width, height)                                                               \
     "video/x-raw,format=" format ",width=" #width ",height=" #height ",pixel-aspect-ratio=1/1"
 #define HD(format) VIDEO(format, 1920, 1080)
-#define BAYER "video/x-bayer,format=bggr,width=1920,height=1080"
+#define BAYER "video/x-bayer,format=bggr,width=1920,height=1080,pixel-aspect-ratio=1/1"
 #define VIDEOCONVERT "videoconvert n-threads=2"
 #define NEAREST "chroma-resampler=nearest"
 
