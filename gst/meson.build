@@ -25,6 +25,8 @@ plugin_sources = files(
   'elements/motion.c',
   'linkmon.c',
   'plugin.c',
+  'tracer/trace-file.c',
+  'tracer/tracer.c',
 )
 
 plugin = shared_module('gstdelcore', plugin_sources,

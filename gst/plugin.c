@@ -1,6 +1,7 @@
 #include "gst/base/engine.h"
 #include "gst/elements/elements.h"
 #include "gst/linkmon.h"
+#include "gst/tracer/tracer.h"
 
 #include <gst/gst.h>
 
@@ -30,7 +31,7 @@ static gboolean plugin_init(GstPlugin *plugin)
     for (gsize i = 0; elements[i].name; i++)
         if (!gst_element_register(plugin, elements[i].name, GST_RANK_NONE, elements[i].get_type()))
             return FALSE;
-    return TRUE;
+    return gst_delcore_tracer_register(plugin);
 }
 
 #define PACKAGE "gst-delcore"

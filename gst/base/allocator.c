@@ -23,6 +23,11 @@ static GQuark refused_quark(void)
     return g_quark_from_static_string("gst-delcore-refused");
 }
 
+static GQuark substitute_quark(void)
+{
+    return g_quark_from_static_string("gst-delcore-substitute");
+}
+
 static void attach(GstMemory *memory, DelcoreBuffer *buffer)
 {
     gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), buffer_quark(), buffer,
@@ -37,7 +42,18 @@ static GstMemory *fall_back(GstDelcoreAllocator *self, GError *cause, gsize size
         self->failure = g_error_copy(cause);
     self->has_failed = TRUE;
     GST_OBJECT_UNLOCK(self);
-    return gst_allocator_alloc(NULL, size, params);
+
+    GstMemory *memory = gst_allocator_alloc(NULL, size, params);
+
+    if (memory)
+        gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), substitute_quark(), memory, NULL);
+    return memory;
+}
+
+gboolean gst_delcore_memory_is_substitute(GstMemory *memory)
+{
+    return gst_mini_object_get_qdata(GST_MINI_OBJECT(memory->parent ? memory->parent : memory),
+                                     substitute_quark()) != NULL;
 }
 
 static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationParams *params)

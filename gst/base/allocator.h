@@ -17,6 +17,9 @@ gboolean gst_delcore_allocator_gives_dmabufs(GstAllocator *allocator);
 /* Why system memory was given, once; else NULL. */
 GError *gst_delcore_allocator_take_failure(GstAllocator *allocator);
 
+/* Whether @memory is system memory that was given for lack of room. */
+gboolean gst_delcore_memory_is_substitute(GstMemory *memory);
+
 /* The device's handle on @memory, which keeps it, or NULL. @error is set only when an import is
  * refused, and only the first time. */
 DelcoreBuffer *gst_delcore_memory_get_buffer(GstMemory *memory, DelcoreDevice *device,

@@ -1,9 +1,9 @@
 #include "gst/base/engine.h"
 
 #include "gst/base/allocator.h"
-#include "gst/base/frame.h"
 #include "gst/base/pool.h"
 #include "gst/base/settings.h"
+#include "gst/tracer/tracer.h"
 
 #include <delcore/error.h>
 #include <gst/allocators/allocators.h>
@@ -127,14 +127,57 @@ static void post_warning(const GstDelcoreEngine *engine, GError *warning, const 
     g_error_free(warning);
 }
 
+static const char *explain_obstacle(const GstDelcoreEngine *engine, const GstDelcoreFrame *frame,
+                                    gboolean is_input)
+{
+    if (frame->obstacle == GST_DELCORE_OBSTACLE_SEVERAL_MEMORIES)
+        return "a frame lies in several memories; have its producer put all planes in one";
+    if (frame->obstacle == GST_DELCORE_OBSTACLE_IMPORT_REFUSED)
+        return "the device refused to import a descriptor; have its producer use the pool on "
+               "offer (v4l2src io-mode=dmabuf-import)";
+    if (frame->obstacle == GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY)
+        return "a pool ran out of contiguous memory; shorten the queues, or raise cma=";
+    if (frame->kind == GST_DELCORE_MEDIA_BYTES)
+        return "sound is in system memory; that is the cheapest way, so there is nothing to mend";
+    if (is_input)
+        return "the input is in system memory, as upstream or a tee did not take the pool on "
+               "offer; use a source of dma-bufs, or branch after the first delcore element";
+    if (engine->output_memory == GST_DELCORE_OUTPUT_SYSTEM)
+        return "output-memory=system asks for it; leave that out unless the CPU reads the frames";
+    return "the output is in system memory; let this element allocate it";
+}
+
+/* The library sees only that a frame is in plain memory, not how it came to be there. */
+static const char *explain_copy(const GstDelcoreEngine *engine, const DelcoreEvent *event)
+{
+    const guintptr address = (guintptr)event->frame->planes[0].data;
+
+    for (guint i = 0; engine->frames && !event->frame->buffer && i <= engine->n_inputs; i++) {
+        const DelcorePlane *planes = engine->frames[i].frame.planes;
+
+        for (guint k = 0; k < DELCORE_MAX_PLANES; k++)
+            if (planes[k].data && address - (guintptr)planes[k].data < planes[k].size)
+                return explain_obstacle(engine, &engine->frames[i], i < engine->n_inputs);
+    }
+    return event->frame->buffer ? event->what
+                                : "the element's own state did not fit in contiguous memory; "
+                                  "shorten the queues, or raise cma=";
+}
+
 static void observe(const DelcoreEvent *event, gpointer data)
 {
     GstDelcoreEngine *engine = data;
+    DelcoreEvent explained = *event;
 
-    if (event->kind == DELCORE_EVENT_COPY && !engine->copy_reason) {
-        engine->copy_reason = event->what;
-        GST_INFO_OBJECT(engine->element, "copying frames: %s", event->what);
+    if (event->kind == DELCORE_EVENT_COPY) {
+        explained.what = explain_copy(engine, event);
+        if (!engine->copy_reason)
+            GST_INFO_OBJECT(engine->element, "copying frames: %s", explained.what);
+        engine->copy_reason = explained.what;
     }
+    GST_LOG_OBJECT(engine->element, "%" G_GUINT64_FORMAT " bytes in %" G_GINT64_FORMAT " ns: %s",
+                   event->bytes, event->end_ns - event->start_ns, explained.what);
+    gst_delcore_tracer_record(engine->element, &explained);
 }
 
 gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
@@ -302,8 +345,11 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
         ok = in_place || open_frame(engine, &opened[i], &inputs[i], GST_MAP_READ, &error);
         frames[i] = in_place ? target->frame : opened[i].frame;
     }
+    engine->frames = opened;
+    engine->n_inputs = n_inputs;
     ok = ok && delcore_stream_run(engine->stream, op, frames, n_inputs,
                                   output.buffer ? &target->frame : NULL, &error);
+    engine->frames = NULL;
     for (guint i = 0; i <= n_inputs; i++)
         gst_delcore_frame_close(&opened[i]);
 

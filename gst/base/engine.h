@@ -1,7 +1,7 @@
 /* What every processing element holds: its back end, pools, warnings and statistics. */
 #pragma once
 
-#include "gst/base/media.h"
+#include "gst/base/frame.h"
 
 GST_DEBUG_CATEGORY_EXTERN(gst_delcore_debug);
 
@@ -26,6 +26,9 @@ typedef struct {
     DelcoreStats last_stats;
     gboolean has_reported_import, has_reported_forms;
     const char *copy_reason;
+    /* While an operation runs: its inputs, then its output. */
+    const GstDelcoreFrame *frames;
+    guint n_inputs;
 } GstDelcoreEngine;
 
 /* Installs the shared properties as settings, for an engine at @offset in the instance. */

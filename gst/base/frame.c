@@ -3,6 +3,7 @@
 #include "gst/base/allocator.h"
 
 #include <delcore/error.h>
+#include <gst/allocators/allocators.h>
 
 /* The memories of a buffer that hold one plane. */
 typedef struct {
@@ -56,26 +57,30 @@ static gboolean find_planes(DelcoreFrame *frame, GstBuffer *buffer, const GstDel
     return TRUE;
 }
 
-static gboolean place_on_device(DelcoreFrame *frame, GstBuffer *buffer, const Range *ranges,
-                                guint n_planes, DelcoreDevice *device, GError **refusal)
+static GstDelcoreObstacle place_on_device(DelcoreFrame *frame, GstBuffer *buffer,
+                                          const Range *ranges, guint n_planes,
+                                          DelcoreDevice *device, GError **refusal)
 {
+    GstMemory *first = gst_buffer_peek_memory(buffer, ranges[0].index);
     DelcoreFrame placed = *frame;
 
+    if (!gst_is_fd_memory(first))
+        return gst_delcore_memory_is_substitute(first) ? GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY
+                                                       : GST_DELCORE_OBSTACLE_SYSTEM_MEMORY;
     for (guint i = 0; i < n_planes; i++) {
         GstMemory *memory = gst_buffer_peek_memory(buffer, ranges[i].index);
-        GstMemory *first = gst_buffer_peek_memory(buffer, ranges[0].index);
 
         /* A job's chain has one buffer for all the planes. */
         if (ranges[i].length != 1 ||
             (memory != first && (!memory->parent || memory->parent != first->parent)))
-            return FALSE;
+            return GST_DELCORE_OBSTACLE_SEVERAL_MEMORIES;
         placed.planes[i].offset = memory->offset + ranges[i].skip;
     }
-    placed.buffer = gst_delcore_memory_get_buffer(gst_buffer_peek_memory(buffer, ranges[0].index),
-                                                  device, refusal);
-    if (placed.buffer)
-        *frame = placed;
-    return placed.buffer != NULL;
+    placed.buffer = gst_delcore_memory_get_buffer(first, device, refusal);
+    if (!placed.buffer)
+        return GST_DELCORE_OBSTACLE_IMPORT_REFUSED;
+    *frame = placed;
+    return GST_DELCORE_OBSTACLE_NONE;
 }
 
 gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
@@ -86,7 +91,7 @@ gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
     DelcorePlane *planes = frame->frame.planes;
     Range ranges[DELCORE_MAX_PLANES] = {0};
 
-    *frame = (GstDelcoreFrame){.buffer = buffer};
+    *frame = (GstDelcoreFrame){.buffer = buffer, .kind = media->kind};
     if (!find_planes(&frame->frame, buffer, media, error))
         return FALSE;
     if (planes[0].size == 0)
@@ -94,7 +99,9 @@ gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
     for (guint i = 0; i < n_planes; i++)
         gst_buffer_find_memory(buffer, planes[i].offset, planes[i].size, &ranges[i].index,
                                &ranges[i].length, &ranges[i].skip);
-    if (device && place_on_device(&frame->frame, buffer, ranges, n_planes, device, refusal))
+    if (device)
+        frame->obstacle = place_on_device(&frame->frame, buffer, ranges, n_planes, device, refusal);
+    if (frame->frame.buffer)
         return TRUE;
 
     for (guint i = 0; i < n_planes; i++) {

@@ -3,9 +3,20 @@
 
 #include "gst/base/media.h"
 
+/* Why the device has no handle on a frame. */
+typedef enum {
+    GST_DELCORE_OBSTACLE_NONE,
+    GST_DELCORE_OBSTACLE_SYSTEM_MEMORY,
+    GST_DELCORE_OBSTACLE_SEVERAL_MEMORIES,
+    GST_DELCORE_OBSTACLE_IMPORT_REFUSED,
+    GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY,
+} GstDelcoreObstacle;
+
 typedef struct {
     DelcoreFrame frame;
+    GstDelcoreObstacle obstacle;
     GstBuffer *buffer;
+    GstDelcoreMediaKind kind;
     guint n_maps;
     GstMapInfo maps[DELCORE_MAX_PLANES];
 } GstDelcoreFrame;

@@ -69,7 +69,7 @@ const char *delcore_frame_find_obstacle(const DelcoreFrame *frame, const Delcore
         return "not in device memory";
     if (delcore_device_get_backend(delcore_buffer_get_device(frame->buffer)) !=
         delcore_device_get_backend(device))
-        return "in another back end's memory";
+        return "the frame is in another back end's memory; use one back end throughout";
     for (guint i = 0; i < layout->n_planes; i++) {
         const DelcorePlane *plane = &frame->planes[i];
         const gint32 rows = layout->planes[i].rows;
@@ -78,9 +78,9 @@ const char *delcore_frame_find_obstacle(const DelcoreFrame *frame, const Delcore
         if (plane->offset % SDMA_BEAT != 0 || (rows > 1 && plane->stride % SDMA_BEAT != 0) ||
             plane->offset + plane_extent(plane, row_bytes, rows) >
                 delcore_buffer_get_size(frame->buffer))
-            return "offset or stride not a multiple of 4";
+            return "a plane's offset or stride is not a multiple of 4; have its producer pad rows";
         if (rows > 1 && plane->stride > MAX_STRIDE)
-            return "stride over 65535";
+            return "a plane's stride is over 65535; have its producer pad rows less";
     }
     return NULL;
 }

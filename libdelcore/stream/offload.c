@@ -104,6 +104,7 @@ static gboolean copy_port(const DelcoreOffload *offload, const DelcoreBatch *bat
     DelcoreEvent event = {.kind = DELCORE_EVENT_COPY, .what = reason};
     DelcoreFrame target, source;
 
+    event.frame = port < batch->pass->n_inputs ? from : to;
     event.asked_ns = event.start_ns = delcore_now_ns();
     if (!delcore_frame_map(to, &target, error))
         return FALSE;

@@ -77,6 +77,7 @@ typedef struct {
     guint n_channels;
     guint channels[DELCORE_MAX_PORTS];
     guint64 channel_bytes[DELCORE_MAX_PORTS];
+    const DelcoreFrame *frame; /**< of a copy: the one that jobs could not use */
 } DelcoreEvent;
 
 /** Called on the thread that runs the stream. */

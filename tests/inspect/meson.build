@@ -1,0 +1,7 @@
+# These run GStreamer's own tools, into which a sanitised or foreign plugin cannot be loaded.
+if get_option('b_sanitize') != 'none' or meson.is_cross_build()
+  subdir_done()
+endif
+
+feed = executable('feed', 'feed.c', dependencies: element_test_dep)
+test('tracer', find_program('tracer.py'), args: feed, kwargs: test_defaults + tap_script_env)
