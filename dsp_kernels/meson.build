@@ -6,7 +6,7 @@ kernel_families = {
   'convert': kernel_runtime + kernel_planes + files(
     'convert/colour.c', 'convert/convert.c', 'convert/fetch.c', 'convert/rows.c'),
   'filter': kernel_runtime + kernel_planes + files(
-    'filter/filter.c', 'filter/lane.c', 'filter/rows.c'),
+    'filter/direct.c', 'filter/filter.c', 'filter/lane.c', 'filter/rows.c'),
   'debayer': kernel_runtime + kernel_planes + files(
     'convert/rows.c', 'debayer/debayer.c', 'debayer/rows.c'),
   'denoise': kernel_runtime + kernel_planes + files('denoise/denoise.c', 'denoise/rows.c'),

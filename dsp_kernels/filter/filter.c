@@ -10,7 +10,7 @@ typedef struct {
     DelcoreRect samples;    /* to make, on the packing's grid */
     DelcoreRect source;     /* the part of the picture within reach of them */
     int32_t radius_y;
-    bool only_keeps, only_fills;
+    bool only_keeps, only_fills, only_applies;
     int32_t n_lanes;
     FilterLane lanes[N_COMPONENTS];
     uint8_t *chroma; /* of 4:2:2, apart from its luma */
@@ -43,7 +43,7 @@ static int32_t survey_components(Group *group)
     int32_t radius_x = 0;
 
     group->radius_y = 0;
-    group->only_keeps = group->only_fills = true;
+    group->only_keeps = group->only_fills = group->only_applies = true;
     for (int32_t i = 0; i < group->n_lanes; i++) {
         const FilterComponent *component = component_of(group, i);
         const int32_t shift = density_shift(group, component);
@@ -52,8 +52,43 @@ static int32_t survey_components(Group *group)
         group->radius_y = max32(group->radius_y, component->radius_y);
         group->only_keeps &= component->action == FILTER_ACTION_KEEP;
         group->only_fills &= component->action == FILTER_ACTION_FILL;
+        group->only_applies &= component->action == FILTER_ACTION_APPLY;
     }
     return radius_x;
+}
+
+/* A blur treats every component of a pixel alike, and can skip over the others. */
+static bool stays_packed(const Group *group)
+{
+    return group->packing->kind == PACKING_BYTES && group->only_applies &&
+           (group->params->kind == FILTER_SMOOTH || group->params->kind == FILTER_BLUR);
+}
+
+static bool is_direct(const Group *group)
+{
+    return group->packing->step == 1 && group->only_applies &&
+           group->params->kind < FILTER_CONVOLVE;
+}
+
+static void start_lane(const Group *group, FilterLane *lane, int32_t radius_x, Scratch *scratch)
+{
+    const int32_t shift = lane->component->x_shift;
+    const int32_t step = stays_packed(group) ? group->packing->step : 1;
+    const int32_t density = step << density_shift(group, lane->component);
+    /* The last luma of an odd width in 4:2:2 is padding. */
+    const int32_t end = min32((group->source.x + group->source.width) * density,
+                              ((group->params->width + shift) >> shift) * step);
+
+    lane->params = group->params;
+    lane->rows = group->rows;
+    lane->step = step;
+    lane->x = group->samples.x * density;
+    lane->width = group->samples.width * density;
+    lane->margin = radius_x * density;
+    lane->first = group->source.x * density - (lane->x - lane->margin);
+    lane->count = end - group->source.x * density;
+    lane->depth = 2 * group->radius_y + 1;
+    filter_lane_start(lane, scratch);
 }
 
 /* Returns the scratch that it takes. */
@@ -73,20 +108,11 @@ static int32_t start_group(Group *group, DelcoreRect rect, Scratch scratch)
     group->source =
         rect_intersect(reach, rect_subsample(picture, packing->x_shift, packing->y_shift));
     group->chroma = scratch_take(&scratch, packing->kind == PACKING_422 ? 2 * reach.width : 0);
+    if (stays_packed(group))
+        group->n_lanes = 1;
     for (int32_t i = 0; i < group->n_lanes; i++) {
-        FilterLane *lane = &group->lanes[i];
-
-        lane->params = group->params;
-        lane->component = component_of(group, i);
-        lane->rows = group->rows;
-
-        const int32_t density = 1 << density_shift(group, lane->component);
-
-        lane->x = samples.x * density;
-        lane->width = samples.width * density;
-        lane->margin = radius_x * density;
-        lane->depth = 2 * group->radius_y + 1;
-        filter_lane_start(lane, &scratch);
+        group->lanes[i].component = component_of(group, i);
+        start_lane(group, &group->lanes[i], radius_x, &scratch);
     }
     return scratch.used;
 }
@@ -109,42 +135,9 @@ static void split_row(const Group *group, uint8_t *const *outs, const uint8_t *i
         rows->split2(outs + 1, group->chroma, n);
     } else if (group->packing->kind == PACKING_RGB16) {
         rows->split_rgb16(outs, in, n);
-    } else if (group->n_lanes > 1) {
-        plane_rows_get_split(rows, group->n_lanes)(outs, in, n);
     } else {
-        rows->copy(outs[0], in, n);
+        plane_rows_get_split(rows, group->n_lanes)(outs, in, n);
     }
-}
-
-static void replicate_edges(const FilterLane *lane)
-{
-    const int32_t shift = lane->component->x_shift;
-    const int32_t length = lane->width + 2 * lane->margin;
-    /* Where in the row the picture starts and ends. */
-    const int32_t start = lane->margin - lane->x;
-    const int32_t end = start + ((lane->params->width + shift) >> shift);
-    uint8_t *row = filter_lane_get_entrance(lane);
-
-    for (int32_t i = 0; i < start; i++)
-        row[i] = row[start];
-    for (int32_t i = end; i < length; i++)
-        row[i] = row[end - 1];
-}
-
-static void unpack_row(const Group *group, const DelcoreView *input, int32_t y)
-{
-    uint8_t *outs[N_COMPONENTS] = {NULL, NULL, NULL, NULL};
-
-    for (int32_t i = 0; i < group->n_lanes; i++) {
-        const FilterLane *lane = &group->lanes[i];
-        const int32_t first = group->source.x << density_shift(group, lane->component);
-
-        outs[i] = filter_lane_get_entrance(lane) + (first - lane->x + lane->margin);
-    }
-    split_row(group, outs,
-              packing_address(group->packing, input, group->source.x, clamp_row(group, y)));
-    for (int32_t i = 0; i < group->n_lanes; i++)
-        replicate_edges(&group->lanes[i]);
 }
 
 static void merge_row(const Group *group, uint8_t *out, const uint8_t *const *ins)
@@ -188,13 +181,21 @@ static const uint8_t *blur_stored_words(const Group *group, const FilterLane *la
 
 static void take_in_row(Group *group, const DelcoreTile *tile, int32_t y)
 {
-    unpack_row(group, tile->views[0], y);
+    uint8_t *in =
+        packing_address(group->packing, tile->views[0], group->source.x, clamp_row(group, y));
+    uint8_t *unpacked[N_COMPONENTS] = {in, NULL, NULL, NULL};
+
+    if (group->n_lanes > 1) {
+        for (int32_t i = 0; i < group->n_lanes; i++)
+            unpacked[i] = filter_lane_get_entrance(&group->lanes[i]);
+        split_row(group, unpacked, in);
+    }
     for (int32_t i = 0; i < group->n_lanes; i++) {
         FilterLane *lane = &group->lanes[i];
         const bool stores = group->params->kind == FILTER_BLUR_ACROSS &&
                             lane->component->action == FILTER_ACTION_APPLY;
 
-        filter_lane_enter(lane, stores ? find_words(lane, tile->views[1], y) : NULL);
+        filter_lane_enter(lane, unpacked[i], stores ? find_words(lane, tile->views[1], y) : NULL);
     }
 }
 
@@ -241,15 +242,19 @@ static void filter_group(Group *group, const DelcoreTile *tile)
 
 void filter_process_tile(const DelcoreTile *tile)
 {
+    const Scratch scratch = {tile->scratch, 0};
     Group group;
 
     group.params = tile->params;
     group.rows = tile->rows;
     for (int32_t i = 0; i < group.params->n_packings; i++) {
         group.packing = &group.params->packings[i];
-        start_group(&group, tile->rect, (Scratch){tile->scratch, 0});
+        start_group(&group, tile->rect, scratch);
         if (group.only_keeps)
             copy_group(&group, tile);
+        else if (is_direct(&group))
+            filter_lane_run_direct(group.lanes, group.packing, group.samples, group.source,
+                                   tile->views[0], tile->views[1], scratch);
         else
             filter_group(&group, tile);
     }
@@ -277,6 +282,8 @@ static void add_word_windows(const Group *group, DelcoreRect samples, DelcoreRec
 int32_t filter_measure_tile(const FilterParams *params, DelcoreRect rect, DelcoreRect *input,
                             DelcoreRect *output)
 {
+    /* Any address will do, since nothing is stored there. */
+    const Scratch scratch = {(uint8_t *)params, 0};
     int32_t most = 0;
     Group group;
 
@@ -284,8 +291,13 @@ int32_t filter_measure_tile(const FilterParams *params, DelcoreRect rect, Delcor
     group.rows = NULL;
     for (int32_t i = 0; i < params->n_packings; i++) {
         group.packing = &params->packings[i];
-        /* Any address will do, since nothing is stored there. */
-        most = max32(most, start_group(&group, rect, (Scratch){(uint8_t *)params, 0}));
+
+        int32_t size = start_group(&group, rect, scratch);
+
+        if (is_direct(&group))
+            size = filter_lane_run_direct(group.lanes, group.packing, group.samples, group.source,
+                                          NULL, NULL, scratch);
+        most = max32(most, size);
         if (params->kind == FILTER_BLUR_DOWN)
             add_word_windows(&group, group.source, input);
         else if (!group.only_fills)

@@ -6,14 +6,15 @@
 #include "dsp_kernels/runtime/runtime.h"
 
 /* The furthest that any kind but FILTER_BLUR_DOWN looks up or down. */
-#define FILTER_MAX_RADIUS_Y 20
+#define FILTER_MAX_RADIUS_Y FILTER_MAX_SMOOTH_RADIUS
 
 typedef enum {
     FILTER_MEDIAN5,
     FILTER_MEDIAN9,
     FILTER_MEDIAN25,
     FILTER_SOBEL,
-    FILTER_CONVOLVE,
+    FILTER_CONVOLVE, /* this and the rest work on words */
+    FILTER_SMOOTH,   /* a blur with no negative weight */
     FILTER_BLUR,
     /* A blur whose halo would crowd a tile out of XYRAM is two passes, with words in between. */
     FILTER_BLUR_ACROSS,
@@ -33,6 +34,7 @@ typedef struct {
     int32_t radius_x, radius_y;
     /* Term k of a blur is the two samples at distance k. A convolution has only the second sum. */
     FilterSum across, down;
+    FilterSmoothing smooth_across, smooth_down;
     /* Between two passes, row y is row y * n_sharing + place of a plane of words. */
     uint8_t word_plane, n_sharing, place;
 } FilterComponent;

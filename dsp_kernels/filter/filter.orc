@@ -1,7 +1,53 @@
 .function filter_orc_widen
 .dest 2 out int16_t
 .source 1 in
-convubw out, in
+.param 2 shift
+.temp 2 word
+convubw word, in
+shlw out, word, shift
+
+.function filter_orc_start_smoothing
+.dest 2 total int16_t
+.source 2 centre int16_t
+.param 2 weight
+.param 2 offset
+.temp 2 term
+mulhuw term, centre, weight
+addw total, term, offset
+
+.function filter_orc_smooth_pair
+.dest 2 total int16_t
+.source 2 a int16_t
+.source 2 b int16_t
+.param 2 weight
+.temp 2 term
+addw term, a, b
+mulhuw term, term, weight
+addw total, total, term
+
+.function filter_orc_smooth_two_pairs
+.dest 2 total int16_t
+.source 2 a int16_t
+.source 2 b int16_t
+.source 2 c int16_t
+.source 2 d int16_t
+.param 2 first_weight
+.param 2 second_weight
+.temp 2 first
+.temp 2 second
+addw first, a, b
+mulhuw first, first, first_weight
+addw second, c, d
+mulhuw second, second, second_weight
+addw first, first, second
+addw total, total, first
+
+.function filter_orc_smoothed_to_bytes
+.dest 1 out
+.source 2 total int16_t
+.temp 2 doubled
+addw doubled, total, total
+convhwb out, doubled
 
 .function filter_orc_start_sum
 .dest 4 total int32_t

@@ -19,8 +19,7 @@ void filter_lane_start(FilterLane *lane, Scratch *scratch)
             lane->rows->planes.fill(lane->result, lane->component->fill, lane->width);
     } else if (!takes_words(lane)) {
         lane->ring = scratch_take_plane(scratch, length, lane->depth);
-        if (kind == FILTER_MEDIAN9 || kind == FILTER_MEDIAN25)
-            lane->workspace = scratch_take_plane(scratch, length, lane->depth);
+        lane->workspace = scratch_take_plane(scratch, length, kind == FILTER_MEDIAN25 ? 5 : 0);
     } else if (kind != FILTER_BLUR_DOWN) {
         lane->line = scratch_take(scratch, length);
         lane->workspace = scratch_take_plane(scratch, 2 * length, 1);
@@ -33,7 +32,7 @@ void filter_lane_start(FilterLane *lane, Scratch *scratch)
 
 uint8_t *filter_lane_get_entrance(const FilterLane *lane)
 {
-    return lane->line ? lane->line : plane_row(lane->ring, lane->next);
+    return lane->line ? lane->line : plane_row(lane->ring, lane->next) + lane->first;
 }
 
 /* Row 0 is the oldest. */
@@ -44,28 +43,53 @@ static void *ring_row(const FilterLane *lane, int32_t row)
     return plane_row(lane->ring, slot < lane->depth ? slot : slot - lane->depth);
 }
 
-static void blur_across(const FilterLane *lane, int16_t *out)
+/* @size is that of a sample. */
+static void replicate_edges(const FilterLane *lane, uint8_t *row, int32_t size)
+{
+    const int32_t pixel = lane->step * size, length = (lane->width + 2 * lane->margin) * size;
+
+    for (int32_t i = lane->first * size - 1; i >= 0; i--)
+        row[i] = row[i + pixel];
+    for (int32_t i = (lane->first + lane->count) * size; i < length; i++)
+        row[i] = row[i - pixel];
+}
+
+static void blur_across(const FilterLane *lane, int16_t *out, const int16_t *words)
 {
     const FilterComponent *component = lane->component;
-    int16_t *words = (void *)lane->workspace.data;
     const int16_t *ins[2 * FILTER_MAX_TERMS];
 
-    lane->rows->widen(words, lane->line, lane->width + 2 * lane->margin);
     for (int32_t k = 0; k < component->across.n_terms; k++) {
-        const int32_t distance = min32(k, component->radius_x);
+        const int32_t distance = min32(k, component->radius_x) * lane->step;
 
-        ins[2 * k] = words + lane->margin - distance;
-        ins[2 * k + 1] = words + lane->margin + distance;
+        ins[2 * k] = words - distance;
+        ins[2 * k + 1] = words + distance;
     }
     lane->rows->sum_to_words(out, ins, &component->across, lane->width);
 }
 
-void filter_lane_enter(FilterLane *lane, int16_t *words)
+static void enter_as_words(const FilterLane *lane, const uint8_t *in, int16_t *out)
 {
-    if (takes_words(lane) && lane->params->kind == FILTER_CONVOLVE)
-        lane->rows->widen(ring_row(lane, 0), lane->line, lane->width + 2 * lane->margin);
-    else if (takes_words(lane))
-        blur_across(lane, words ? words : ring_row(lane, 0));
+    const FilterKind kind = (FilterKind)lane->params->kind;
+    int16_t *words = kind == FILTER_CONVOLVE ? out : (void *)lane->workspace.data;
+
+    lane->rows->widen(words + lane->first, in, kind == FILTER_SMOOTH ? FILTER_SMOOTH_BITS : 0,
+                      lane->count);
+    replicate_edges(lane, (uint8_t *)words, sizeof *words);
+    if (kind == FILTER_SMOOTH)
+        lane->rows->smooth_across(out, words + lane->margin, lane->step,
+                                  &lane->component->smooth_across, lane->width);
+    else if (kind != FILTER_CONVOLVE)
+        blur_across(lane, out, words + lane->margin);
+}
+
+void filter_lane_enter(FilterLane *lane, const uint8_t *in, int16_t *words)
+{
+    if (takes_words(lane)) {
+        enter_as_words(lane, in, words ? words : ring_row(lane, 0));
+    } else if (lane->component->action != FILTER_ACTION_FILL) {
+        replicate_edges(lane, ring_row(lane, 0), 1);
+    }
     lane->next = lane->next + 1 < lane->depth ? lane->next + 1 : 0;
 }
 
@@ -107,21 +131,32 @@ static void produce_from_words(const FilterLane *lane, uint8_t *out)
         rows[y] = ring_row(lane, y);
     if (lane->params->kind == FILTER_CONVOLVE)
         convolve(lane, out, rows);
+    else if (lane->params->kind == FILTER_SMOOTH)
+        lane->rows->smooth_down(out, rows + lane->component->radius_y,
+                                &lane->component->smooth_down, lane->width);
     else
         filter_lane_blur_down(lane, out, rows + lane->component->radius_y);
 }
 
-/* A column is sorted once, for all the squares that it is in. */
-static void find_median(const FilterLane *lane, uint8_t *out, const uint8_t *const *rows)
+void filter_lane_apply_to_bytes(const FilterLane *lane, uint8_t *out, const uint8_t *const *ins,
+                                Plane workspace, int32_t n)
 {
-    const bool is_small = lane->params->kind == FILTER_MEDIAN9;
+    const FilterRows *rows = lane->rows;
     uint8_t *sorted[5];
 
-    for (int32_t y = 0; y < lane->depth; y++)
-        sorted[y] = plane_row(lane->workspace, y);
-    (is_small ? lane->rows->sort3 : lane->rows->sort5)(sorted, rows, lane->width + lane->depth - 1);
-    (is_small ? lane->rows->median9 : lane->rows->median25)(out, (const uint8_t *const *)sorted,
-                                                            lane->width);
+    if (lane->params->kind == FILTER_SOBEL) {
+        rows->sobel(out, ins, &lane->params->levels, n);
+    } else if (lane->params->kind == FILTER_MEDIAN5) {
+        rows->median5(out, ins, n);
+    } else if (lane->params->kind == FILTER_MEDIAN9) {
+        rows->median9(out, ins, n);
+    } else {
+        /* A column is sorted once, for all the squares that it is in. */
+        for (int32_t y = 0; y < 5; y++)
+            sorted[y] = plane_row(workspace, y);
+        rows->sort5(sorted, ins, n + 4);
+        rows->median25(out, (const uint8_t *const *)sorted, n);
+    }
 }
 
 static void produce_from_bytes(const FilterLane *lane, uint8_t *out)
@@ -130,12 +165,7 @@ static void produce_from_bytes(const FilterLane *lane, uint8_t *out)
 
     for (int32_t y = 0; y < lane->depth; y++)
         rows[y] = (const uint8_t *)ring_row(lane, y) + lane->margin - lane->component->radius_x;
-    if (lane->params->kind == FILTER_SOBEL)
-        lane->rows->sobel(out, rows, &lane->params->levels, lane->width);
-    else if (lane->params->kind == FILTER_MEDIAN5)
-        lane->rows->median5(out, rows, lane->width);
-    else
-        find_median(lane, out, rows);
+    filter_lane_apply_to_bytes(lane, out, rows, lane->workspace, lane->width);
 }
 
 const uint8_t *filter_lane_produce(const FilterLane *lane, uint8_t *out)

@@ -4,12 +4,96 @@
 
 #include <string.h>
 
-static void widen(int16_t *out, const uint8_t *in, int32_t n)
+static void widen(int16_t *out, const uint8_t *in, int32_t shift, int32_t n)
 {
+    const __m256i factor = _mm256_set1_epi16((int16_t)(1 << shift));
+
     if (n < 16)
-        return filter_widen_c(out, in, n);
-    FOR_EACH_BLOCK (i, n, 16)
-        store32(out + i, _mm256_cvtepu8_epi16(load16(in + i)));
+        return filter_widen_c(out, in, shift, n);
+#pragma GCC unroll 4
+    for (intptr_t i = 0; i < n - 16; i += 16)
+        store32(out + i, _mm256_mullo_epi16(_mm256_cvtepu8_epi16(load16(in + i)), factor));
+    store32(out + n - 16, _mm256_mullo_epi16(_mm256_cvtepu8_epi16(load16(in + n - 16)), factor));
+}
+
+ALWAYS_INLINE __m256i pack_bytes(__m256i first, __m256i second)
+{
+    return swap_middle_quarters(_mm256_packus_epi16(first, second));
+}
+
+/* Smooths @n_vectors times 16 samples from @i on: down @rows, or without those across @in. */
+ALWAYS_INLINE void smooth_block(__m256i *totals, int n_vectors, const int16_t *in, intptr_t step,
+                                const int16_t *const *rows, const FilterSmoothing *smoothing,
+                                intptr_t i)
+{
+    const __m256i offset = _mm256_set1_epi16((int16_t)smoothing->offset);
+    __m256i weight = _mm256_set1_epi16((int16_t)smoothing->weights[0]);
+
+#pragma GCC unroll 8
+    for (int v = 0; v < n_vectors; v++)
+        totals[v] = _mm256_add_epi16(offset, _mm256_mulhi_epu16(load32(in + i + 16 * v), weight));
+    for (intptr_t k = 1; k <= smoothing->radius; k++) {
+        const int16_t *before = (rows ? rows[-k] : in - k * step) + i;
+        const int16_t *after = (rows ? rows[k] : in + k * step) + i;
+
+        weight = _mm256_set1_epi16((int16_t)smoothing->weights[k]);
+#pragma GCC unroll 8
+        for (int v = 0; v < n_vectors; v++) {
+            const __m256i pair = _mm256_add_epi16(load32(before + 16 * v), load32(after + 16 * v));
+
+            totals[v] = _mm256_add_epi16(totals[v], _mm256_mulhi_epu16(pair, weight));
+        }
+    }
+}
+
+/* These and the sums run large blocks, and then blocks of 16 of which the last may overlap. */
+static void smooth_across(int16_t *out, const int16_t *in, int32_t step,
+                          const FilterSmoothing *smoothing, int32_t n)
+{
+    __m256i totals[8];
+    intptr_t i = 0;
+
+    if (n < 16)
+        return filter_smooth_across_c(out, in, step, smoothing, n);
+    for (; i + 128 <= n; i += 128) {
+        smooth_block(totals, 8, in, step, NULL, smoothing, i);
+#pragma GCC unroll 8
+        for (int v = 0; v < 8; v++)
+            store32(out + i + 16 * v, totals[v]);
+    }
+    for (; i < n; i += 16) {
+        i = min32(i, n - 16);
+        smooth_block(totals, 1, in, step, NULL, smoothing, i);
+        store32(out + i, totals[0]);
+    }
+}
+
+ALWAYS_INLINE __m256i pack_smoothed(__m256i first, __m256i second)
+{
+    return pack_bytes(_mm256_srli_epi16(first, FILTER_SMOOTH_BITS),
+                      _mm256_srli_epi16(second, FILTER_SMOOTH_BITS));
+}
+
+static void smooth_down(uint8_t *out, const int16_t *const *centre,
+                        const FilterSmoothing *smoothing, int32_t n)
+{
+    const int16_t *in = *centre;
+    __m256i totals[8];
+    intptr_t i = 0;
+
+    if (n < 16)
+        return filter_smooth_down_c(out, centre, smoothing, n);
+    for (; i + 128 <= n; i += 128) {
+        smooth_block(totals, 8, in, 0, centre, smoothing, i);
+#pragma GCC unroll 4
+        for (int v = 0; v < 8; v += 2)
+            store32(out + i + 16 * v, pack_smoothed(totals[v], totals[v + 1]));
+    }
+    for (; i < n; i += 16) {
+        i = min32(i, n - 16);
+        smooth_block(totals, 1, in, 0, centre, smoothing, i);
+        store16(out + i, _mm256_castsi256_si128(pack_smoothed(totals[0], totals[0])));
+    }
 }
 
 /* Sums @n_vectors times 16 samples from @i on. Several at once share the loads of the pointers. */
@@ -50,7 +134,6 @@ ALWAYS_INLINE void sum_block(__m256i *words, int n_vectors, const int16_t *const
             _mm256_packs_epi32(_mm256_srav_epi32(low[v], shift), _mm256_srav_epi32(high[v], shift));
 }
 
-/* Both run whole blocks of 64, and then blocks of 16 of which the last may overlap. */
 static void sum_to_words(int16_t *out, const int16_t *const *ins, const FilterSum *sum, int32_t n)
 {
     __m256i words[4];
@@ -69,11 +152,6 @@ static void sum_to_words(int16_t *out, const int16_t *const *ins, const FilterSu
         sum_block(words, 1, ins, sum, i);
         store32(out + i, words[0]);
     }
-}
-
-ALWAYS_INLINE __m256i pack_bytes(__m256i first, __m256i second)
-{
-    return swap_middle_quarters(_mm256_packus_epi16(first, second));
 }
 
 static void sum_to_bytes(uint8_t *out, const int16_t *const *ins, const FilterSum *sum, int32_t n)
@@ -122,22 +200,6 @@ ALWAYS_INLINE void run_network(__m256i *wires, const Exchange *network, int32_t 
     }
 }
 
-static void sort3(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
-{
-    const uint8_t *above = ins[0], *level = ins[1], *below = ins[2];
-    uint8_t *low = outs[0], *middle = outs[1], *high = outs[2];
-
-    if (n < 32)
-        return filter_sort3_c(outs, ins, n);
-    FOR_EACH_BLOCK (i, n, 32) {
-        const __m256i a = load32(above + i), b = load32(level + i), c = load32(below + i);
-
-        store32(low + i, lesser(lesser(a, b), c));
-        store32(middle + i, middle_of(a, b, c));
-        store32(high + i, greater(greater(a, b), c));
-    }
-}
-
 static void sort5(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
 {
     if (n < 32)
@@ -171,19 +233,59 @@ static void median5(uint8_t *out, const uint8_t *const *ins, int32_t n)
     }
 }
 
+typedef struct {
+    __m256i low, middle, high;
+} Sorted;
+
+ALWAYS_INLINE Sorted sort_neighbours(const uint8_t *row)
+{
+    const __m256i a = load32(row), b = load32(row + 1), c = load32(row + 2);
+
+    return (Sorted){lesser(lesser(a, b), c), middle_of(a, b, c), greater(greater(a, b), c)};
+}
+
+/* Inlined twice with the same @a and @b, what depends on those alone is computed once. */
+ALWAYS_INLINE __m256i median_of_rows(Sorted a, Sorted b, Sorted c)
+{
+    return middle_of(greater(greater(a.low, b.low), c.low), lesser(lesser(a.high, b.high), c.high),
+                     middle_of(a.middle, b.middle, c.middle));
+}
+
 static void median9(uint8_t *out, const uint8_t *const *ins, int32_t n)
 {
-    const uint8_t *lows = ins[0], *middles = ins[1], *highs = ins[2];
+    const uint8_t *above = ins[0], *level = ins[1], *below = ins[2];
 
     if (n < 32)
         return filter_median9_c(out, ins, n);
-    FOR_EACH_BLOCK (i, n, 32) {
-        const uint8_t *low = lows + i, *middle = middles + i, *high = highs + i;
+    FOR_EACH_BLOCK (i, n, 32)
+        store32(out + i, median_of_rows(sort_neighbours(above + i), sort_neighbours(level + i),
+                                        sort_neighbours(below + i)));
+}
 
-        store32(out + i,
-                middle_of(greater(greater(load32(low), load32(low + 1)), load32(low + 2)),
-                          lesser(lesser(load32(high), load32(high + 1)), load32(high + 2)),
-                          middle_of(load32(middle), load32(middle + 1), load32(middle + 2))));
+/* A hint that never faults, so the address may lie beyond the picture. */
+ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
+{
+    __builtin_prefetch((const void *)((uintptr_t)from + distance));
+}
+
+/* Memory is the limit here, so it asks for the rows of the next call as it goes. */
+static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+{
+    const uint8_t *above = ins[0], *upper = ins[1], *lower = ins[2], *below = ins[3];
+    uint8_t *first = outs[0], *second = outs[1];
+    const intptr_t ahead = below - upper, out_ahead = 2 * (second - first);
+
+    if (n < 32)
+        return filter_median9_pair_c(outs, ins, n);
+    FOR_EACH_BLOCK (i, n, 32) {
+        const Sorted a = sort_neighbours(upper + i), b = sort_neighbours(lower + i);
+
+        prefetch(lower + i, ahead);
+        prefetch(below + i, ahead);
+        prefetch(first + i, out_ahead);
+        prefetch(second + i, out_ahead);
+        store32(first + i, median_of_rows(a, b, sort_neighbours(above + i)));
+        store32(second + i, median_of_rows(a, b, sort_neighbours(below + i)));
     }
 }
 
@@ -252,12 +354,14 @@ void filter_rows_use_avx2(FilterRows *rows)
 {
     plane_rows_use_avx2(&rows->planes);
     rows->widen = widen;
+    rows->smooth_across = smooth_across;
+    rows->smooth_down = smooth_down;
     rows->sum_to_words = sum_to_words;
     rows->sum_to_bytes = sum_to_bytes;
-    rows->sort3 = sort3;
     rows->sort5 = sort5;
     rows->median5 = median5;
     rows->median9 = median9;
+    rows->median9_pair = median9_pair;
     rows->median25 = median25;
     rows->sobel = sobel;
 }

@@ -9,9 +9,52 @@
 #define CHUNK 1024
 #define NETWORK_CHUNK 512
 
-static void widen(int16_t *out, const uint8_t *in, int32_t n)
+static void widen(int16_t *out, const uint8_t *in, int32_t shift, int32_t n)
 {
-    filter_orc_widen(out, in, n);
+    filter_orc_widen(out, in, shift, n);
+}
+
+static void smooth_chunk(int16_t *totals, const int16_t *const *centre,
+                         const FilterSmoothing *smoothing, int32_t i, int32_t n)
+{
+    const uint16_t *weights = smoothing->weights;
+    int32_t k = 1;
+
+    filter_orc_start_smoothing(totals, centre[0] + i, weights[0], smoothing->offset, n);
+    for (; k < smoothing->radius; k += 2)
+        filter_orc_smooth_two_pairs(totals, centre[-k] + i, centre[k] + i, centre[-k - 1] + i,
+                                    centre[k + 1] + i, weights[k], weights[k + 1], n);
+    if (k == smoothing->radius)
+        filter_orc_smooth_pair(totals, centre[-k] + i, centre[k] + i, weights[k], n);
+}
+
+static void smooth_across(int16_t *out, const int16_t *in, int32_t step,
+                          const FilterSmoothing *smoothing, int32_t n)
+{
+    const int16_t *shifted[2 * FILTER_MAX_SMOOTH_RADIUS + 1];
+    const int16_t **centre = shifted + FILTER_MAX_SMOOTH_RADIUS;
+
+    *centre = in;
+    for (int32_t k = 1; k <= smoothing->radius; k++) {
+        centre[-k] = in - k * step;
+        centre[k] = in + k * step;
+    }
+    for (int32_t i = 0; i < n; i += CHUNK)
+        smooth_chunk(out + i, centre, smoothing, i, min32(n - i, CHUNK));
+}
+
+static void smooth_down(uint8_t *out, const int16_t *const *centre,
+                        const FilterSmoothing *smoothing, int32_t n)
+{
+    _Static_assert(FILTER_SMOOTH_BITS == 7, "the Orc code doubles, and takes the high byte");
+    _Alignas(32) int16_t totals[CHUNK];
+
+    for (int32_t i = 0; i < n; i += CHUNK) {
+        const int32_t count = min32(n - i, CHUNK);
+
+        smooth_chunk(totals, centre, smoothing, i, count);
+        filter_orc_smoothed_to_bytes(out + i, totals, count);
+    }
 }
 
 static void sum_chunk(int32_t *totals, const int16_t *const *ins, const FilterSum *sum, int32_t i,
@@ -67,11 +110,6 @@ static void run_network(Wire *wires, const Exchange *network, int32_t length, in
     }
 }
 
-static void sort3(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
-{
-    filter_orc_sort3(outs[0], outs[1], outs[2], ins[0], ins[1], ins[2], n);
-}
-
 static void sort5(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
 {
     Wire wires[5];
@@ -95,16 +133,23 @@ static void median5(uint8_t *out, const uint8_t *const *ins, int32_t n)
 static void median9(uint8_t *out, const uint8_t *const *ins, int32_t n)
 {
     _Alignas(32) uint8_t highest_low[CHUNK], lowest_high[CHUNK];
+    _Alignas(32) uint8_t low[CHUNK + 32], middle[CHUNK + 32], high[CHUNK + 32];
 
     for (int32_t i = 0; i < n; i += CHUNK) {
         const int32_t count = min32(n - i, CHUNK);
-        const uint8_t *low = ins[0] + i, *middle = ins[1] + i, *high = ins[2] + i;
 
+        filter_orc_sort3(low, middle, high, ins[0] + i, ins[1] + i, ins[2] + i, count + 2);
         filter_orc_highest_of_3(highest_low, low, low + 1, low + 2, count);
         filter_orc_lowest_of_3(lowest_high, high, high + 1, high + 2, count);
         filter_orc_median9(out + i, highest_low, lowest_high, middle, middle + 1, middle + 2,
                            count);
     }
+}
+
+static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+{
+    median9(outs[0], ins, n);
+    median9(outs[1], ins + 1, n);
 }
 
 static void median25(uint8_t *out, const uint8_t *const *ins, int32_t n)
@@ -149,12 +194,14 @@ void filter_rows_use_orc(FilterRows *rows)
 {
     plane_rows_use_orc(&rows->planes);
     rows->widen = widen;
+    rows->smooth_across = smooth_across;
+    rows->smooth_down = smooth_down;
     rows->sum_to_words = sum_to_words;
     rows->sum_to_bytes = sum_to_bytes;
-    rows->sort3 = sort3;
     rows->sort5 = sort5;
     rows->median5 = median5;
     rows->median9 = median9;
+    rows->median9_pair = median9_pair;
     rows->median25 = median25;
     rows->sobel = sobel;
 }

@@ -1,10 +1,39 @@
 #include "dsp_kernels/filter/filter.h"
 #include "dsp_kernels/filter/networks.h"
 
-void filter_widen_c(int16_t *out, const uint8_t *in, int32_t n)
+void filter_widen_c(int16_t *out, const uint8_t *in, int32_t shift, int32_t n)
 {
     for (int32_t i = 0; i < n; i++)
-        out[i] = in[i];
+        out[i] = (int16_t)(in[i] << shift);
+}
+
+static uint32_t weigh(int32_t value, uint32_t weight)
+{
+    return (uint32_t)value * weight >> 16;
+}
+
+void filter_smooth_across_c(int16_t *out, const int16_t *in, int32_t step,
+                            const FilterSmoothing *smoothing, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        uint32_t total = smoothing->offset + weigh(in[i], smoothing->weights[0]);
+
+        for (int32_t k = 1; k <= smoothing->radius; k++)
+            total += weigh(in[i - k * step] + in[i + k * step], smoothing->weights[k]);
+        out[i] = (int16_t)total;
+    }
+}
+
+void filter_smooth_down_c(uint8_t *out, const int16_t *const *centre,
+                          const FilterSmoothing *smoothing, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++) {
+        uint32_t total = smoothing->offset + weigh(centre[0][i], smoothing->weights[0]);
+
+        for (int32_t k = 1; k <= smoothing->radius; k++)
+            total += weigh(centre[-k][i] + centre[k][i], smoothing->weights[k]);
+        out[i] = (uint8_t)(total >> FILTER_SMOOTH_BITS);
+    }
 }
 
 static int32_t sum_at(const int16_t *const *ins, const FilterSum *sum, int32_t i)
@@ -43,17 +72,6 @@ static int32_t middle_of(int32_t a, int32_t b, int32_t c)
     return clamp32(c, min32(a, b), max32(a, b));
 }
 
-void filter_sort3_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
-{
-    for (int32_t i = 0; i < n; i++) {
-        const int32_t a = ins[0][i], b = ins[1][i], c = ins[2][i];
-
-        outs[0][i] = (uint8_t)min32(min32(a, b), c);
-        outs[1][i] = (uint8_t)middle_of(a, b, c);
-        outs[2][i] = (uint8_t)max32(max32(a, b), c);
-    }
-}
-
 void filter_sort5_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
 {
     for (int32_t i = 0; i < n; i++) {
@@ -79,15 +97,28 @@ void filter_median5_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
     }
 }
 
+/* With each row sorted, three candidates are left. */
 void filter_median9_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
 {
     for (int32_t i = 0; i < n; i++) {
-        const uint8_t *low = ins[0] + i, *middle = ins[1] + i, *high = ins[2] + i;
+        int32_t highest_low = 0, lowest_high = 255, middles[3];
 
-        out[i] = (uint8_t)middle_of(max32(max32(low[0], low[1]), low[2]),
-                                    min32(min32(high[0], high[1]), high[2]),
-                                    middle_of(middle[0], middle[1], middle[2]));
+        for (int32_t y = 0; y < 3; y++) {
+            const int32_t a = ins[y][i], b = ins[y][i + 1], c = ins[y][i + 2];
+
+            highest_low = max32(highest_low, min32(min32(a, b), c));
+            lowest_high = min32(lowest_high, max32(max32(a, b), c));
+            middles[y] = middle_of(a, b, c);
+        }
+        out[i] = (uint8_t)middle_of(highest_low, lowest_high,
+                                    middle_of(middles[0], middles[1], middles[2]));
     }
+}
+
+void filter_median9_pair_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+{
+    filter_median9_c(outs[0], ins, n);
+    filter_median9_c(outs[1], ins + 1, n);
 }
 
 void filter_median25_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
@@ -134,12 +165,14 @@ void filter_rows_init(FilterRows *rows)
 {
     plane_rows_init(&rows->planes);
     rows->widen = filter_widen_c;
+    rows->smooth_across = filter_smooth_across_c;
+    rows->smooth_down = filter_smooth_down_c;
     rows->sum_to_words = filter_sum_to_words_c;
     rows->sum_to_bytes = filter_sum_to_bytes_c;
-    rows->sort3 = filter_sort3_c;
     rows->sort5 = filter_sort5_c;
     rows->median5 = filter_median5_c;
     rows->median9 = filter_median9_c;
+    rows->median9_pair = filter_median9_pair_c;
     rows->median25 = filter_median25_c;
     rows->sobel = filter_sobel_c;
 }

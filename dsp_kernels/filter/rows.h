@@ -15,13 +15,31 @@ typedef struct {
     int16_t weights[FILTER_MAX_TERMS];
 } FilterSum;
 
+#define FILTER_MAX_SMOOTH_RADIUS 20
+#define FILTER_SMOOTH_BITS 7
+
+/* A symmetric blur in 16 bits, which takes half the work: offset, plus the high halves of the
+ * centre times weights[0] and of each pair at distance k times weights[k]. Its words have
+ * FILTER_SMOOTH_BITS below the point, and it must not overflow. */
+typedef struct {
+    int32_t radius;
+    uint16_t offset;
+    uint16_t weights[FILTER_MAX_SMOOTH_RADIUS + 1];
+} FilterSmoothing;
+
 /* How a gradient's magnitude is shown: added to black, or from a threshold that is not 0 on as
  * white. */
 typedef struct {
     uint8_t black, white, threshold;
 } FilterLevels;
 
-typedef void FilterWiden(int16_t *out, const uint8_t *in, int32_t n);
+typedef void FilterWiden(int16_t *out, const uint8_t *in, int32_t shift, int32_t n);
+/* A sample's neighbours lie multiples of @step from it. */
+typedef void FilterSmoothAcross(int16_t *out, const int16_t *in, int32_t step,
+                                const FilterSmoothing *smoothing, int32_t n);
+/* @centre points into an array of rows. */
+typedef void FilterSmoothDown(uint8_t *out, const int16_t *const *centre,
+                              const FilterSmoothing *smoothing, int32_t n);
 /* Both saturate. */
 typedef void FilterSumToWords(int16_t *out, const int16_t *const *ins, const FilterSum *sum,
                               int32_t n);
@@ -31,26 +49,35 @@ typedef void FilterSumToBytes(uint8_t *out, const int16_t *const *ins, const Fil
 typedef void FilterSort(uint8_t *const *outs, const uint8_t *const *ins, int32_t n);
 /* Sample i comes from the square of @ins whose left column is i. */
 typedef void FilterMedian(uint8_t *out, const uint8_t *const *ins, int32_t n);
+/* Two rows from four, which share the work on the middle ones. */
+typedef void FilterMedianPair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n);
 typedef void FilterSobel(uint8_t *out, const uint8_t *const *ins, const FilterLevels *levels,
                          int32_t n);
 
 typedef struct {
     PlaneRows planes;
     FilterWiden *widen;
+    FilterSmoothAcross *smooth_across;
+    FilterSmoothDown *smooth_down;
     FilterSumToWords *sum_to_words;
     FilterSumToBytes *sum_to_bytes;
-    FilterSort *sort3, *sort5;
-    FilterMedian *median5;            /* of a cross */
-    FilterMedian *median9, *median25; /* of sorted columns */
+    FilterSort *sort5;
+    FilterMedian *median5; /* of a cross */
+    FilterMedian *median9;
+    FilterMedianPair *median9_pair;
+    FilterMedian *median25; /* of sorted columns */
     FilterSobel *sobel;
 } FilterRows;
 
 /* The definitions. Tuned rows hand them what is too short. */
 FilterWiden filter_widen_c;
+FilterSmoothAcross filter_smooth_across_c;
+FilterSmoothDown filter_smooth_down_c;
 FilterSumToWords filter_sum_to_words_c;
 FilterSumToBytes filter_sum_to_bytes_c;
-FilterSort filter_sort3_c, filter_sort5_c;
+FilterSort filter_sort5_c;
 FilterMedian filter_median5_c, filter_median9_c, filter_median25_c;
+FilterMedianPair filter_median9_pair_c;
 FilterSobel filter_sobel_c;
 
 void filter_rows_use_orc(FilterRows *rows);

@@ -72,6 +72,30 @@ static FilterParams *design_params(const DelcoreVideoInfo *info, gdouble sigma)
     return params;
 }
 
+/* The same weights for 16 bits. Each product loses half a unit on average, which the offset adds.
+ */
+static FilterSmoothing design_smoothing(const FilterSum *sum, gint32 radius, gint32 rounding)
+{
+    FilterSmoothing smoothing = {radius, rounding + radius / 2 + 1, {0}};
+
+    smoothing.weights[0] = MIN(sum->weights[0] << (17 - WEIGHT_BITS), G_MAXUINT16);
+    for (gint32 k = 1; k <= radius; k++)
+        smoothing.weights[k] = sum->weights[k] << (16 - WEIGHT_BITS);
+    return smoothing;
+}
+
+static void switch_to_smoothing(FilterParams *params)
+{
+    params->kind = FILTER_SMOOTH;
+    for (gint c = 0; c < N_COMPONENTS; c++) {
+        FilterComponent *component = &params->components[c];
+
+        component->smooth_across = design_smoothing(&component->across, component->radius_x, 0);
+        component->smooth_down =
+            design_smoothing(&component->down, component->radius_y, 1 << (FILTER_SMOOTH_BITS - 1));
+    }
+}
+
 /* Components on one grid share a plane, row about. */
 static DelcoreLayout lay_out_words(FilterParams *params, DelcoreRect area)
 {
@@ -152,5 +176,7 @@ DelcoreOp *delcore_op_new_blur(const DelcoreVideoInfo *info, const DelcoreBlurSe
 
     if (params->components[0].radius_y > FILTER_MAX_RADIUS_Y)
         return wide_blur_new(info, params);
+    if (settings->sigma > 0)
+        switch_to_smoothing(params);
     return delcore_filter_op_new(info, params);
 }

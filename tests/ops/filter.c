@@ -283,6 +283,28 @@ static void test_hardest_blurs(void)
     }
 }
 
+static void test_flat_stays_flat(void)
+{
+    static const gdouble sigmas[] = {0.05, 0.7, 1.2, 3, 5.9, 20, -0.7, -5, -20};
+    Filter filter = {BLUR, .info = {.format = DELCORE_FORMAT_GRAY8, .width = 1, .height = 1}};
+    g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
+    g_autoptr(TestFrame) input = test_frame_new(&filter.info, NULL, NULL);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(sigmas); i++) {
+        filter.blur.sigma = sigmas[i];
+
+        g_autoptr(DelcoreOp) op = make_op(&filter);
+
+        for (gint level = 0; level < 256; level++) {
+            test_frame_set(input, 0, 0, 0, level);
+
+            g_autoptr(TestFrame) output = test_run_op(stream, op, input, &filter.info);
+
+            g_assert_cmpint(test_frame_get(output, 0, 0, 0), ==, level);
+        }
+    }
+}
+
 /* A network that is right for all zeroes and ones is right for anything, and after sorting, a
  * column of them is just its count of ones. */
 static void test_every_median25(void)
@@ -413,6 +435,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(definition, GINT_TO_POINTER(kind), test_definition);
         g_test_add_data_func(invariant, GINT_TO_POINTER(kind), test_invariant);
     }
+    g_test_add_func("/blur/flat-stays-flat", test_flat_stays_flat);
     g_test_add_func("/blur/hardest", test_hardest_blurs);
     g_test_add_func("/blur/wide-ones-fit-the-dsp", test_wide_blurs_fit_the_dsp);
     g_test_add_func("/median/rgb16", test_rgb16_median);

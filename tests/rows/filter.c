@@ -7,7 +7,42 @@ static void call_widen(RowCheck *check, const void *rows, gint32 n)
 {
     int16_t *out = row_check_output(check, n, sizeof *out);
 
-    ROWS->widen(out, row_check_bytes(check, n), n);
+    ROWS->widen(out, row_check_bytes(check, n), n % 8, n);
+}
+
+#define SMOOTH_WORDS 0, (255 << FILTER_SMOOTH_BITS) + 11
+
+/* Its weights add up to one, as nearly as they can. */
+static FilterSmoothing make_smoothing(RowCheck *check)
+{
+    FilterSmoothing smoothing = {.radius = row_check_int(check, 0, FILTER_MAX_SMOOTH_RADIUS),
+                                 .weights = {65535}};
+
+    smoothing.offset = row_check_int(check, 0, 75);
+    for (gint32 k = 1; k <= smoothing.radius; k++) {
+        smoothing.weights[k] = row_check_int(check, 0, 32767 / smoothing.radius);
+        smoothing.weights[0] -= 2 * smoothing.weights[k];
+    }
+    return smoothing;
+}
+
+static void call_smooth_across(RowCheck *check, const void *rows, gint32 n)
+{
+    const FilterSmoothing smoothing = make_smoothing(check);
+    const gint32 step = row_check_int(check, 1, 4), margin = step * smoothing.radius;
+    const int16_t *in = row_check_words(check, n + 2 * margin, SMOOTH_WORDS);
+
+    ROWS->smooth_across(row_check_output(check, n, sizeof *in), in + margin, step, &smoothing, n);
+}
+
+static void call_smooth_down(RowCheck *check, const void *rows, gint32 n)
+{
+    const FilterSmoothing smoothing = make_smoothing(check);
+    const int16_t *ins[2 * FILTER_MAX_SMOOTH_RADIUS + 1];
+
+    for (gint32 k = 0; k <= 2 * smoothing.radius; k++)
+        ins[k] = row_check_words(check, n, SMOOTH_WORDS);
+    ROWS->smooth_down(row_check_output(check, n, 1), ins + smoothing.radius, &smoothing, n);
 }
 
 /* The weights are as large as 32 bits allow, and the shift lets some results saturate. */
@@ -68,12 +103,23 @@ static void median(RowCheck *check, FilterMedian *function, gint32 n, gint32 sid
     }
 
 /* clang-format off */
-DEFINE_CALL(sort, sort3, 3)
 DEFINE_CALL(sort, sort5, 5)
 DEFINE_CALL(median, median5, 3)
 DEFINE_CALL(median, median9, 3)
 DEFINE_CALL(median, median25, 5)
 /* clang-format on */
+
+static void call_median9_pair(RowCheck *check, const void *rows, gint32 n)
+{
+    const uint8_t *ins[4];
+    uint8_t *outs[2];
+
+    for (gint32 k = 0; k < 4; k++)
+        ins[k] = row_check_bytes(check, n + 2);
+    for (gint32 k = 0; k < 2; k++)
+        outs[k] = row_check_output(check, n, 1);
+    ROWS->median9_pair(outs, ins, n);
+}
 
 static void call_sobel(RowCheck *check, const void *rows, gint32 n)
 {
@@ -96,6 +142,7 @@ static void call_sobel(RowCheck *check, const void *rows, gint32 n)
 #define CASE(name) ROW_CASE(FilterRows, name, call_##name)
 
 const RowCase filter_row_cases[] = {
-    CASE(widen),   CASE(sum_to_words), CASE(sum_to_bytes), CASE(sort3), CASE(sort5),
-    CASE(median5), CASE(median9),      CASE(median25),     CASE(sobel), {NULL, 0, NULL},
+    CASE(widen),        CASE(sum_to_words), CASE(sum_to_bytes), CASE(smooth_across),
+    CASE(smooth_down),  CASE(sort5),        CASE(median5),      CASE(median9),
+    CASE(median9_pair), CASE(median25),     CASE(sobel),        {NULL, 0, NULL},
 };
