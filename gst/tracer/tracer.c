@@ -6,6 +6,7 @@
 #include "gst/tracer/trace-file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     guint64 count, bytes;
@@ -212,7 +213,14 @@ static void gst_delcore_tracer_init(G_GNUC_UNUSED GstDelcoreTracer *self)
 {
 }
 
+/* Only when it is asked for: a feature hides the plugin of the same name from gst-inspect-1.0. */
 gboolean gst_delcore_tracer_register(GstPlugin *plugin)
 {
+    const char *wanted = g_getenv("GST_TRACERS");
+
+    gst_plugin_add_dependency_simple(plugin, "GST_TRACERS", NULL, NULL,
+                                     GST_PLUGIN_DEPENDENCY_FLAG_NONE);
+    if (!wanted || !strstr(wanted, "delcore"))
+        return TRUE;
     return gst_tracer_register(plugin, "delcore", gst_delcore_tracer_get_type());
 }

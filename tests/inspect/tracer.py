@@ -4,6 +4,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -141,6 +142,15 @@ def test_passthrough_is_said():
     assert read_lanes() == {}
 
 
+def test_plugin_is_not_hidden():
+    for _ in range(2):
+        assert "delcoreconvert:" in subprocess.check_output(["gst-inspect-1.0", "delcore"], text=True)
+        assert summary_row(trace([FEED, "whole", "a"]), "a")
+
+
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
+    # GST_TRACERS changes the registry, which other tests are using.
+    subprocess.check_output(["gst-inspect-1.0", "delcore"])
+    os.environ["GST_REGISTRY"] = shutil.copy(os.environ["GST_REGISTRY"], folder)
     tap.run(tap.find_cases(globals()))
