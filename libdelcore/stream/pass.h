@@ -49,6 +49,10 @@ void delcore_pass_clear(DelcorePass *pass);
 gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
                                  const DelcoreFrame *const *frames, GError **error);
 
+/* Has @watcher told of each pass before it runs. */
+typedef void (*DelcorePassWatcher)(DelcorePass *pass, gpointer data);
+void delcore_stream_watch_passes(DelcoreStream *stream, DelcorePassWatcher watcher, gpointer data);
+
 /* Reserves a store where the stream's jobs reach it, or in plain memory if there is no room. */
 void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
                                   const DelcoreLayout *layout);

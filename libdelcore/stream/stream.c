@@ -19,6 +19,8 @@ struct DelcoreStream {
 
     DelcoreObserver observer;
     gpointer observer_data;
+    DelcorePassWatcher watcher;
+    gpointer watcher_data;
     GMutex stats_lock;
     DelcoreStats stats;
 };
@@ -184,6 +186,8 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
         if (!delcore_frame_check(frames[port], &pass->layouts[port],
                                  port < pass->n_inputs ? "input" : "output", error))
             return FALSE;
+    if (stream->watcher)
+        stream->watcher(pass, stream->watcher_data);
 
     /* After a failure the rest of the frame stays off the DSP, so that it costs one timeout. */
     if (stream->offload && !stream->frame_failed) {
@@ -205,6 +209,12 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
         return FALSE;
     }
     return run_on_cpu(stream, pass, frames, error);
+}
+
+void delcore_stream_watch_passes(DelcoreStream *stream, DelcorePassWatcher watcher, gpointer data)
+{
+    stream->watcher = watcher;
+    stream->watcher_data = data;
 }
 
 void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,

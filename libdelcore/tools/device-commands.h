@@ -7,6 +7,7 @@
 
 int emulate_main(int argc, char **argv);
 int info_main(int argc, char **argv);
+int plan_main(int argc, char **argv);
 int selftest_main(int argc, char **argv);
 
 enum {

@@ -9,6 +9,7 @@
 static const Command commands[] = {
     {"info", "The back end, its cores and memory, and what is in the DSP's way", info_main},
     {"selftest", "Check the driver, SDMA and every kernel", selftest_main},
+    {"plan", "An operation's tiles, XYRAM, descriptors and bytes moved", plan_main},
     {"emulate", "Run a board's program with an emulated /dev/elcore0", emulate_main},
     {"kernel", "Write, build and check a kernel of your own", kernel_main},
     {"link", "PCIe and InfiniBand links: diagnose, watch, simulate training", link_main},

@@ -11,6 +11,8 @@ delcore_command_sources = files(
   'link-watch.c',
   'link.c',
   'main.c',
+  'plan-operations.c',
+  'plan.c',
   'selftest-driver.c',
   'selftest-kernels.c',
   'selftest.c',

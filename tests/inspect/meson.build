@@ -5,3 +5,6 @@ endif
 
 feed = executable('feed', 'feed.c', dependencies: element_test_dep)
 test('tracer', find_program('tracer.py'), args: feed, kwargs: test_defaults + tap_script_env)
+if json_dep.found()
+  test('plan', find_program('plan.py'), kwargs: test_defaults + tap_script_env)
+endif
