@@ -15,19 +15,14 @@ static int16_t *take_wide_row(ConvertWork *work, int32_t n)
     return scratch_take(&work->scratch, 2 * n + CONVERT_OVERREAD);
 }
 
-static int32_t quarters_at(const ConvertUpsampling *upsampling, int32_t pixel)
-{
-    return (pixel * (1 << upsampling->shift) + upsampling->offset) &
-           (~3 | upsampling->fraction_mask);
-}
-
 static DelcoreRect find_tint_region(const ConvertParams *params, DelcoreRect region)
 {
     const ConvertUpsampling *x = &params->upsampling_x, *y = &params->upsampling_y;
 
-    return rect_from_edges(quarters_at(x, region.x) >> 2, quarters_at(y, region.y) >> 2,
-                           (quarters_at(x, region.x + region.width - 1) + 7) >> 2,
-                           (quarters_at(y, region.y + region.height - 1) + 7) >> 2);
+    return rect_from_edges(convert_quarters_at(x, region.x) >> 2,
+                           convert_quarters_at(y, region.y) >> 2,
+                           (convert_quarters_at(x, region.x + region.width - 1) + 7) >> 2,
+                           (convert_quarters_at(y, region.y + region.height - 1) + 7) >> 2);
 }
 
 static DelcoreRect find_pixel_region(const ConvertParams *params, DelcoreRect region)
@@ -72,8 +67,8 @@ static void upsample(const Mixing *mixing, int32_t component, int32_t quarters, 
     if (!expands)
         return;
 
-    const int32_t even = quarters_at(x, mixing->region.x) - 4 * mixing->tint_region.x;
-    const int32_t odd = quarters_at(x, mixing->region.x + 1) - 4 * mixing->tint_region.x;
+    const int32_t even = convert_quarters_at(x, mixing->region.x) - 4 * mixing->tint_region.x;
+    const int32_t odd = convert_quarters_at(x, mixing->region.x + 1) - 4 * mixing->tint_region.x;
 
     rows->expand(out, buffer + (even >> 2), even & 3, buffer + (odd >> 2), odd & 3,
                  (mixing->region.width + 1) >> 1);
@@ -93,7 +88,7 @@ static void mix_tinted(const Mixing *mixing, const Components *result)
     int32_t upsampled = INT32_MIN;
 
     for (int32_t y = region.y; work->rows && y < region.y + region.height; y++) {
-        const int32_t quarters = quarters_at(&params->upsampling_y, y);
+        const int32_t quarters = convert_quarters_at(&params->upsampling_y, y);
 
         for (int32_t c = 1; c < 3 && quarters != upsampled; c++)
             upsample(mixing, c, quarters, wide[c], buffer);

@@ -167,7 +167,8 @@ void convert_process_tile(const DelcoreTile *tile)
     ConvertWork work = {tile->params,   tile->rows, tile->views[0],
                         tile->views[1], NULL,       {tile->scratch, 0}};
 
-    convert_strips(&work, tile->rect);
+    if (!work.rows->convert_directly || !work.rows->convert_directly(tile))
+        convert_strips(&work, tile->rect);
 }
 
 int32_t convert_measure_tile(const ConvertParams *params, DelcoreRect rect, DelcoreRect *input,

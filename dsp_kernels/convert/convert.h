@@ -40,6 +40,12 @@ typedef struct {
     int32_t fraction_mask; /* 0 repeats samples, 3 interpolates */
 } ConvertUpsampling;
 
+static inline int32_t convert_quarters_at(const ConvertUpsampling *upsampling, int32_t pixel)
+{
+    return (pixel * (1 << upsampling->shift) + upsampling->offset) &
+           (~3 | upsampling->fraction_mask);
+}
+
 /* Colour balance, on the source's components as they are fetched. */
 typedef struct {
     uint8_t mixed, looked_up; /* a bit for each component */
@@ -49,6 +55,7 @@ typedef struct {
 
 typedef struct {
     ConvertFetch fetches[CONVERT_GRIDS];
+    bool is_scaled;
     bool transposed, reverse_rows, reverse_columns; /* the last two are the source's */
     ConvertTone tone;
 

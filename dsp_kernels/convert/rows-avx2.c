@@ -1,14 +1,8 @@
-#include "dsp_kernels/convert/rows.h"
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/convert/avx2.h"
 
 #include <string.h>
 
 #define TAP_ROUNDING _mm256_set1_epi32(1 << (CONVERT_TAP_BITS - 1))
-
-ALWAYS_INLINE __m256i load_centred(const uint8_t *from)
-{
-    return _mm256_xor_si256(load32(from), _mm256_set1_epi8(-128));
-}
 
 static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
 {
@@ -253,31 +247,6 @@ static void narrow(int16_t *out, const int16_t *in, bool cosited, int32_t n)
     }
 }
 
-ALWAYS_INLINE __m256i scale(__m256i wide, int16_t factor)
-{
-    return _mm256_mulhi_epi16(wide, _mm256_set1_epi16(factor));
-}
-
-ALWAYS_INLINE __m256i mix_wide(__m256i a, __m256i b, __m256i c, ConvertMix mix)
-{
-    const __m256i sum =
-        _mm256_add_epi16(_mm256_add_epi16(scale(a, mix.factors[0]), scale(b, mix.factors[1])),
-                         scale(c, mix.factors[2]));
-
-    return _mm256_srai_epi16(_mm256_adds_epi16(sum, _mm256_set1_epi16(mix.offset)),
-                             CONVERT_SUM_BITS);
-}
-
-ALWAYS_INLINE __m256i wide_low(__m256i centred)
-{
-    return _mm256_unpacklo_epi8(_mm256_setzero_si256(), centred);
-}
-
-ALWAYS_INLINE __m256i wide_high(__m256i centred)
-{
-    return _mm256_unpackhi_epi8(_mm256_setzero_si256(), centred);
-}
-
 static void mix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix, int32_t n)
 {
     const uint8_t *first = ins[0], *second = ins[1], *third = ins[2];
@@ -285,14 +254,9 @@ static void mix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix,
 
     if (n < 32)
         return convert_mix8_c(out, ins, mix, n);
-    FOR_EACH_BLOCK (i, n, 32) {
-        const __m256i a = load_centred(first + i), b = load_centred(second + i);
-        const __m256i c = load_centred(third + i);
-
+    FOR_EACH_BLOCK (i, n, 32)
         store32(out + i,
-                _mm256_packus_epi16(mix_wide(wide_low(a), wide_low(b), wide_low(c), local),
-                                    mix_wide(wide_high(a), wide_high(b), wide_high(c), local)));
-    }
+                mix_bytes(load32(first + i), load32(second + i), load32(third + i), local));
 }
 
 static void mix16(uint8_t *out, const int16_t *const *ins, const ConvertMix *mix, int32_t n)
@@ -311,27 +275,6 @@ static void mix16(uint8_t *out, const int16_t *const *ins, const ConvertMix *mix
     }
 }
 
-typedef struct {
-    __m256i first, green, third;
-} Colours;
-
-/* @a and @b point at chroma for the low lane; that of the high lane lies sixteen further. */
-ALWAYS_INLINE Colours make_colours(__m256i luma, const int16_t *a, const int16_t *b,
-                                   ConvertRgb32 matrix)
-{
-    const __m256i grey =
-        _mm256_add_epi16(scale(luma, matrix.luma), _mm256_set1_epi16(matrix.offset));
-    const __m256i from_a = load_lanes(a, a + 16), from_b = load_lanes(b, b + 16);
-    const __m256i tint =
-        _mm256_add_epi16(scale(from_a, matrix.green[0]), scale(from_b, matrix.green[1]));
-
-    return (Colours){
-        _mm256_srai_epi16(_mm256_add_epi16(grey, scale(from_a, matrix.outer[0])), CONVERT_SUM_BITS),
-        _mm256_srai_epi16(_mm256_add_epi16(grey, tint), CONVERT_SUM_BITS),
-        _mm256_srai_epi16(_mm256_add_epi16(grey, scale(from_b, matrix.outer[1])), CONVERT_SUM_BITS),
-    };
-}
-
 static void to_rgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *chroma,
                      const uint8_t *alpha, const ConvertRgb32 *matrix, int32_t n)
 {
@@ -342,16 +285,16 @@ static void to_rgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *ch
         return convert_to_rgb32_c(out, luma, chroma, alpha, matrix, n);
     FOR_EACH_BLOCK (i, n, 32) {
         const __m256i centred = load_centred(luma + i);
-        const Colours low = make_colours(wide_low(centred), a + i, b + i, local);
-        const Colours high = make_colours(wide_high(centred), a + i + 8, b + i + 8, local);
-        const __m256i first = _mm256_packus_epi16(low.first, high.first);
-        const __m256i green = _mm256_packus_epi16(low.green, high.green);
-        const __m256i third = _mm256_packus_epi16(low.third, high.third);
+        const Colours low = make_colours(wide_low(centred), load_lanes(a + i, a + i + 16),
+                                         load_lanes(b + i, b + i + 16), local);
+        const Colours high = make_colours(wide_high(centred), load_lanes(a + i + 8, a + i + 24),
+                                          load_lanes(b + i + 8, b + i + 24), local);
 
-        if (local.alpha_first)
-            store_interleaved4(out + 4 * i, load32(alpha + i), first, green, third);
-        else
-            store_interleaved4(out + 4 * i, first, green, third, load32(alpha + i));
+        store_rgb32(out + 4 * i,
+                    (Colours){_mm256_packus_epi16(low.first, high.first),
+                              _mm256_packus_epi16(low.green, high.green),
+                              _mm256_packus_epi16(low.third, high.third)},
+                    load32(alpha + i), local.alpha_first);
     }
 }
 
@@ -367,4 +310,5 @@ void convert_rows_use_avx2(ConvertRows *rows)
     rows->mix8 = mix8;
     rows->mix16 = mix16;
     rows->to_rgb32 = to_rgb32;
+    rows->convert_directly = convert_directly_avx2;
 }

@@ -115,4 +115,5 @@ void convert_rows_init(ConvertRows *rows)
     rows->mix8 = convert_mix8_c;
     rows->mix16 = convert_mix16_c;
     rows->to_rgb32 = convert_to_rgb32_c;
+    rows->convert_directly = NULL;
 }

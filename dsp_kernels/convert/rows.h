@@ -72,6 +72,8 @@ typedef struct {
     ConvertMix8 *mix8;
     ConvertMix16 *mix16;
     ConvertToRgb32 *to_rgb32;
+    /* May be NULL. Makes a whole tile in one loop, or returns false. */
+    bool (*convert_directly)(const DelcoreTile *tile);
 } ConvertRows;
 
 ConvertLerp convert_lerp_c;

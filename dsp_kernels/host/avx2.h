@@ -6,6 +6,12 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+#define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
+
+/* Byte shuffles that gather each component of 2-byte and of 4-byte pixels. */
+#define EVEN_THEN_ODD BOTH_LANES(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15)
+#define FOUR_PLANES BOTH_LANES(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
+
 /* Steps @i through @n samples, @n being at least @block. The last block overlaps the one before,
  * so nothing beyond @n is touched and no scalar tail is needed. */
 #define FOR_EACH_BLOCK(i, n, block)                                                                \
@@ -63,6 +69,22 @@ ALWAYS_INLINE __m256i high_lanes(__m256i a, __m256i b)
 ALWAYS_INLINE __m256i swap_middle_quarters(__m256i value)
 {
     return _mm256_permute4x64_epi64(value, 0xD8);
+}
+
+/* Splits 128 bytes into 32 samples of each of four planes, in the order that @sort gives. */
+ALWAYS_INLINE void load_planes4(__m256i planes[4], const uint8_t *from, __m256i sort)
+{
+    const __m256i a = _mm256_shuffle_epi8(load_lanes(from, from + 64), sort);
+    const __m256i b = _mm256_shuffle_epi8(load_lanes(from + 16, from + 80), sort);
+    const __m256i c = _mm256_shuffle_epi8(load_lanes(from + 32, from + 96), sort);
+    const __m256i d = _mm256_shuffle_epi8(load_lanes(from + 48, from + 112), sort);
+    const __m256i ab_low = _mm256_unpacklo_epi32(a, b), ab_high = _mm256_unpackhi_epi32(a, b);
+    const __m256i cd_low = _mm256_unpacklo_epi32(c, d), cd_high = _mm256_unpackhi_epi32(c, d);
+
+    planes[0] = _mm256_unpacklo_epi64(ab_low, cd_low);
+    planes[1] = _mm256_unpackhi_epi64(ab_low, cd_low);
+    planes[2] = _mm256_unpacklo_epi64(ab_high, cd_high);
+    planes[3] = _mm256_unpackhi_epi64(ab_high, cd_high);
 }
 
 /* Interleaves 32 samples of each of four planes into 128 bytes. */

@@ -1,8 +1,6 @@
 #include "dsp_kernels/host/avx2.h"
 #include "dsp_kernels/planes/rows.h"
 
-#define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
-
 static void mirror(uint8_t *out, const uint8_t *in, int32_t n)
 {
     const __m256i reverse = BOTH_LANES(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
@@ -57,7 +55,7 @@ static void transpose(Plane out, Plane in, int32_t width, int32_t height)
 
 static void split2(uint8_t *const *outs, const uint8_t *in, int32_t n)
 {
-    const __m256i sort = BOTH_LANES(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
+    const __m256i sort = EVEN_THEN_ODD;
     uint8_t *first = outs[0], *second = outs[1];
 
     if (n < 32)
@@ -104,24 +102,18 @@ static void split3(uint8_t *const *outs, const uint8_t *in, int32_t n)
 
 static void split4(uint8_t *const *outs, const uint8_t *in, int32_t n)
 {
-    const __m256i sort = BOTH_LANES(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
     uint8_t *first = outs[0], *second = outs[1], *third = outs[2], *fourth = outs[3];
 
     if (n < 32)
         return plane_split4_c(outs, in, n);
     FOR_EACH_BLOCK (i, n, 32) {
-        const uint8_t *from = in + 4 * i;
-        const __m256i a = _mm256_shuffle_epi8(load_lanes(from, from + 64), sort);
-        const __m256i b = _mm256_shuffle_epi8(load_lanes(from + 16, from + 80), sort);
-        const __m256i c = _mm256_shuffle_epi8(load_lanes(from + 32, from + 96), sort);
-        const __m256i d = _mm256_shuffle_epi8(load_lanes(from + 48, from + 112), sort);
-        const __m256i ab_low = _mm256_unpacklo_epi32(a, b), ab_high = _mm256_unpackhi_epi32(a, b);
-        const __m256i cd_low = _mm256_unpacklo_epi32(c, d), cd_high = _mm256_unpackhi_epi32(c, d);
+        __m256i planes[4];
 
-        store32(first + i, _mm256_unpacklo_epi64(ab_low, cd_low));
-        store32(second + i, _mm256_unpackhi_epi64(ab_low, cd_low));
-        store32(third + i, _mm256_unpacklo_epi64(ab_high, cd_high));
-        store32(fourth + i, _mm256_unpackhi_epi64(ab_high, cd_high));
+        load_planes4(planes, in + 4 * i, FOUR_PLANES);
+        store32(first + i, planes[0]);
+        store32(second + i, planes[1]);
+        store32(third + i, planes[2]);
+        store32(fourth + i, planes[3]);
     }
 }
 

@@ -346,10 +346,10 @@ DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVi
     const DelcoreAffine affine = delcore_affine_between(input, output);
 
     find_mappings(input, output, settings, &design.columns, &design.rows);
+    params->is_scaled = is_scaled(&design.columns) || is_scaled(&design.rows);
     /* A pure crop or turn moves whole pixels, padding included. */
-    design.keeps_alpha =
-        (design.source->has_alpha && design.target->has_alpha) ||
-        (design.source == design.target && !is_scaled(&design.columns) && !is_scaled(&design.rows));
+    design.keeps_alpha = (design.source->has_alpha && design.target->has_alpha) ||
+                         (design.source == design.target && !params->is_scaled);
     params->transposed = delcore_direction_is_transposed(settings->direction);
     params->reverse_columns = design.columns.reversed;
     params->reverse_rows = design.rows.reversed;

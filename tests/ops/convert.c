@@ -376,6 +376,48 @@ static void test_the_bytes_depend_only_on_the_parameters(void)
     }
 }
 
+/* These have loops of their own, which few conversions drawn at random would reach. */
+static void test_the_common_pairs_keep_the_invariant(void)
+{
+    static const DelcoreFormat yuv[] = {
+        DELCORE_FORMAT_I420, DELCORE_FORMAT_YV12, DELCORE_FORMAT_NV12, DELCORE_FORMAT_NV21,
+        DELCORE_FORMAT_NV16, DELCORE_FORMAT_Y42B, DELCORE_FORMAT_M420};
+    static const DelcoreFormat packed[] = {
+        DELCORE_FORMAT_BGRX, DELCORE_FORMAT_RGBA, DELCORE_FORMAT_XRGB, DELCORE_FORMAT_ABGR,
+        DELCORE_FORMAT_YUY2, DELCORE_FORMAT_UYVY, DELCORE_FORMAT_YVYU, DELCORE_FORMAT_AYUV};
+
+    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 7 * 8 * 6); i++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
+        g_autofree char *name = g_strdup_printf("pair %u", i);
+        Conversion conversion = random_conversion(rand);
+        DelcoreConvertSettings *settings = &conversion.settings;
+        const gint32 odd = i % 5 == 0;
+
+        *(i / 56 % 2 ? &conversion.input.format : &conversion.output.format) = yuv[i % 7];
+        *(i / 56 % 2 ? &conversion.output.format : &conversion.input.format) = packed[i % 8];
+        conversion.output.width = 2 * g_rand_int_range(rand, 16, 90);
+        conversion.output.height = g_rand_int_range(rand, 1, 40);
+        conversion.output.cosited_x = conversion.input.cosited_x;
+        if (i % 3 > 0) {
+            conversion.output.matrix = conversion.input.matrix;
+            conversion.output.range = conversion.input.range;
+        }
+        *settings =
+            (DelcoreConvertSettings){settings->left / 2 * 2 + odd,
+                                     settings->right,
+                                     settings->top,
+                                     settings->bottom,
+                                     .chroma_resampler = settings->chroma_resampler,
+                                     .picture = settings->picture,
+                                     .balance = {.contrast = 1, .saturation = 1, .gamma = 1}};
+        settings->picture.width = settings->picture.width ? conversion.output.width : 0;
+        settings->picture.height = conversion.output.height;
+        conversion.input.width = conversion.output.width + settings->left + settings->right;
+        conversion.input.height = conversion.output.height + settings->top + settings->bottom;
+        check_invariant(&conversion, name, rand);
+    }
+}
+
 static void test_the_longest_sides(void)
 {
     static const gint32 sizes[][4] = {{8192, 3, 8192, 3},
@@ -434,6 +476,7 @@ int main(int argc, char **argv)
                     test_scaling_keeps_the_scene_in_place);
     g_test_add_func("/convert/balance", test_balance);
     g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
+    g_test_add_func("/convert/common-pairs", test_the_common_pairs_keep_the_invariant);
     g_test_add_func("/convert/the-longest-sides", test_the_longest_sides);
     g_test_add_func("/convert/bad-settings-are-named", test_bad_settings_are_named);
     return g_test_run();

@@ -1,0 +1,77 @@
+/* The colour arithmetic that the convert kernel's rows and direct loops share. */
+#pragma once
+
+#include "dsp_kernels/convert/rows.h"
+#include "dsp_kernels/host/avx2.h"
+
+bool convert_directly_avx2(const DelcoreTile *tile);
+
+ALWAYS_INLINE __m256i centre_bytes(__m256i bytes)
+{
+    return _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));
+}
+
+ALWAYS_INLINE __m256i load_centred(const uint8_t *from)
+{
+    return centre_bytes(load32(from));
+}
+
+ALWAYS_INLINE __m256i wide_low(__m256i centred)
+{
+    return _mm256_unpacklo_epi8(_mm256_setzero_si256(), centred);
+}
+
+ALWAYS_INLINE __m256i wide_high(__m256i centred)
+{
+    return _mm256_unpackhi_epi8(_mm256_setzero_si256(), centred);
+}
+
+ALWAYS_INLINE __m256i scale(__m256i wide, int16_t factor)
+{
+    return _mm256_mulhi_epi16(wide, _mm256_set1_epi16(factor));
+}
+
+ALWAYS_INLINE __m256i mix_wide(__m256i a, __m256i b, __m256i c, ConvertMix mix)
+{
+    const __m256i sum =
+        _mm256_add_epi16(_mm256_add_epi16(scale(a, mix.factors[0]), scale(b, mix.factors[1])),
+                         scale(c, mix.factors[2]));
+
+    return _mm256_srai_epi16(_mm256_adds_epi16(sum, _mm256_set1_epi16(mix.offset)),
+                             CONVERT_SUM_BITS);
+}
+
+ALWAYS_INLINE __m256i mix_bytes(__m256i a, __m256i b, __m256i c, ConvertMix mix)
+{
+    a = centre_bytes(a);
+    b = centre_bytes(b);
+    c = centre_bytes(c);
+    return _mm256_packus_epi16(mix_wide(wide_low(a), wide_low(b), wide_low(c), mix),
+                               mix_wide(wide_high(a), wide_high(b), wide_high(c), mix));
+}
+
+typedef struct {
+    __m256i first, green, third;
+} Colours;
+
+/* From wide samples to 16-bit colours that are not yet clamped. */
+ALWAYS_INLINE Colours make_colours(__m256i luma, __m256i a, __m256i b, ConvertRgb32 matrix)
+{
+    const __m256i grey =
+        _mm256_add_epi16(scale(luma, matrix.luma), _mm256_set1_epi16(matrix.offset));
+    const __m256i tint = _mm256_add_epi16(scale(a, matrix.green[0]), scale(b, matrix.green[1]));
+
+    return (Colours){
+        _mm256_srai_epi16(_mm256_add_epi16(grey, scale(a, matrix.outer[0])), CONVERT_SUM_BITS),
+        _mm256_srai_epi16(_mm256_add_epi16(grey, tint), CONVERT_SUM_BITS),
+        _mm256_srai_epi16(_mm256_add_epi16(grey, scale(b, matrix.outer[1])), CONVERT_SUM_BITS),
+    };
+}
+
+ALWAYS_INLINE void store_rgb32(uint8_t *out, Colours bytes, __m256i alpha, bool alpha_first)
+{
+    if (alpha_first)
+        store_interleaved4(out, alpha, bytes.first, bytes.green, bytes.third);
+    else
+        store_interleaved4(out, bytes.first, bytes.green, bytes.third, alpha);
+}
