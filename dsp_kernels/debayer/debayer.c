@@ -3,6 +3,8 @@
 #define MAX_LINES 8
 /* Before a line's first sample: room for its halo that keeps the sample aligned. */
 #define LINE_MARGIN 32
+/* A whole number of vectors and of cache lines. */
+#define EDGE_COLUMNS 32
 /* From one measured pair of rows to the next. */
 #define MEASURED_ROW_STEP 8
 #define CLIPPED 250
@@ -55,6 +57,11 @@ static int32_t colour_at(const DebayerParams *params, int32_t x, int32_t y)
     return ((x ^ params->red_x) & 1) + ((y ^ params->red_y) & 1);
 }
 
+static int32_t own_colour(const DebayerParams *params, int32_t y)
+{
+    return 2 * ((y ^ params->red_y) & 1);
+}
+
 static const uint8_t *fetch_line(Work *work, int32_t y)
 {
     const DebayerParams *params = work->params;
@@ -63,6 +70,8 @@ static const uint8_t *fetch_line(Work *work, int32_t y)
     const int32_t from = max32(first, 0), to = min32(end, params->width);
     uint8_t *line = plane_row(work->lines, y & work->line_mask) + LINE_MARGIN;
 
+    if (!params->has_levels && from == first && to == end)
+        return delcore_view_at(work->input, work->left, y);
     if (work->line_numbers[y & work->line_mask] == y)
         return line;
     work->line_numbers[y & work->line_mask] = y;
@@ -90,7 +99,7 @@ static void develop_row(Work *work, int32_t y, Plane result)
     /* Each stage moves the row between the two planes, and the last must end in the result. */
     const Plane first = params->has_matrix != params->has_gamma ? work->spare : result;
     const Plane mixed = params->has_gamma ? work->spare : result;
-    const int32_t own = 2 * ((y ^ params->red_y) & 1);
+    const int32_t own = own_colour(params, y);
     uint8_t *const outs[3] = {plane_row(first, own), plane_row(first, 1),
                               plane_row(first, 2 - own)};
     const uint8_t *const rgb[3] = {plane_row(first, 0), plane_row(first, 1), plane_row(first, 2)};
@@ -105,6 +114,25 @@ static void develop_row(Work *work, int32_t y, Plane result)
     for (int32_t c = 0; params->has_gamma && c < 3; c++)
         convert->planes.look_up(plane_row(result, c), plane_row(mixed, c), params->gamma,
                                 work->width);
+}
+
+/* With nothing to do after bilinear interpolation, the colours need no planes. */
+static void make_plain_rgb32(Work *work, DelcoreRect rect)
+{
+    const DebayerParams *params = work->params;
+    const bool alpha_first = params->targets->components[0] == COMPONENT_ALPHA;
+    const int32_t last_colour = params->targets->components[alpha_first ? 3 : 2];
+    const uint8_t *lines[3];
+
+    for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
+        for (int32_t k = 0; k < 3; k++)
+            lines[k] = fetch_line(work, fold(y + k - 1, params->height));
+        work->rows->to_rgb32(delcore_view_at(work->output, 4 * rect.x, y), lines + 1,
+                             colour_at(params, rect.x, y) == 1,
+                             (DebayerPixels){own_colour(params, y) == last_colour, alpha_first,
+                                             params->bypass_cache},
+                             rect.width);
+    }
 }
 
 static void make_rgb(Work *work, DelcoreRect rect)
@@ -235,25 +263,47 @@ static void measure_zones(const DelcoreTile *tile)
     }
 }
 
-void debayer_process_tile(const DelcoreTile *tile)
+static void develop_columns(const DelcoreTile *tile, int32_t left, int32_t right)
 {
+    const DebayerParams *params = tile->params;
+    const DelcoreRect rect = {left, tile->rect.y, right - left, tile->rect.height};
     Work work;
 
-    work.params = tile->params;
+    if (rect_is_empty(rect))
+        return;
+    work.params = params;
     work.rows = tile->rows;
     work.input = tile->views[0];
     work.output = tile->views[1];
-    if (work.params->measures) {
-        measure_zones(tile);
-        return;
-    }
-    lay_out(&work, tile->rect, tile->scratch);
+    lay_out(&work, rect, tile->scratch);
     for (int32_t i = 0; i < MAX_LINES; i++)
         work.line_numbers[i] = -1;
-    if (work.params->is_yuv)
-        make_yuv(&work, tile->rect);
+    if (params->is_yuv)
+        make_yuv(&work, rect);
+    else if (params->is_plain_rgb32)
+        make_plain_rgb32(&work, rect);
     else
-        make_rgb(&work, tile->rect);
+        make_rgb(&work, rect);
+}
+
+void debayer_process_tile(const DelcoreTile *tile)
+{
+    const DebayerParams *params = tile->params;
+    const int32_t left = tile->rect.x, right = left + tile->rect.width;
+    /* Lines are copied only to be padded, so the picture's edges are done apart. */
+    const int32_t inner_left = clamp32(EDGE_COLUMNS, left, right);
+    const int32_t inner_right =
+        clamp32((params->width - EDGE_COLUMNS) & -EDGE_COLUMNS, inner_left, right);
+
+    if (params->measures) {
+        measure_zones(tile);
+    } else if (params->is_plain_rgb32 && !params->has_levels) {
+        develop_columns(tile, inner_left, inner_right);
+        develop_columns(tile, left, inner_left);
+        develop_columns(tile, inner_right, right);
+    } else {
+        develop_columns(tile, left, right);
+    }
 }
 
 int32_t debayer_measure_tile(const DebayerParams *params, DelcoreRect rect, DelcoreRect *input)

@@ -42,24 +42,72 @@ ALWAYS_INLINE __m256i mean_at(const uint8_t *a, const uint8_t *b)
     return _mm256_avg_epu8(load32(a), load32(b));
 }
 
+typedef struct {
+    __m256i own, green, other;
+} Colours;
+
+ALWAYS_INLINE Colours bilinear_block(const uint8_t *up, const uint8_t *here, const uint8_t *down,
+                                     bool green_first)
+{
+    static const int16_t masks[2] = {-256, 255};
+    const __m256i greens = _mm256_set1_epi16(masks[green_first]), centre = load32(here);
+    const __m256i across = mean_at(here - 1, here + 1), along = mean_at(up, down);
+    const __m256i corners = mean_down(mean_at(up - 1, down - 1), mean_at(up + 1, down + 1));
+
+    return (Colours){_mm256_blendv_epi8(centre, across, greens),
+                     _mm256_blendv_epi8(mean_down(across, along), centre, greens),
+                     _mm256_blendv_epi8(corners, along, greens)};
+}
+
 static void bilinear(uint8_t *const *outs, const uint8_t *const *lines, bool green_first, int32_t n)
 {
     const uint8_t *up = lines[-1], *here = lines[0], *down = lines[1];
     uint8_t *own = outs[0], *green = outs[1], *other = outs[2];
-    const __m256i masks[2] = {_mm256_set1_epi16(-256), _mm256_set1_epi16(255)};
 
     if (n < 32)
         return debayer_bilinear_c(outs, lines, green_first, n);
     FOR_EACH_BLOCK (i, n, 32) {
-        const __m256i greens = masks[(i & 1) ^ green_first], centre = load32(here + i);
-        const __m256i across = mean_at(here + i - 1, here + i + 1);
-        const __m256i along = mean_at(up + i, down + i);
-        const __m256i corners =
-            mean_down(mean_at(up + i - 1, down + i - 1), mean_at(up + i + 1, down + i + 1));
+        const Colours colours = bilinear_block(up + i, here + i, down + i, (i & 1) != green_first);
 
-        store32(own + i, _mm256_blendv_epi8(centre, across, greens));
-        store32(green + i, _mm256_blendv_epi8(mean_down(across, along), centre, greens));
-        store32(other + i, _mm256_blendv_epi8(corners, along, greens));
+        store32(own + i, colours.own);
+        store32(green + i, colours.green);
+        store32(other + i, colours.other);
+    }
+}
+
+/* Writing whole lines past the cache saves reading them first. */
+ALWAYS_INLINE void store_pixels(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d,
+                                bool bypass_cache)
+{
+    __m256i pixels[4];
+
+    if (!bypass_cache || (uintptr_t)out % 16 != 0)
+        return store_interleaved4(out, a, b, c, d);
+    store_interleaved4((uint8_t *)pixels, a, b, c, d);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        _mm_stream_si128((__m128i *)out + 2 * k, _mm256_castsi256_si128(pixels[k]));
+        _mm_stream_si128((__m128i *)out + 2 * k + 1, _mm256_extracti128_si256(pixels[k], 1));
+    }
+}
+
+static void to_rgb32(uint8_t *out, const uint8_t *const *lines, bool green_first,
+                     DebayerPixels pixels, int32_t n)
+{
+    const uint8_t *up = lines[-1], *here = lines[0], *down = lines[1];
+    const __m256i opaque = _mm256_set1_epi8(-1);
+
+    if (n < 32)
+        return debayer_to_rgb32_c(out, lines, green_first, pixels, n);
+    FOR_EACH_BLOCK (i, n, 32) {
+        const Colours colours = bilinear_block(up + i, here + i, down + i, (i & 1) != green_first);
+        const __m256i first = pixels.own_last ? colours.other : colours.own;
+        const __m256i third = pixels.own_last ? colours.own : colours.other;
+
+        if (pixels.alpha_first)
+            store_pixels(out + 4 * i, opaque, first, colours.green, third, pixels.bypass_cache);
+        else
+            store_pixels(out + 4 * i, first, colours.green, third, opaque, pixels.bypass_cache);
     }
 }
 
@@ -144,4 +192,5 @@ void debayer_rows_use_avx2(DebayerRows *rows)
     rows->level = level;
     rows->bilinear = bilinear;
     rows->malvar = malvar;
+    rows->to_rgb32 = to_rgb32;
 }

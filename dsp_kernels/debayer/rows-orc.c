@@ -1,11 +1,15 @@
 #include "debayer.orc.h"
 #include "dsp_kernels/debayer/rows.h"
+#include "dsp_kernels/host/orc-rows.h"
+#include "planes.orc.h"
+
+#include <string.h>
 
 /* Terms go through the stack, this many samples at once. Even. */
 #define CHUNK 1024
 
-/* 255 at even indexes. Written before the rows are handed out. */
-static uint8_t evens[CHUNK + 1];
+/* 255 at even indexes, and at all. Written before the rows are handed out. */
+static uint8_t evens[CHUNK + 1], opaque[CHUNK];
 
 static void level(uint8_t *out, const uint8_t *in, uint8_t black, const uint16_t *gains, int32_t n)
 {
@@ -28,6 +32,27 @@ static void bilinear(uint8_t *const *outs, const uint8_t *const *lines, bool gre
         debayer_orc_choose(outs[0] + i, across, here, greens, count);
         debayer_orc_choose_mean(outs[1] + i, here, across, along + 1, greens, count);
         debayer_orc_choose_mean(outs[2] + i, along + 1, along, along + 2, greens, count);
+    }
+}
+
+static void to_rgb32(uint8_t *out, const uint8_t *const *lines, bool green_first,
+                     DebayerPixels pixels, int32_t n)
+{
+    uint8_t first[CHUNK], green[CHUNK], third[CHUNK];
+    uint8_t *const outs[3] = {pixels.own_last ? third : first, green,
+                              pixels.own_last ? first : third};
+
+    if (!orc_can_address(out, 4))
+        return debayer_to_rgb32_c(out, lines, green_first, pixels, n);
+    for (int32_t i = 0; i < n; i += CHUNK) {
+        const int32_t count = min32(n - i, CHUNK);
+        const uint8_t *const part[3] = {lines[-1] + i, lines[0] + i, lines[1] + i};
+
+        bilinear(outs, part + 1, green_first, count);
+        if (pixels.alpha_first)
+            plane_orc_merge4(out + 4 * i, opaque, first, green, third, count);
+        else
+            plane_orc_merge4(out + 4 * i, first, green, third, opaque, count);
     }
 }
 
@@ -65,8 +90,10 @@ void debayer_rows_use_orc(DebayerRows *rows)
 {
     for (int32_t i = 0; i <= CHUNK; i += 2)
         evens[i] = 255;
+    memset(opaque, 255, sizeof opaque);
     convert_rows_use_orc(&rows->convert);
     rows->level = level;
     rows->bilinear = bilinear;
     rows->malvar = malvar;
+    rows->to_rgb32 = to_rgb32;
 }

@@ -12,6 +12,8 @@
 #define MAX_BLACK_LEVEL 127
 /* A scene of one colour is not a cast, and is not forced all the way to grey. */
 #define MAX_AUTOMATIC_GAIN 4.0
+/* A larger frame will have left the cache by the time that it is read. */
+#define MOST_CACHED_PIXELS (1 << 20)
 
 typedef struct {
     DelcoreOp op;
@@ -84,7 +86,11 @@ static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *in
                     const DelcoreFrame *output, GError **error)
 {
     Debayer *debayer = (Debayer *)op;
+    DebayerParams *params = op->pass.params;
 
+    /* A job's output is read back at once, by SDMA. */
+    params->bypass_cache =
+        !delcore_stream_get_device(stream) && params->width * params->height > MOST_CACHED_PIXELS;
     if (debayer->settings.auto_white_balance && !balance_white(debayer, stream, inputs, error))
         return FALSE;
     return delcore_stream_run_pass(stream, &op->pass, (const DelcoreFrame *[]){inputs, output},
@@ -198,6 +204,8 @@ static DebayerParams *design_params(const DelcoreVideoInfo *output,
     params->n_targets = format->n_packings;
     memcpy(params->targets, format->packings, sizeof params->targets);
     design_colours(params, output, settings);
+    params->is_plain_rgb32 = format->packings[0].step == 4 && params->reach == 1 &&
+                             !params->has_matrix && !params->has_gamma;
     return params;
 }
 

@@ -145,7 +145,7 @@ static void assert_near_reference(const Case *test, gdouble tolerance)
 static void test_interpolation(void)
 {
     for (gint i = 0; i < 8 * 10; i++) {
-        Case test = new_case(DELCORE_FORMAT_RGB + i / 8, i % 3 ? 36 + i % 5 : 2 + i % 4, 2 + i % 7);
+        Case test = new_case(DELCORE_FORMAT_RGB + i / 8, i % 3 ? 36 + i : 2 + i % 4, 2 + i % 7);
 
         test.settings.order = i % 4;
         test.settings.method = i / 4 % 2;
@@ -294,6 +294,16 @@ static void test_invariant(void)
     }
 }
 
+/* The cpu back end writes such a frame past the cache. */
+static void test_invariant_of_a_large_frame(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(6);
+    const Case test = new_case(DELCORE_FORMAT_BGRX, 1301, 811);
+
+    test_check_invariant(
+        &(TestCase){"large", 1, {mosaic_of(&test)}, test.output, 1, make_op, .data = &test}, rand);
+}
+
 static void assert_refused(const Case *test, const char *words)
 {
     g_autoptr(GError) error = NULL;
@@ -333,6 +343,7 @@ int main(int argc, char **argv)
     g_test_add_func("/debayer/grey-world-leaves-black-and-white",
                     test_grey_world_leaves_black_and_white);
     g_test_add_func("/debayer/invariant", test_invariant);
+    g_test_add_func("/debayer/invariant-of-a-large-frame", test_invariant_of_a_large_frame);
     g_test_add_func("/debayer/bad-settings", test_bad_settings);
     return g_test_run();
 }

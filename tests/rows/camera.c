@@ -33,10 +33,23 @@ static void call_malvar(RowCheck *check, const void *rows, gint32 n)
     interpolate(check, ((const DebayerRows *)rows)->malvar, 2, n);
 }
 
+static void call_to_rgb32(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 choices = row_check_int(check, 0, 15);
+    const uint8_t *lines[3];
+
+    for (gint32 k = 0; k < 3; k++)
+        lines[k] = row_check_bytes(check, n + 2) + 1;
+    ((const DebayerRows *)rows)
+        ->to_rgb32(row_check_output(check, (gsize)4 * n, 1), lines + 1, choices & 1,
+                   (DebayerPixels){choices & 2, choices & 4, choices & 8}, n);
+}
+
 const RowCase debayer_row_cases[] = {
     ROW_CASE(DebayerRows, level, call_level),
     ROW_CASE(DebayerRows, bilinear, call_bilinear),
     ROW_CASE(DebayerRows, malvar, call_malvar),
+    ROW_CASE(DebayerRows, to_rgb32, call_to_rgb32),
     {NULL, 0, NULL},
 };
 
