@@ -4,7 +4,12 @@ set -euo pipefail
 out=demo-output
 
 if (($# == 0)); then
-    source=(videotestsrc num-buffers=150 horizontal-speed=2 ! video/x-raw,format=I420,width=768,height=576)
+    # A ball that crosses a faintly noisy test card.
+    picture=video/x-raw,format=AYUV,width=768,height=576
+    source=(videotestsrc num-buffers=150 pattern=smpte75 ! "$picture" ! scene.sink_0
+        videotestsrc num-buffers=150 pattern=ball background-color=0 ! "$picture" ! scene.sink_1
+        videotestsrc num-buffers=150 pattern=snow ! "$picture" ! scene.sink_2
+        compositor name=scene sink_2::alpha=0.1 ! "$picture" ! videoconvert ! video/x-raw,format=I420)
 elif [[ -f $1 && -r $1 ]]; then
     source=(filesrc "location=$1" ! decodebin ! video/x-raw)
 else
@@ -12,8 +17,10 @@ else
     exit 1
 fi
 
-# Zoomed in, mirrored, and with livelier colours, so that the difference shows.
-effects=(delcoreconvert name=convert backend=emulator left=32 right=32 top=24 bottom=24
+# The camera chain. Then zoomed in, mirrored, and with livelier colours, so that the difference shows.
+effects=(delcoredenoise name=denoise backend=emulator
+    ! delcoremotion name=motion backend=emulator draw-boxes=true box-color=0xffff8000
+    ! delcoreconvert name=convert backend=emulator left=32 right=32 top=24 bottom=24
     video-direction=horiz method=lanczos saturation=1.5)
 
 pipeline=("${source[@]}" ! tee name=before
