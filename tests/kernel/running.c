@@ -10,32 +10,17 @@ static const gint halos[] = {0, 1, 3, 32};
 static const DelcoreVideoInfo picture = {.format = DELCORE_FORMAT_NV12, .width = 70, .height = 50};
 static char *folder;
 
-/* Version 1 of the file, written without the library's help. */
-static void write_kernel(const char *name)
-{
-    g_autofree char *object_path = g_strdup_printf("%s/%s.so", KERNEL_FOLDER, name);
-    g_autoptr(GMappedFile) object = g_mapped_file_new(object_path, FALSE, NULL);
-    g_autoptr(GBytes) code = g_mapped_file_get_bytes(object);
-    g_autoptr(GVariant) parts = g_variant_ref_sink(g_variant_new_parsed(
-        "{'from the future': b'x', 'host another': b'not ELF', 'host this': %@ay}",
-        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, code, TRUE)));
-    g_autoptr(GBytes) body = g_variant_get_data_as_bytes(parts);
-    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, body);
-    g_autoptr(GString) file = g_string_new(NULL);
-
-    g_string_printf(file, "delcore-kernel 1\n%s\n", digest);
-    g_string_append_len(file, g_bytes_get_data(body, NULL), g_bytes_get_size(body));
-    g_assert_true(g_file_set_contents(name, file->str, file->len, NULL));
-}
-
 static const char *const names[] = {"halo-0", "halo-1", "halo-3", "halo-32", "only-rgb"};
 
 static void set_up(void)
 {
     folder = g_dir_make_tmp("delcore-test-XXXXXX", NULL);
     g_assert_cmpint(g_chdir(folder), ==, 0);
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        write_kernel(names[i]);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *object = g_strdup_printf("%s/%s.so", KERNEL_FOLDER, names[i]);
+
+        test_write_kernel(object, names[i]);
+    }
 }
 
 static void tear_down(void)

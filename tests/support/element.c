@@ -155,3 +155,19 @@ char *test_find_data(const char *name)
     printf("1..0 # SKIP DELCORE_TEST_DATA does not hold %s\n", name);
     return NULL;
 }
+
+void test_write_kernel(const char *object_path, const char *path)
+{
+    g_autoptr(GMappedFile) object = g_mapped_file_new(object_path, FALSE, NULL);
+    g_autoptr(GBytes) code = g_mapped_file_get_bytes(object);
+    g_autoptr(GVariant) parts = g_variant_ref_sink(g_variant_new_parsed(
+        "{'from the future': b'x', 'host another': b'not ELF', 'host this': %@ay}",
+        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, code, TRUE)));
+    g_autoptr(GBytes) body = g_variant_get_data_as_bytes(parts);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, body);
+    g_autoptr(GString) file = g_string_new(NULL);
+
+    g_string_printf(file, "delcore-kernel 1\n%s\n", digest);
+    g_string_append_len(file, g_bytes_get_data(body, NULL), g_bytes_get_size(body));
+    g_assert_true(g_file_set_contents(path, file->str, file->len, NULL));
+}

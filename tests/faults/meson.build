@@ -1,0 +1,13 @@
+# The table of subjects leaves out the members that a line does not need.
+faults_args = ['-Wno-missing-field-initializers']
+faults_dep = declare_dependency(
+  link_with: static_library('faults', 'dress.c', 'run.c', 'source.c', 'subjects.c',
+    c_args: faults_args + ['-DBUILD_FOLDER="@0@"'.format(meson.current_build_dir())],
+    dependencies: element_test_dep),
+  compile_args: faults_args,
+  dependencies: element_test_dep)
+
+foreach name : ['layout', 'memory']
+  test('faults-' + name, executable('test-faults-' + name, name + '.c', dependencies: faults_dep),
+    kwargs: test_defaults + {'depends': test_defaults['depends'] + mixers})
+endforeach

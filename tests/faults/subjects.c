@@ -1,0 +1,76 @@
+#include "tests/faults/subjects.h"
+
+#define KERNEL_FILE BUILD_FOLDER "/mixer.kernel"
+
+const Subject subjects[] = {
+    {"delcoreconvert", "video-direction=180", "video-direction=identity", VIDEO | MOVES},
+    {"delcoreconvert", "video-direction=90r method=lanczos", "left=6", VIDEO | MOVES,
+     "format=BGRA,width=94,height=50,pixel-aspect-ratio=1/1"},
+    {"delcorebalance", "contrast=1.3", "contrast=1", VIDEO},
+    {"delcorebiquad", "type=peak frequency=200 gain=6", "gain=0", AUDIO | STATEFUL},
+    {"delcoreblur", "sigma=1.2", "sigma=0", VIDEO},
+    {"delcoreconvolve", "kernel=<1,2,0,0,3,1,2,0,1>", "bias=20", VIDEO},
+    {"delcoreedge", "", "threshold=40", VIDEO},
+    {"delcorefir", "kernel=<0.4,0.3,0.2,-0.1,0.1>", "kernel=<1>", AUDIO | STATEFUL},
+    {"delcorekernel", "location=\"" KERNEL_FILE "\"", "amount=3", VIDEO | USER_CODE},
+    {"delcoremedian", "lum-only=false", "lum-only=true", VIDEO},
+};
+const guint n_subjects = G_N_ELEMENTS(subjects);
+
+void subjects_prepare(void)
+{
+    test_write_kernel(BUILD_FOLDER "/../kernel/halo-1.so", KERNEL_FILE);
+    /* Here, each test's process inherits them loaded. */
+    gst_object_unref(gst_plugin_load_by_name("delcore"));
+    gst_object_unref(gst_plugin_load_by_name("coreelements"));
+}
+
+char *subject_describe(const Subject *subject)
+{
+    return g_strjoin(" ", subject->element, subject->settings, NULL);
+}
+
+Case case_of(gint index)
+{
+    const gint backend = index % TEST_N_BACKENDS;
+
+    return (Case){&subjects[index / TEST_N_BACKENDS], test_backend_name(backend), backend == 0};
+}
+
+guint case_count(Case which, guint full, guint brief)
+{
+    return which.subject == subjects || !g_strcmp0(g_getenv("DELCORE_TEST_FULL"), "1") ? full
+                                                                                       : brief;
+}
+
+gboolean case_applies(gint index, Trait any_of, Trait none_of, Backends backends)
+{
+    const Case which = case_of(index);
+
+    return which.subject->traits & any_of && !(which.subject->traits & none_of) &&
+           backends & (which.is_emulated ? ON_EMULATOR : ON_CPU);
+}
+
+Cases *cases_new(const char *name)
+{
+    Cases *all = g_new(Cases, 1);
+
+    subjects_prepare();
+    *all = (Cases){suite_create(name), g_new(TCase *, (gsize)n_subjects * TEST_N_BACKENDS)};
+    for (gint i = 0; i < (gint)n_subjects * TEST_N_BACKENDS; i++) {
+        const Case which = case_of(i);
+        g_autofree char *title = g_strdup_printf("%s-%s", which.subject->element, which.backend);
+
+        all->cases[i] = test_suite_add_case(all->suite, g_intern_string(title));
+    }
+    return all;
+}
+
+Suite *cases_finish(Cases *cases)
+{
+    Suite *suite = cases->suite;
+
+    g_free(cases->cases);
+    g_free(cases);
+    return suite;
+}
