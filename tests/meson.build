@@ -7,7 +7,6 @@ endif
 test_env = {
   'CK_DEFAULT_TIMEOUT': '120',
   'CK_TAP_LOG_FILE_NAME': '-',
-  'CK_VERBOSITY': 'silent',
   'DELCORE_BACKEND': '',
   'DELCORE_COMMAND': json_dep.found() ? delcore_command.full_path() : '',
   'DELCORE_EMULATOR': '',
@@ -16,6 +15,16 @@ test_env = {
   'GST_PLUGIN_PATH': plugin_build_dir,
   'GST_REGISTRY': meson.project_build_root() / 'registry.bin',
 }
+sanitizer = {'address': 'asan', 'thread': 'tsan'}.get(get_option('b_sanitize').split(',')[0], '')
+if sanitizer != ''
+  test_env += {
+    'DELCORE_PLUGIN_SCANNER':
+      gst_deps[0].get_variable(pkgconfig: 'pluginscannerdir') / 'gst-plugin-scanner',
+    'DELCORE_SANITIZER_LIBRARY': run_command(cc.cmd_array(),
+      '-print-file-name=lib@0@.so'.format(sanitizer), check: true).stdout().strip(),
+    'GST_PLUGIN_SCANNER_1_0': meson.current_source_dir() / 'scripts' / 'scan-sanitized.sh',
+  }
+endif
 test_defaults = {
   'env': test_env,
   'protocol': 'tap',

@@ -10,17 +10,11 @@ test('link-sysfs',
 test('link-monitor',
   executable('test-link-monitor', 'test-monitor.c', 'cases.c', 'tree.c', dependencies: delcore_dep),
   kwargs: test_defaults)
-# Only the plugins it needs, loaded in process: the scanner cannot load a sanitised plugin.
-linkmon_env = test_env + {
-  'GST_PLUGIN_LOADING_WHITELIST': 'coreelements,audiotestsrc,delcore',
-  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
-  'GST_REGISTRY_FORK': 'no',
-}
 test('link-element',
   executable('test-link-element', 'test-element.c', 'tree.c',
     include_directories: project_includes,
     dependencies: gst_check_dep),
-  kwargs: test_defaults + {'env': linkmon_env})
+  kwargs: test_defaults)
 if json_dep.found()
   test('link-command', find_program('test-command.py'), kwargs: test_defaults)
 endif
