@@ -456,7 +456,7 @@ static void gst_delcore_link_mon_class_init(GstDelcoreLinkMonClass *class)
     gst_element_class_set_static_metadata(
         element_class, "Link monitor", "Generic/Analyzer",
         "Passes a stream through and reports the health of PCIe and InfiniBand links",
-        "The gst-delcore project");
+        "The gst-delcore authors");
 }
 
 static GstPad *add_proxy_pad(GstDelcoreLinkMon *self, GstStaticPadTemplate *template)

@@ -1,3 +1,4 @@
+#include "gst/base/allocator.h"
 #include "gst/base/engine.h"
 #include "gst/elements/elements.h"
 #include "gst/linkmon.h"
@@ -28,6 +29,8 @@ static const struct {
 static gboolean plugin_init(GstPlugin *plugin)
 {
     GST_DEBUG_CATEGORY_INIT(gst_delcore_debug, "delcore", 0, "DELcore elements");
+    GST_DEBUG_CATEGORY_INIT(gst_delcore_memory_debug, "delcorememory", 0,
+                            "DELcore pools, allocations and imports");
     for (gsize i = 0; elements[i].name; i++)
         if (!gst_element_register(plugin, elements[i].name, GST_RANK_NONE, elements[i].get_type()))
             return FALSE;

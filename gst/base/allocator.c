@@ -2,6 +2,9 @@
 
 #include <gst/allocators/allocators.h>
 
+GST_DEBUG_CATEGORY(gst_delcore_memory_debug);
+#define GST_CAT_DEFAULT gst_delcore_memory_debug
+
 struct _GstDelcoreAllocator {
     GstAllocator parent;
     DelcoreDevice *device;
@@ -37,6 +40,7 @@ static void attach(GstMemory *memory, DelcoreBuffer *buffer)
 static GstMemory *fall_back(GstDelcoreAllocator *self, GError *cause, gsize size,
                             GstAllocationParams *params)
 {
+    GST_WARNING("giving system memory: %s", cause->message);
     GST_OBJECT_LOCK(self);
     if (!self->has_failed)
         self->failure = g_error_copy(cause);
@@ -74,6 +78,8 @@ static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationPar
         delcore_buffer_get_fd(buffer), total,
         GST_FD_MEMORY_FLAG_KEEP_MAPPED | GST_FD_MEMORY_FLAG_DONT_CLOSE);
 
+    GST_LOG("allocated %" G_GSIZE_FORMAT " bytes as descriptor %d", total,
+            delcore_buffer_get_fd(buffer));
     attach(memory, buffer);
     /* The mapping that is kept is the first one, and must allow both reading and writing. */
     if (gst_memory_map(memory, &map, GST_MAP_READWRITE))
@@ -144,6 +150,8 @@ DelcoreBuffer *gst_delcore_memory_get_buffer(GstMemory *memory, DelcoreDevice *d
 
     if (!buffer && !gst_mini_object_get_qdata(GST_MINI_OBJECT(memory), refused_quark())) {
         buffer = delcore_buffer_import(device, gst_fd_memory_get_fd(memory), error);
+        GST_DEBUG("%s descriptor %d", buffer ? "imported" : "could not import",
+                  gst_fd_memory_get_fd(memory));
         if (buffer)
             attach(memory, buffer);
         else

@@ -4,6 +4,8 @@
 #include <delcore/buffer.h>
 #include <gst/gst.h>
 
+GST_DEBUG_CATEGORY_EXTERN(gst_delcore_memory_debug);
+
 #define GST_TYPE_DELCORE_ALLOCATOR (gst_delcore_allocator_get_type())
 G_DECLARE_FINAL_TYPE(GstDelcoreAllocator, gst_delcore_allocator, GST, DELCORE_ALLOCATOR,
                      GstAllocator)

@@ -106,10 +106,34 @@ static GstResourceError resource_code_of(const GError *error)
     }
 }
 
+/* For causes that the library's message, which knows no properties, leaves without a remedy. */
+static const char *advise(const GError *error)
+{
+    switch (error->domain == DELCORE_ERROR ? error->code : DELCORE_ERROR_FAILED) {
+    case DELCORE_ERROR_NO_DEVICE:
+        return "Run `delcore info` to see what is in the way, or set backend=cpu.";
+    case DELCORE_ERROR_NO_MEMORY:
+        return "Shorten the queues, or raise cma= on the kernel's command line or in "
+               "DELCORE_EMULATOR.";
+    case DELCORE_ERROR_BUSY:
+        return "Stop the other program that holds the DSP, give each cores=1, or set backend=cpu.";
+    case DELCORE_ERROR_TIMEOUT:
+        return "If the work is only slow, raise timeout. Else run `delcore selftest`, or "
+               "`delcore kernel check` for a kernel of your own.";
+    case DELCORE_ERROR_JOB:
+        return "Run `delcore selftest`; with fallback=true the CPU redoes such frames.";
+    default:
+        return NULL;
+    }
+}
+
 static void post(const GstDelcoreEngine *engine, GstMessageType type, const GError *error)
 {
+    const char *advice = type == GST_MESSAGE_ERROR ? advise(error) : NULL;
+
     gst_element_message_full(engine->element, type, GST_RESOURCE_ERROR, resource_code_of(error),
-                             g_strdup(error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
+                             g_strjoin("\n", error->message, advice, NULL), NULL, __FILE__,
+                             GST_FUNCTION, __LINE__);
 }
 
 void gst_delcore_engine_post_error(const GstDelcoreEngine *engine, const GError *error)

@@ -2,6 +2,8 @@
 
 #include "gst/base/allocator.h"
 
+#define GST_CAT_DEFAULT gst_delcore_memory_debug
+
 /* Frames start on a cache line. */
 static const GstAllocationParams alignment = {.align = 63};
 
@@ -70,6 +72,8 @@ GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsiz
 
     GstStructure *config = gst_buffer_pool_get_config(pool);
 
+    GST_DEBUG_OBJECT(pool, "in %s memory, for %" GST_PTR_FORMAT, allocator ? "device" : "system",
+                     caps);
     gst_buffer_pool_config_set_params(config, caps, size, min_buffers, 0);
     gst_buffer_pool_config_set_allocator(config, allocator, &alignment);
     gst_buffer_pool_set_config(pool, config);

@@ -1,3 +1,4 @@
+#include "libdelcore/debug.h"
 #include "libdelcore/device/handles.h"
 #include "libdelcore/driver/dmabuf.h"
 #include "libdelcore/driver/driver.h"
@@ -37,6 +38,7 @@ void delcore_device_set_error(const DelcoreDevice *device, GError **error, int c
     va_start(args, format);
     g_autofree char *what = g_strdup_vprintf(format, args);
     va_end(args);
+    delcore_debug("device", "%s: %s", what, explain(device, code));
     g_set_error(error, DELCORE_ERROR, kind, "%s: %s", what, explain(device, code));
 }
 
@@ -75,6 +77,7 @@ DelcoreDevice *delcore_device_open(DelcoreBackend backend, const char *path, GEr
     g_autoptr(DelcoreDevice) device = g_atomic_rc_box_new0(DelcoreDevice);
     struct stat status;
 
+    delcore_debug("device", "opening %s on %s", path, delcore_backend_get_name(backend));
     pthread_mutex_init(&device->lock, NULL);
     device->backend = backend;
     device->calls =

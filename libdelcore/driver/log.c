@@ -1,5 +1,6 @@
 #include "libdelcore/driver/log.h"
 
+#include "libdelcore/debug.h"
 #include "libdelcore/driver/driver.h"
 
 #include <errno.h>
@@ -41,12 +42,13 @@ void delcore_log(const char *format, ...)
 {
     va_list args;
 
-    if (!log_enabled)
-        return;
     va_start(args, format);
     g_autofree char *line = g_strdup_vprintf(format, args);
     va_end(args);
-    fprintf(stderr, "delcore30m: %s\n", line);
+    if (log_enabled)
+        fprintf(stderr, "delcore30m: %s\n", line);
+    else
+        delcore_debug("emulator", "%s", line);
 }
 
 void delcore_report_hazard(gboolean strict, const char *what)

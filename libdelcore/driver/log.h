@@ -8,7 +8,7 @@ int delcore_refuse(int code, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The same for a system call that has just failed. */
 int delcore_refuse_errno(const char *action);
 
-/* The stand-in for the kernel's log: silent until delcore_driver_enable_log(). */
+/* The stand-in for the kernel's log: debug messages until delcore_driver_enable_log(). */
 void delcore_log(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Counts something that harms only a board, and prints it if @strict. */

@@ -2,6 +2,7 @@
 
 #include "dsp_kernels/runtime/arithmetic.h"
 #include "dsp_kernels/runtime/runtime.h"
+#include "libdelcore/debug.h"
 
 /* Starting a row and starting a tile cost as much as moving this many bytes. */
 #define ROW_COST 96
@@ -311,6 +312,10 @@ static DelcorePlan *plan_new(const DelcorePass *pass, DelcorePlanTarget target,
         plan->output_offset = plan->input_offset + 2 * plan->input_slot_size;
         plan->arena_used = plan->output_offset + 2 * plan->output_slot_size;
     }
+    delcore_debug("stream", "%s plan for %s: %s, %u tiles of %dx%d, %" G_GUINT64_FORMAT " bytes",
+                  target == DELCORE_PLAN_DSP ? "DSP" : "CPU", pass->kernel->name,
+                  fits ? "fits" : "does not fit", plan->tiles->len, plan->tile_width,
+                  plan->tile_height, plan->bytes);
     return plan;
 }
 

@@ -1,4 +1,5 @@
 /* Chooses the back end, turns to the CPU when the DSP fails, and keeps the counts. */
+#include "libdelcore/debug.h"
 #include "libdelcore/stream/offload.h"
 #include "libdelcore/stream/workers.h"
 
@@ -43,6 +44,7 @@ static void record(const DelcoreEvent *event, gpointer data)
 
 static void warn(DelcoreStream *stream, const GError *cause, const char *consequence)
 {
+    delcore_debug("stream", "%s: %s", consequence, cause->message);
     g_clear_error(&stream->warning);
     g_set_error(&stream->warning, cause->domain, cause->code, "%s: %s", consequence,
                 cause->message);
