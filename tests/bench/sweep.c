@@ -113,6 +113,31 @@ gboolean bench_run_sweep(void)
     return slower == 0;
 }
 
+/* Returns whether small frames keep up with @stock, and 8K with 1080p. */
+static gboolean check_filter_sizes(const char *ours, const char *stock, const char *format)
+{
+    static const gint sizes[][2] = {{320, 240}, {1920, 1080}, {7680, 4320}};
+    g_autofree char *description = g_strconcat(ours, " backend=cpu", NULL);
+    gdouble times[G_N_ELEMENTS(sizes)][2];
+
+    for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        g_autofree char *caps = video_caps(format, sizes[i][0], sizes[i][1]);
+        const BenchCase test = {.input = caps};
+        Contender *contenders[] = {i == 0 ? contender_new_element(&test, stock) : NULL,
+                                   contender_new_element(&test, description)};
+
+        bench_race(contenders, 2, 60, times[i]);
+    }
+
+    Result small = {.stock_ms = times[0][0], .our_ms = times[0][1]};
+    const gdouble slowdown = times[2][1] / 16 / times[1][1];
+
+    g_snprintf(small.name, sizeof small.name, "%s, %s at 320x240", ours, format);
+    print_result(&small);
+    printf("    a pixel takes %.2f times as long at 8K as at 1080p\n", slowdown);
+    return ratio_of(&small) >= 1 && slowdown <= 1.5;
+}
+
 gboolean bench_run_sizes(void)
 {
     static const char *const pairs[][2] = {
@@ -134,6 +159,8 @@ gboolean bench_run_sizes(void)
                huge.our_ms / 16 / hd.our_ms);
         met &= ratio_of(&small) >= 1 && huge.our_ms / 16 <= 1.5 * hd.our_ms;
     }
+    met &= check_filter_sizes("delcoremedian filtersize=9", "videomedian filtersize=9", "I420");
+    met &= check_filter_sizes("delcoreblur", "gaussianblur", "AYUV");
     return met;
 }
 
