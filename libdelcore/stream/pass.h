@@ -32,6 +32,8 @@ struct DelcorePass {
     gint32 align_x, align_y; /* tiles start at multiples of these from the area's corner */
     gint32 cpu_tile_width, cpu_tile_height; /* what suits a CPU's cache; 0 for wide bands */
     gboolean sequential; /* tiles run in order on one core, and hand their scratch on */
+    /* Needs vary across the area: tiles are sized for the average, and halved where it is more. */
+    gboolean uneven;
     /* Fills in @tile, zeroed but for its rectangle. A tile without an output window is skipped. */
     void (*describe_tile)(const DelcorePass *pass, DelcoreTileNeeds *tile);
 

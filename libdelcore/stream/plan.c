@@ -10,6 +10,8 @@
 /* Tiles between the probes may need a little more than they do. */
 #define HEADROOM 0.96
 #define MAX_ATTEMPTS 4
+#define UNEVEN_PROBES 5
+#define UNEVEN_MARGIN 2
 
 #define CPU_TILE_WIDTH 4096
 #define CPU_TILE_HEIGHT 32
@@ -86,29 +88,61 @@ static gint32 divide_up(gint32 value, gint32 divisor)
     return (value + divisor - 1) / divisor;
 }
 
-/* The most that a tile of this size needs at the area's corners, edges and centre. */
+static void raise_demand(Demand *most, const Demand *demand)
+{
+    most->input = MAX(most->input, demand->input);
+    most->output = MAX(most->output, demand->output);
+    most->scratch = MAX(most->scratch, demand->scratch);
+    most->bytes = MAX(most->bytes, demand->bytes);
+    most->rows = MAX(most->rows, demand->rows);
+    most->too_wide |= demand->too_wide;
+}
+
+static Demand probe_at(const DelcorePass *pass, gint32 column, gint32 row, gint32 width,
+                       gint32 height)
+{
+    const DelcoreRect rect = {pass->area.x + column * width, pass->area.y + row * height, width,
+                              height};
+    DelcoreTileNeeds tile;
+
+    return describe(pass, rect_intersect(rect, pass->area), &tile);
+}
+
+/* The most that a tile of this size needs at the area's corners, edges and centre. For an uneven
+ * pass it is at most twice the average over a finer grid. */
 static Demand probe(const Planner *planner, gint32 width, gint32 height)
 {
-    const DelcoreRect area = planner->pass->area;
-    const gint32 last_column = MAX(area.width / width - 1, 0);
-    const gint32 last_row = MAX(area.height / height - 1, 0);
-    Demand most = {0};
+    const DelcorePass *pass = planner->pass;
+    const gint32 last_column = MAX(pass->area.width / width - 1, 0);
+    const gint32 last_row = MAX(pass->area.height / height - 1, 0);
+    const gint32 side = pass->uneven ? UNEVEN_PROBES : 3;
+    Demand most = {0}, sum = {0};
 
-    for (gint32 i = 0; i < 9 + (gint32)planner->n_misfits; i++) {
-        const gint32 column =
-            i < 9 ? last_column * (i % 3) / 2 : (planner->misfits[i - 9].x - area.x) / width;
-        const gint32 row =
-            i < 9 ? last_row * (i / 3) / 2 : (planner->misfits[i - 9].y - area.y) / height;
-        const DelcoreRect rect = {area.x + column * width, area.y + row * height, width, height};
+    for (gint32 i = 0; i < side * side; i++) {
+        const Demand demand = probe_at(pass, last_column * (i % side) / (side - 1),
+                                       last_row * (i / side) / (side - 1), width, height);
+
+        raise_demand(&most, &demand);
+        sum.input += demand.input;
+        sum.scratch += demand.scratch;
+        sum.bytes += demand.bytes;
+    }
+    if (pass->uneven) {
+        const gint64 n = side * side;
+
+        most.input = MIN(most.input, UNEVEN_MARGIN * sum.input / n);
+        most.scratch = MIN(most.scratch, UNEVEN_MARGIN * sum.scratch / n);
+        most.bytes = sum.bytes / n;
+    }
+    for (guint i = 0; i < planner->n_misfits; i++) {
+        const DelcoreRect misfit = planner->misfits[i];
         DelcoreTileNeeds tile;
-        const Demand demand = describe(planner->pass, rect_intersect(rect, area), &tile);
+        const Demand demand = pass->uneven
+                                  ? describe(pass, misfit, &tile)
+                                  : probe_at(pass, (misfit.x - pass->area.x) / width,
+                                             (misfit.y - pass->area.y) / height, width, height);
 
-        most.input = MAX(most.input, demand.input);
-        most.output = MAX(most.output, demand.output);
-        most.scratch = MAX(most.scratch, demand.scratch);
-        most.bytes = MAX(most.bytes, demand.bytes);
-        most.rows = MAX(most.rows, demand.rows);
-        most.too_wide |= demand.too_wide;
+        raise_demand(&most, &demand);
     }
     return most;
 }
@@ -127,7 +161,8 @@ static gint32 find_height(const Planner *planner, gint32 width)
         cap(planner->pass->area.height, planner->plan->max_tile_height, unit) / unit + 1;
 
     while (too_many - fitting > 1) {
-        const gint32 units = (fitting + too_many) / 2;
+        /* From below, since describing a tile may take as long as it is large. */
+        const gint32 units = MIN((fitting + too_many) / 2, 2 * fitting + 8);
         const Demand demand = probe(planner, width, units * unit);
 
         if (!demand.too_wide && (double)arena_need(&demand) <= HEADROOM * (double)planner->budget)
