@@ -11,13 +11,14 @@ kernel_families = {
     'convert/rows.c', 'debayer/debayer.c', 'debayer/rows.c'),
   'denoise': kernel_runtime + kernel_planes + files('denoise/denoise.c', 'denoise/rows.c'),
   'motion': kernel_runtime + kernel_planes + files('motion/motion.c', 'motion/rows.c'),
+  'warp': kernel_runtime + kernel_planes + files('warp/rows.c', 'warp/warp.c'),
 }
 # An image of a user's kernel is these and the user's file.
 user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c', 'user/user.c')
 
 # Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
-orc_folders = ['convert', 'debayer', 'denoise', 'filter', 'motion', 'planes']
-avx2_folders = ['audio', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes']
+orc_folders = ['convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
+avx2_folders = ['audio', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
 neon_folders = []
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')

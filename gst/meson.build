@@ -23,6 +23,7 @@ plugin_sources = files(
   'elements/kernel.c',
   'elements/median.c',
   'elements/motion.c',
+  'elements/warp.c',
   'linkmon.c',
   'plugin.c',
   'tracer/trace-file.c',

@@ -23,6 +23,7 @@ static const struct {
     {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {"delcoremedian", gst_delcore_median_get_type},
     {"delcoremotion", gst_delcore_motion_get_type},
+    {"delcorewarp", gst_delcore_warp_get_type},
     {NULL, NULL},
 };
 

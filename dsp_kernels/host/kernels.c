@@ -8,6 +8,7 @@
 #include "dsp_kernels/host/family.h"
 #include "dsp_kernels/host/programs.h"
 #include "dsp_kernels/motion/motion.h"
+#include "dsp_kernels/warp/warp.h"
 
 #include <delcore/error.h>
 
@@ -20,6 +21,7 @@ DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_AVX2(debaye
 DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_AVX2(denoise_rows_use_avx2),
               NULL)
 DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_AVX2(motion_rows_use_avx2), NULL)
+DEFINE_FAMILY(warp, WarpRows, IF_ORC(warp_rows_use_orc), IF_AVX2(warp_rows_use_avx2), NULL)
 
 static const DelcoreKernel *const kernels[] = {
     /* Test programs. */
@@ -34,6 +36,7 @@ static const DelcoreKernel *const kernels[] = {
     &denoise_kernel,
     &filter_kernel,
     &motion_kernel,
+    &warp_kernel,
     NULL,
 };
 

@@ -15,3 +15,4 @@ GType gst_delcore_fir_get_type(void);
 GType gst_delcore_kernel_get_type(void);
 GType gst_delcore_median_get_type(void);
 GType gst_delcore_motion_get_type(void);
+GType gst_delcore_warp_get_type(void);

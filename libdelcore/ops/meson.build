@@ -12,6 +12,9 @@ delcore_sources += files(
   'kernel-file.c',
   'motion-regions.c',
   'motion.c',
+  'lens.c',
+  'mesh.c',
   'resampler.c',
+  'warp.c',
   'user-kernel.c',
 )

@@ -100,6 +100,17 @@ static DelcoreOp *new_motion(const DelcoreVideoInfo *input,
     return delcore_op_new_motion(input, &settings, error);
 }
 
+static DelcoreOp *new_warp(const DelcoreVideoInfo *input,
+                           G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    DelcoreWarpSettings settings;
+
+    delcore_warp_settings_init(&settings, input);
+    settings.distortion[0] = -0.3;
+    settings.zoom = 0.8;
+    return delcore_op_new_warp(input, &settings, error);
+}
+
 #define PICTURE(name, columns, rows)                                                               \
     {                                                                                              \
         .format = DELCORE_FORMAT_##name, .width = (columns), .height = (rows)                      \
@@ -121,6 +132,7 @@ static const Operation operations[] = {
     {"median", new_median, 1, PICTURE(I420, 640, 360), PICTURE(I420, 640, 360)},
     {"edge", new_edge, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"convolve", new_convolve, 1, PICTURE(YUY2, 640, 360), PICTURE(YUY2, 640, 360)},
+    {"warp", new_warp, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     /* A row of bytes serves as sound. */
     {"fir", new_fir, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
     {"biquad", new_biquad, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},

@@ -1,3 +1,4 @@
+#include "tests/bench/remap-rival.h"
 #include "tests/bench/yuv-rivals.h"
 
 #define VIDEO(format, width, height)                                                               \
@@ -6,6 +7,12 @@
 #define BAYER "video/x-bayer,format=bggr,width=1920,height=1080,pixel-aspect-ratio=1/1"
 #define VIDEOCONVERT "videoconvert n-threads=2"
 #define NEAREST "chroma-resampler=nearest"
+#define TEXT(...) #__VA_ARGS__
+#define LIST(...) "<" TEXT(__VA_ARGS__) ">"
+
+#ifndef HAVE_OPENCV
+const BenchRival opencv_remap_nv12 = {"OpenCV", NULL};
+#endif
 
 /* clang-format off */
 const BenchCase bench_cases[] = {
@@ -39,5 +46,8 @@ const BenchCase bench_cases[] = {
      "color-matrix=<1.5,-0.3,-0.2,-0.2,1.4,-0.2,0.0,-0.5,1.5>", .target = 0},
     {"denoise", HD("NV12"), NULL, NULL, "delcoredenoise", .target = 0},
     {"motion", HD("NV12"), NULL, NULL, "delcoremotion", .target = 0},
+    {"warp", HD("NV12"), NULL, NULL,
+     "delcorewarp camera=\"" LIST(REMAP_CAMERA) "\" distortion=\"" LIST(REMAP_DISTORTION) "\"",
+     .rival = &opencv_remap_nv12, .rival_target = 1},
     {.name = NULL},
 };

@@ -8,5 +8,15 @@ libyuv_dep = cc.find_library('yuv', has_headers: 'libyuv.h', required: false)
 if libyuv_dep.found()
   bench_deps += declare_dependency(dependencies: libyuv_dep, compile_args: '-DHAVE_LIBYUV')
 endif
+# Debian's packages of single OpenCV modules come without a pkg-config file.
+opencv_libs = [cc.find_library('opencv_core', required: false),
+  cc.find_library('opencv_imgproc', required: false)]
+opencv_headers = '/usr/include/opencv4'
+if (opencv_libs[1].found() and import('fs').exists(opencv_headers / 'opencv2/imgproc.hpp')
+    and not meson.is_cross_build() and add_languages('cpp', native: false, required: false))
+  bench_sources += files('remap-rival.cpp')
+  bench_deps += declare_dependency(dependencies: opencv_libs, compile_args: '-DHAVE_OPENCV',
+    include_directories: include_directories(opencv_headers, is_system: true))
+endif
 benchmark('bench', executable('bench', bench_sources, dependencies: bench_deps),
   env: test_env, timeout: 600)

@@ -9,6 +9,7 @@ element_tests = [
   'convert-clip',
   'dmabuf',
   'filter',
+  'warp',
 ]
 foreach name : element_tests
   test('element-' + name,

@@ -5,6 +5,8 @@ op_tests = {
   'denoise': ['denoise.c'],
   'filter': ['filter.c'],
   'motion': ['motion.c'],
+  'warp': ['warp.c'],
+  'warp-clip': ['warp-clip.c'],
 }
 foreach name, sources : op_tests
   test('op-' + name, executable('test-op-' + name, sources, dependencies: library_test_dep),

@@ -15,6 +15,7 @@ static const struct {
 } families[] = {
     {"audio", audio_row_cases},     {"convert", convert_row_cases}, {"debayer", debayer_row_cases},
     {"denoise", denoise_row_cases}, {"filter", filter_row_cases},   {"motion", motion_row_cases},
+    {"warp", warp_row_cases},
 };
 
 struct RowCheck {

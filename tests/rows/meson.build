@@ -4,6 +4,7 @@ row_check_sources = files(
   'check.c',
   'convert.c',
   'filter.c',
+  'warp.c',
 )
 test('rows', executable('check-rows', row_check_sources, dependencies: delcore_private_dep),
   kwargs: test_defaults)

@@ -10,7 +10,7 @@ test_packages=(
     git groff-base
     gstreamer1.0-libav gstreamer1.0-plugins-bad
 )
-bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev)
+bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev g++ libopencv-imgproc-dev)
 lint_packages=(clang-format clang-tidy git)
 
 need_packages() {

@@ -1,5 +1,5 @@
 support_deps = [gst_check_dep, gst_deps, math_dep]
-test_support = static_library('test-support', 'element.c', 'frame.c', 'op.c', 'scene.c',
+test_support = static_library('test-support', 'element.c', 'frame.c', 'op.c', 'scene.c', 'warp.c',
   dependencies: [delcore_dep.partial_dependency(includes: true), support_deps])
 
 # Tests of the library's private parts link it statically; tests of elements share the plugin's.

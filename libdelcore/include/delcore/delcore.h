@@ -19,5 +19,6 @@
 #include <delcore/training.h>
 #include <delcore/user-kernel.h>
 #include <delcore/video.h>
+#include <delcore/warp.h>
 
 #endif

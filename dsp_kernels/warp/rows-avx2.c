@@ -1,0 +1,235 @@
+#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/warp/rows.h"
+
+#define ONE (1 << WARP_WEIGHT_BITS)
+
+#define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
+
+ALWAYS_INLINE __m256i between(__m256i a, __m256i b, __m256i distance, __m256i shift)
+{
+    return _mm256_add_epi32(
+        a, _mm256_srav_epi32(_mm256_mullo_epi32(_mm256_sub_epi32(b, a), distance), shift));
+}
+
+ALWAYS_INLINE __m256i confine(__m256i position, int32_t first, int32_t size)
+{
+    const __m256i inside =
+        _mm256_sub_epi32(_mm256_srai_epi32(position, WARP_NODE_BITS - WARP_WEIGHT_BITS),
+                         _mm256_set1_epi32(first * ONE));
+
+    return _mm256_min_epi32(_mm256_max_epi32(inside, _mm256_setzero_si256()),
+                            _mm256_set1_epi32((size - 1) * ONE));
+}
+
+ALWAYS_INLINE void store_positions(int32_t *indexes, WarpWeights *weights, __m256i x, __m256i y,
+                                   DelcoreRect patch)
+{
+    x = confine(x, patch.x, patch.width);
+    y = confine(y, patch.y, patch.height);
+
+    const __m256i fractions = _mm256_and_si256(
+        _mm256_blend_epi16(x, _mm256_slli_epi32(y, 16), 0xAA), _mm256_set1_epi16(ONE - 1));
+    const __m256i row_starts =
+        _mm256_madd_epi16(_mm256_srli_epi32(y, WARP_WEIGHT_BITS), _mm256_set1_epi32(patch.width));
+
+    store32(indexes, _mm256_add_epi32(row_starts, _mm256_srli_epi32(x, WARP_WEIGHT_BITS)));
+    /* 255 f + ONE has f in its high byte, and ONE - f in its low one. */
+    store32(weights, _mm256_add_epi16(_mm256_mullo_epi16(fractions, _mm256_set1_epi16(255)),
+                                      _mm256_set1_epi16(ONE)));
+}
+
+/* Any block, even one across two cells. */
+static void trace_block(int32_t *indexes, WarpWeights *weights, const WarpLine *line, int32_t first)
+{
+    const int32_t cell = first >> line->shift, mask = (1 << line->shift) - 1;
+    const __m256i shift = _mm256_set1_epi32(line->shift), one = _mm256_set1_epi32(1);
+    const __m256i above = load32(line->above + cell), below = load32(line->below + cell);
+    const __m256i nodes = between(above, below, _mm256_set1_epi32(line->y), shift);
+    const __m256i is_nowhere =
+        _mm256_cmpeq_epi32(_mm256_min_epi32(above, below), _mm256_set1_epi32(WARP_NOWHERE));
+    const __m256i columns = _mm256_add_epi32(_mm256_set1_epi32(first & mask),
+                                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    const __m256i across = _mm256_and_si256(columns, _mm256_set1_epi32(mask));
+    const __m256i left = _mm256_slli_epi32(_mm256_srlv_epi32(columns, shift), 1);
+    const __m256i right = _mm256_add_epi32(left, _mm256_set1_epi32(2));
+    const __m256i is_black = _mm256_or_si256(_mm256_permutevar8x32_epi32(is_nowhere, left),
+                                             _mm256_permutevar8x32_epi32(is_nowhere, right));
+    const __m256i x = between(_mm256_permutevar8x32_epi32(nodes, left),
+                              _mm256_permutevar8x32_epi32(nodes, right), across, shift);
+    const __m256i y =
+        between(_mm256_permutevar8x32_epi32(nodes, _mm256_add_epi32(left, one)),
+                _mm256_permutevar8x32_epi32(nodes, _mm256_add_epi32(right, one)), across, shift);
+
+    store_positions(indexes, weights,
+                    _mm256_blendv_epi8(x, _mm256_set1_epi32(WARP_NOWHERE), is_black),
+                    _mm256_andnot_si256(is_black, y), line->patch);
+}
+
+ALWAYS_INLINE __m256i along(int32_t from, int32_t to, __m256i across, __m256i shift)
+{
+    return _mm256_add_epi32(
+        _mm256_set1_epi32(from),
+        _mm256_srav_epi32(_mm256_mullo_epi32(_mm256_set1_epi32(to - from), across), shift));
+}
+
+static void trace(int32_t *indexes, WarpWeights *weights, const WarpLine *given, int32_t n)
+{
+    const WarpLine line = *given;
+    const int32_t side = 1 << line.shift;
+    const __m256i shift = _mm256_set1_epi32(line.shift);
+
+    if ((line.x | side) % WARP_BLOCK != 0) {
+        for (int32_t i = 0; i < n; i += WARP_BLOCK)
+            trace_block(indexes + i, weights + i, given, line.x + i);
+        return;
+    }
+
+    WarpNode right = warp_node_between(line.above[0], line.below[0], line.y, line.shift);
+
+    for (int32_t i = 0, cell = 0, x = line.x; i < n; cell++, x = 0) {
+        const WarpNode left = right;
+
+        right = warp_node_between(line.above[cell + 1], line.below[cell + 1], line.y, line.shift);
+
+        const bool is_black = left.x == WARP_NOWHERE || right.x == WARP_NOWHERE;
+        const WarpNode from = is_black ? (WarpNode){WARP_NOWHERE, 0} : left;
+        const WarpNode to = is_black ? from : right;
+
+        for (; x < side && i < n; x += WARP_BLOCK, i += WARP_BLOCK) {
+            const __m256i across =
+                _mm256_add_epi32(_mm256_set1_epi32(x), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+
+            store_positions(indexes + i, weights + i, along(from.x, to.x, across, shift),
+                            along(from.y, to.y, across, shift), line.patch);
+        }
+    }
+}
+
+/* Eight loads. The gather instruction is slower on AMD's processors, and on Intel's since Downfall
+ * was mitigated. */
+ALWAYS_INLINE __m256i fetch_words(const uint8_t *base, const int32_t *indexes, intptr_t step)
+{
+#define WORD(i) _mm256_broadcastd_epi32(_mm_loadu_si32(base + indexes[i] * step))
+#define PAIR(i) _mm256_blend_epi32(WORD(i), WORD((i) + 1), 0xAA)
+    return _mm256_blend_epi32(_mm256_blend_epi32(PAIR(0), PAIR(2), 0xCC),
+                              _mm256_blend_epi32(PAIR(4), PAIR(6), 0xCC), 0xF0);
+#undef PAIR
+#undef WORD
+}
+
+ALWAYS_INLINE __m256i fetch_pixel_pairs(const uint8_t *base, const int32_t *indexes)
+{
+#define PAIR(i) _mm256_broadcastq_epi64(_mm_loadu_si64(base + indexes[i] * (intptr_t)4))
+    return _mm256_blend_epi32(_mm256_blend_epi32(PAIR(0), PAIR(1), 0xCC),
+                              _mm256_blend_epi32(PAIR(4), PAIR(5), 0xCC), 0xF0);
+#undef PAIR
+}
+
+/* Left, right, left, right as bytes, for each sample. */
+ALWAYS_INLINE __m256i column_weights(__m256i weights)
+{
+    return _mm256_shuffle_epi8(weights,
+                               BOTH_LANES(0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13));
+}
+
+/* Upper and lower as 16 bits. */
+ALWAYS_INLINE __m256i row_weights(__m256i weights)
+{
+    return _mm256_shuffle_epi8(
+        weights, BOTH_LANES(2, -1, 3, -1, 6, -1, 7, -1, 10, -1, 11, -1, 14, -1, 15, -1));
+}
+
+ALWAYS_INLINE __m256i blend_rows(__m256i upper_and_lower, __m256i weights)
+{
+    return _mm256_srli_epi32(_mm256_add_epi32(_mm256_madd_epi16(upper_and_lower, weights),
+                                              _mm256_set1_epi32(ONE * ONE / 2)),
+                             2 * WARP_WEIGHT_BITS);
+}
+
+ALWAYS_INLINE __m128i narrow(__m256i words)
+{
+    return _mm_packus_epi32(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
+}
+
+static void sample1(uint8_t *out, const uint8_t *patch, int32_t width, const int32_t *indexes,
+                    const WarpWeights *weights, int32_t n)
+{
+    if (n < 8)
+        return warp_sample1_c(out, patch, width, indexes, weights, n);
+    FOR_EACH_BLOCK (i, n, 8) {
+        const __m256i w = load32(weights + i);
+        /* Fetched two bytes early, the lower pair is in the high half. */
+        const __m256i corners =
+            _mm256_blend_epi16(fetch_words(patch, indexes + i, 1),
+                               fetch_words(patch + width - 2, indexes + i, 1), 0xAA);
+        const __m128i samples =
+            narrow(blend_rows(_mm256_maddubs_epi16(corners, column_weights(w)), row_weights(w)));
+
+        _mm_storeu_si64(out + i, _mm_packus_epi16(samples, samples));
+    }
+}
+
+static void sample2(uint8_t *out, const uint8_t *patch, int32_t width, const int32_t *indexes,
+                    const WarpWeights *weights, int32_t n)
+{
+    const __m256i by_component = BOTH_LANES(0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15);
+
+    if (n < 8)
+        return warp_sample2_c(out, patch, width, indexes, weights, n);
+    FOR_EACH_BLOCK (i, n, 8) {
+        const __m256i w = load32(weights + i), across = column_weights(w), down = row_weights(w);
+        const __m256i upper = _mm256_maddubs_epi16(
+            _mm256_shuffle_epi8(fetch_words(patch, indexes + i, 2), by_component), across);
+        const __m256i lower = _mm256_maddubs_epi16(
+            _mm256_shuffle_epi8(fetch_words(patch + 2 * width, indexes + i, 2), by_component),
+            across);
+        const __m256i first =
+            blend_rows(_mm256_blend_epi16(upper, _mm256_slli_epi32(lower, 16), 0xAA), down);
+        const __m256i second =
+            blend_rows(_mm256_blend_epi16(_mm256_srli_epi32(upper, 16), lower, 0xAA), down);
+
+        store16(out + 2 * i, narrow(_mm256_or_si256(first, _mm256_slli_epi32(second, 8))));
+    }
+}
+
+/* Pixels 0, 1, 4 and 5 from @indexes on, as 16 bits. Each pixel's weights fill its 64 bits. */
+ALWAYS_INLINE __m256i blend_pixels(const uint8_t *patch, int32_t width, const int32_t *indexes,
+                                   __m256i across, __m256i down)
+{
+    const __m256i by_component = BOTH_LANES(0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15);
+    const __m256i upper = _mm256_maddubs_epi16(
+        _mm256_shuffle_epi8(fetch_pixel_pairs(patch, indexes), by_component), across);
+    const __m256i lower = _mm256_maddubs_epi16(
+        _mm256_shuffle_epi8(fetch_pixel_pairs(patch + 4 * width, indexes), by_component), across);
+
+    return _mm256_packus_epi32(
+        blend_rows(_mm256_unpacklo_epi16(upper, lower), _mm256_unpacklo_epi64(down, down)),
+        blend_rows(_mm256_unpackhi_epi16(upper, lower), _mm256_unpackhi_epi64(down, down)));
+}
+
+static void sample4(uint8_t *out, const uint8_t *patch, int32_t width, const int32_t *indexes,
+                    const WarpWeights *weights, int32_t n)
+{
+    if (n < 8)
+        return warp_sample4_c(out, patch, width, indexes, weights, n);
+    FOR_EACH_BLOCK (i, n, 8) {
+        const __m256i w = load32(weights + i), across = column_weights(w), down = row_weights(w);
+        const __m256i low =
+            blend_pixels(patch, width, indexes + i, _mm256_unpacklo_epi32(across, across),
+                         _mm256_unpacklo_epi32(down, down));
+        const __m256i high =
+            blend_pixels(patch, width, indexes + i + 2, _mm256_unpackhi_epi32(across, across),
+                         _mm256_unpackhi_epi32(down, down));
+
+        store32(out + 4 * i, _mm256_packus_epi16(low, high));
+    }
+}
+
+void warp_rows_use_avx2(WarpRows *rows)
+{
+    plane_rows_use_avx2(&rows->planes);
+    rows->trace = trace;
+    rows->sample1 = sample1;
+    rows->sample2 = sample2;
+    rows->sample4 = sample4;
+}

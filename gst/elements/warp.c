@@ -1,0 +1,157 @@
+#include "gst/base/numbers.h"
+#include "gst/base/transform.h"
+#include "gst/elements/elements.h"
+
+#include <delcore/error.h>
+#include <delcore/warp.h>
+#include <string.h>
+
+#define FORMATS                                                                                    \
+    "{ I420, YV12, NV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, YVYU, "                               \
+    "AYUV, " GST_DELCORE_RGB32_FORMATS ", GRAY8, M420 }"
+
+/* A set of the lengths that a list may have. */
+#define LENGTH(n) (1u << (n))
+
+typedef GstDelcoreTransformClass GstDelcoreWarpClass;
+typedef struct {
+    GstDelcoreTransform parent;
+    GValue camera, distortion, output_camera, perspective;
+    DelcoreLensModel model;
+    gdouble zoom;
+} GstDelcoreWarp;
+
+G_DEFINE_TYPE(GstDelcoreWarp, gst_delcore_warp, GST_TYPE_DELCORE_TRANSFORM)
+
+GST_DELCORE_DEFINE_ENUM(GstDelcoreLensModel, lens_model,
+                        {DELCORE_LENS_PINHOLE, "As OpenCV's calibrateCamera", "pinhole"},
+                        {DELCORE_LENS_FISHEYE, "As OpenCV's fisheye::calibrate", "fisheye"})
+
+/* An empty list leaves @target as it is. */
+static gboolean read_list(const GValue *list, const char *name, guint lengths, const char *usage,
+                          void *target, GError **error)
+{
+    g_autoptr(GArray) numbers = gst_delcore_numbers_read(list, name, error);
+
+    if (!numbers || numbers->len == 0)
+        return numbers != NULL;
+    if (numbers->len >= 32 || !(lengths & LENGTH(numbers->len))) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "%s has %u numbers; it takes %s",
+                    name, numbers->len, usage);
+        return FALSE;
+    }
+    memcpy(target, numbers->data, numbers->len * sizeof(gdouble));
+    return TRUE;
+}
+
+static gboolean read_settings(const GstDelcoreWarp *self, DelcoreWarpSettings *settings,
+                              GError **error)
+{
+    static const char camera_usage[] = "four: fx, fy, cx, cy";
+    const gboolean is_fisheye = self->model == DELCORE_LENS_FISHEYE;
+
+    delcore_warp_settings_init(settings, &self->parent.input.video);
+    settings->model = self->model;
+    settings->zoom = self->zoom;
+    if (!read_list(&self->camera, "camera", LENGTH(4), camera_usage, &settings->camera, error))
+        return FALSE;
+    settings->output_camera = settings->camera;
+    return read_list(&self->output_camera, "output-camera", LENGTH(4), camera_usage,
+                     &settings->output_camera, error) &&
+           read_list(&self->distortion, "distortion",
+                     is_fisheye ? LENGTH(4) : LENGTH(4) | LENGTH(5) | LENGTH(8),
+                     is_fisheye ? "four for a fisheye: k1, k2, k3, k4"
+                                : "four, five or eight: k1, k2, p1, p2, k3, k4, k5, k6",
+                     settings->distortion, error) &&
+           read_list(&self->perspective, "perspective", LENGTH(9), "nine, row by row",
+                     settings->perspective, error);
+}
+
+static gboolean is_neutral(GstDelcoreTransform *base)
+{
+    DelcoreWarpSettings settings;
+
+    return read_settings((GstDelcoreWarp *)base, &settings, NULL) &&
+           delcore_warp_is_neutral(&settings);
+}
+
+static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
+{
+    DelcoreWarpSettings settings;
+
+    if (!read_settings((GstDelcoreWarp *)base, &settings, error))
+        return NULL;
+    if (!base->op)
+        return delcore_op_new_warp(&base->input.video, &settings, error);
+    return delcore_op_set_warp(base->op, &settings, error) ? base->op : NULL;
+}
+
+static gboolean move_region(G_GNUC_UNUSED GstBuffer *buffer, GstMeta **meta, gpointer op)
+{
+    GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)*meta;
+
+    if ((*meta)->info->api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+        return TRUE;
+
+    const DelcoreRect moved = delcore_warp_map_region(
+        op, (DelcoreRect){(gint32)region->x, (gint32)region->y, (gint32)MIN(region->w, G_MAXINT32),
+                          (gint32)MIN(region->h, G_MAXINT32)});
+
+    region->x = moved.x;
+    region->y = moved.y;
+    region->w = moved.width;
+    region->h = moved.height;
+    if (moved.width == 0)
+        *meta = NULL;
+    return TRUE;
+}
+
+static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+{
+    GstDelcoreTransform *self = GST_DELCORE_TRANSFORM(base);
+    const GstFlowReturn flow = gst_delcore_transform_run(self, input, output);
+
+    if (flow == GST_FLOW_OK)
+        gst_buffer_foreach_meta(output, move_region, self->op);
+    return flow;
+}
+
+static void gst_delcore_warp_class_init(GstDelcoreWarpClass *klass)
+{
+    gst_delcore_transform_class_describe(klass, "DELcore warp", "Filter/Effect/Video/Hardware",
+                                         "Corrects a lens, changes the perspective, and zooms",
+                                         GST_DELCORE_VIDEO_CAPS(FORMATS),
+                                         GST_DELCORE_VIDEO_CAPS(FORMATS));
+#define INSTALL(member, pspec)                                                                     \
+    gst_delcore_setting_install(G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreWarp, member),    \
+                                pspec)
+    INSTALL(camera, gst_delcore_param_spec_numbers(
+                        "camera", "Camera",
+                        "<fx,fy,cx,cy> in pixels, from OpenCV's camera matrix; empty is centred, "
+                        "with the picture's width as focal length"));
+    INSTALL(model, g_param_spec_enum("model", "Model", "What the distortion coefficients mean",
+                                     lens_model_get_type(), DELCORE_LENS_PINHOLE,
+                                     GST_DELCORE_CONTROLLABLE));
+    INSTALL(distortion, gst_delcore_param_spec_numbers(
+                            "distortion", "Distortion",
+                            "The lens to undo, as OpenCV's coefficients: <k1,k2,p1,p2[,k3[,k4,k5,"
+                            "k6]]>, or for a fisheye <k1,k2,k3,k4>"));
+    INSTALL(output_camera, gst_delcore_param_spec_numbers(
+                               "output-camera", "Output camera",
+                               "<fx,fy,cx,cy> of the corrected picture; empty keeps camera"));
+    INSTALL(perspective, gst_delcore_param_spec_numbers(
+                             "perspective", "Perspective",
+                             "A 3x3 matrix, row by row, that takes a pixel of the corrected "
+                             "picture to its new place, as OpenCV's warpPerspective"));
+    INSTALL(zoom, g_param_spec_double("zoom", "Zoom",
+                                      "Magnification about the principal point, applied last", 0.01,
+                                      100, 1, GST_DELCORE_CONTROLLABLE));
+#undef INSTALL
+    GST_BASE_TRANSFORM_CLASS(klass)->transform = transform;
+    klass->is_neutral = is_neutral;
+    klass->create_op = create_op;
+}
+
+static void gst_delcore_warp_init(G_GNUC_UNUSED GstDelcoreWarp *self)
+{
+}

@@ -1,0 +1,219 @@
+#include "libdelcore/ops/colour.h"
+#include "libdelcore/ops/mesh.h"
+#include "libdelcore/stream/pass.h"
+
+#include <delcore/error.h>
+#include <string.h>
+
+#define OPAQUE_BLACK 0xFF000000
+
+typedef struct {
+    DelcoreOp op;
+    DelcoreVideoInfo info;
+    DelcoreView meshes[WARP_MAX_GRIDS];
+    DelcoreStore store; /* their copy for jobs */
+    gboolean is_stored;
+} WarpOp;
+
+static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    const WarpOp *self = (gconstpointer)((const char *)pass - G_STRUCT_OFFSET(WarpOp, op.pass));
+    const WarpParams *params = pass->params;
+
+    for (gint32 i = 0; i < params->n_grids; i++) {
+        const WarpGrid *grid = &params->grids[i];
+        const DelcoreRect samples = rect_subsample(tile->rect, grid->x_shift, grid->y_shift);
+        const DelcoreRect source = warp_find_source(grid, &self->meshes[i], samples);
+
+        tile->windows[WARP_PORT_MESH][i] = warp_mesh_window(grid, samples);
+        tile->scratch_size = max32(tile->scratch_size, warp_scratch_size(grid, samples, source));
+        for (gint32 k = 0; k < grid->n_layers; k++) {
+            const Packing *packing = &grid->layers[k].packing;
+            DelcoreRect *input = &tile->windows[WARP_PORT_INPUT][packing->plane];
+            DelcoreRect *output = &tile->windows[WARP_PORT_OUTPUT][packing->plane];
+
+            if (!rect_is_empty(source))
+                *input = rect_union(*input, packing_window(packing, source));
+            *output = rect_union(*output, packing_window(packing, samples));
+        }
+    }
+}
+
+static gboolean store_meshes(WarpOp *self, DelcoreStream *stream, GError **error)
+{
+    const DelcoreLayout *layout = &self->op.pass.layouts[WARP_PORT_MESH];
+    DelcoreFrame mapped;
+
+    delcore_stream_reserve_store(stream, &self->store, layout);
+    if (!delcore_frame_map(&self->store.frame, &mapped, error))
+        return FALSE;
+    for (guint i = 0; i < layout->n_planes; i++)
+        for (gint32 row = 0; row < layout->planes[i].rows; row++)
+            memcpy(mapped.planes[i].data + row * mapped.planes[i].stride,
+                   delcore_view_at(&self->meshes[i], 0, row), layout->planes[i].row_bytes);
+    delcore_frame_unmap(&mapped);
+    self->is_stored = TRUE;
+    return TRUE;
+}
+
+static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
+                    const DelcoreFrame *output, GError **error)
+{
+    WarpOp *self = (WarpOp *)op;
+    const DelcoreFrame *frames[] = {inputs, &self->store.frame, output};
+
+    return (self->is_stored || store_meshes(self, stream, error)) &&
+           delcore_stream_run_pass(stream, &op->pass, frames, error);
+}
+
+static void finalize(DelcoreOp *op)
+{
+    WarpOp *self = (WarpOp *)op;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(self->meshes); i++)
+        g_free(self->meshes[i].data);
+    delcore_store_clear(&self->store);
+}
+
+static const DelcoreOpClass warp_class = {.run = run, .finalize = finalize};
+
+/* Layers come in the order of their grids. */
+static void add_layer(WarpParams *params, const DelcoreVideoInfo *info, const Packing *packing,
+                      gint32 kept_byte)
+{
+    const DelcoreRect picture = rect_subsample((DelcoreRect){0, 0, info->width, info->height},
+                                               packing->x_shift, packing->y_shift);
+    guint8 black[N_COMPONENTS];
+
+    if (params->n_grids == 0 || params->grids[params->n_grids - 1].x_shift != packing->x_shift)
+        params->grids[params->n_grids++] = (WarpGrid){
+            packing->x_shift, packing->y_shift, .width = picture.width, .height = picture.height};
+
+    WarpGrid *grid = &params->grids[params->n_grids - 1];
+    WarpLayer *layer = &grid->layers[grid->n_layers++];
+
+    delcore_colour_from_argb(info, OPAQUE_BLACK, black);
+    *layer = (WarpLayer){*packing, .kept_byte = kept_byte};
+    for (gint32 i = 0; i < packing->step; i++)
+        layer->black[i] = black[packing->components[i]];
+}
+
+/* The luma's grid comes last. */
+static WarpParams *design_params(const DelcoreVideoInfo *info)
+{
+    const DelcoreFormatInfo *format = delcore_format_get_info(info->format);
+    WarpParams *params = g_new0(WarpParams, 1);
+    Packing pairs = format->packings[0];
+
+    for (gint32 i = format->n_packings - 1; i >= 0; i--)
+        add_layer(params, info, &format->packings[i], WARP_WHOLE);
+    if (pairs.kind == PACKING_422) {
+        pairs.step = 2;
+        pairs.x_shift = 0;
+        add_layer(params, info, &pairs, pairs.components[0] == 0 ? 0 : 1);
+    }
+    return params;
+}
+
+gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSettings *settings, GError **error)
+{
+    WarpOp *self = (WarpOp *)op;
+    WarpParams *params = op->pass.params;
+    DelcoreLayout *layout = &op->pass.layouts[WARP_PORT_MESH];
+    DelcoreLens lens;
+
+    g_return_val_if_fail(op->klass == &warp_class, FALSE);
+    if (!delcore_lens_init(&lens, settings, error))
+        return FALSE;
+    layout->n_planes = params->n_grids;
+    for (gint32 i = 0; i < params->n_grids; i++) {
+        g_free(self->meshes[i].data);
+        self->meshes[i] = delcore_mesh_make(&params->grids[i], &self->info, &lens);
+        layout->planes[i].row_bytes = self->meshes[i].window.width;
+        layout->planes[i].rows = self->meshes[i].window.height;
+    }
+    self->is_stored = FALSE;
+    delcore_pass_forget_plans(&op->pass);
+    return TRUE;
+}
+
+DelcoreOp *delcore_op_new_warp(const DelcoreVideoInfo *info, const DelcoreWarpSettings *settings,
+                               GError **error)
+{
+    if (!delcore_video_info_check(info, "picture", error))
+        return NULL;
+
+    const DelcoreFormatInfo *format = delcore_format_get_info(info->format);
+
+    if (format->family == DELCORE_FAMILY_RGB && format->packings[0].step != 4) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                    "a warp takes RGB only in 32 bits, and not %s", format->name);
+        return NULL;
+    }
+
+    const DelcoreLayout layout = delcore_video_info_get_layout(info);
+    g_autoptr(DelcoreOp) op = g_malloc0(sizeof(WarpOp));
+
+    ((WarpOp *)op)->info = *info;
+    op->klass = &warp_class;
+    op->n_inputs = 1;
+    op->pass = (DelcorePass){
+        .kernel = delcore_kernel_find("warp"),
+        .n_inputs = 2,
+        .n_outputs = 1,
+        .layouts = {[WARP_PORT_INPUT] = layout, [WARP_PORT_OUTPUT] = layout},
+        .area = delcore_video_info_get_stored_area(info),
+        .align_x = 8,
+        .align_y = 2,
+        .cpu_tile_width = 512,
+        .cpu_tile_height = 64,
+        .uneven = TRUE,
+        .describe_tile = describe_tile,
+        .params = design_params(info),
+        .params_size = sizeof(WarpParams),
+    };
+    return delcore_op_set_warp(op, settings, error) ? g_steal_pointer(&op) : NULL;
+}
+
+/* Widens @box by the pixels of @part that draw on @region, halving it as far as is needed. */
+static DelcoreRect cover(const WarpOp *self, DelcoreRect region, DelcoreRect part, DelcoreRect box)
+{
+    const WarpParams *params = self->op.pass.params;
+    const gint32 luma = params->n_grids - 1;
+    DelcoreRect first = part, second = part;
+
+    if (rect_equal(rect_union(box, part), box))
+        return box;
+
+    const DelcoreRect source = warp_find_source(&params->grids[luma], &self->meshes[luma], part);
+
+    if (rect_is_empty(rect_intersect(source, region)))
+        return box;
+    if (part.width == 1 && part.height == 1)
+        return rect_union(box, part);
+    if (part.width > part.height) {
+        first.width /= 2;
+        second.x += first.width;
+        second.width -= first.width;
+    } else {
+        first.height /= 2;
+        second.y += first.height;
+        second.height -= first.height;
+    }
+    return cover(self, region, second, cover(self, region, first, box));
+}
+
+DelcoreRect delcore_warp_map_region(const DelcoreOp *op, DelcoreRect region)
+{
+    const WarpOp *self = (const WarpOp *)op;
+
+    g_return_val_if_fail(op->klass == &warp_class, region);
+
+    const DelcoreRect picture = {0, 0, self->info.width, self->info.height};
+    const DelcoreRect inside =
+        rect_from_edges(CLAMP(region.x, 0, picture.width), CLAMP(region.y, 0, picture.height),
+                        CLAMP((gint64)region.x + region.width, 0, picture.width),
+                        CLAMP((gint64)region.y + region.height, 0, picture.height));
+
+    return cover(self, inside, picture, (DelcoreRect){0});
+}
