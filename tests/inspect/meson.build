@@ -5,14 +5,22 @@ test('inspect-elements',
   executable('test-inspect-elements', 'elements.c', listing, dependencies: element_test_dep),
   kwargs: test_defaults)
 
-# These run GStreamer's own tools, into which a sanitised or foreign plugin cannot be loaded.
-if get_option('b_sanitize') != 'none' or meson.is_cross_build()
+if meson.is_cross_build()
+  subdir_done()
+endif
+feed = executable('feed', 'feed.c', dependencies: element_test_dep)
+
+# The rest runs GStreamer's own tools, which cannot load a sanitised plugin.
+if get_option('b_sanitize') != 'none'
+  test('tracer', find_program('tracer.py'),
+    args: [feed, 'copies-of-foreign-descriptors', 'names-stay-text', 'parameters'],
+    kwargs: test_defaults + tap_script_env)
   subdir_done()
 endif
 
-feed = executable('feed', 'feed.c', dependencies: element_test_dep)
 test('tracer', find_program('tracer.py'), args: feed, kwargs: test_defaults + tap_script_env)
 test('inspect-tools', find_program('tools.py'), kwargs: test_defaults + tap_script_env)
 if json_dep.found()
   test('plan', find_program('plan.py'), kwargs: test_defaults + tap_script_env)
+  test('manual', find_program('manual.py'), kwargs: test_defaults + tap_script_env)
 endif

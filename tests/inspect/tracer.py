@@ -151,6 +151,7 @@ def test_plugin_is_not_hidden():
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     # GST_TRACERS changes the registry, which other tests are using.
-    subprocess.check_output(["gst-inspect-1.0", "delcore"])
+    subprocess.run([FEED, "whole", "a"], check=True)
     os.environ["GST_REGISTRY"] = shutil.copy(os.environ["GST_REGISTRY"], folder)
-    tap.run(tap.find_cases(globals()))
+    cases = tap.find_cases(globals())
+    tap.run([(name, case) for name, case in cases if name in sys.argv[2:]] or cases)

@@ -108,8 +108,11 @@ def test_command():
 
 
 def test_outside_program():
-    (HOME / "program.c").write_text(read_blocks("library.md", "c")[0])
-    assert as_user(read_blocks("library.md", "sh")[0] + "./a.out") == "42\n"
+    outputs = []
+    for program in read_blocks("library.md", "c"):
+        (HOME / "program.c").write_text(program)
+        outputs.append(as_user(read_blocks("library.md", "sh")[0] + "./a.out"))
+    assert outputs == ["", "42\n"]
 
 
 def test_each_header_stands_alone():
