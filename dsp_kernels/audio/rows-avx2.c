@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define LANES 8
+/* Sums that stay in registers, each with its samples. */
+#define FIR_VECTORS 6
 /* Sections whose states stay in registers together. */
 #define GROUP 4
 
@@ -52,35 +54,51 @@ static void to_s16(void *out, const void *in, int32_t n)
     }
 }
 
-ALWAYS_INLINE void fir_vectors(float *out, const float *in, const float *taps, int32_t n_taps,
-                               intptr_t channels, int32_t n, int n_vectors)
+/* Makes @n_vectors of output, AUDIO_TAP_STEP frames apart, with one load of samples for each tap.
+ */
+ALWAYS_INLINE void fir_vectors(float *out, const float *in, const float *taps, intptr_t n_taps,
+                               intptr_t channels, int n_vectors)
 {
-    FOR_EACH_BLOCK (i, n, n_vectors * LANES) {
-        __m256 sums[8] = {0};
+    const intptr_t step = AUDIO_TAP_STEP * channels;
+    __m256 sums[FIR_VECTORS] = {0}, samples[FIR_VECTORS];
 
-        for (intptr_t k = 0; k < n_taps; k++) {
-            const __m256 tap = _mm256_set1_ps(taps[k]);
-            const float *samples = in + i - k * channels;
-
+    for (intptr_t phase = 0; phase < AUDIO_TAP_STEP && phase < n_taps; phase++) {
 #pragma GCC unroll 8
-            for (int v = 0; v < n_vectors; v++)
-                sums[v] += tap * _mm256_loadu_ps(samples + v * LANES);
+        for (int v = 1; v < n_vectors; v++)
+            samples[v] = _mm256_loadu_ps(in - phase * channels + v * step);
+        for (intptr_t k = phase; k < n_taps;) {
+            /* The vectors take turns in the registers, so that none has to move. */
+#pragma GCC unroll 8
+            for (int turn = n_vectors; turn > 0; turn--, k += AUDIO_TAP_STEP) {
+                if (k >= n_taps)
+                    break;
+                samples[turn % n_vectors] = _mm256_loadu_ps(in - k * channels);
+#pragma GCC unroll 8
+                for (int v = 0; v < n_vectors; v++)
+                    sums[v] += taps[k] * samples[(turn + v) % n_vectors];
+            }
         }
-#pragma GCC unroll 8
-        for (int v = 0; v < n_vectors; v++)
-            _mm256_storeu_ps(out + i + v * LANES, sums[v]);
     }
+#pragma GCC unroll 8
+    for (int v = 0; v < n_vectors; v++)
+        _mm256_storeu_ps(out + v * step, sums[v]);
 }
 
 static void fir(float *out, const float *in, const float *taps, int32_t n_taps, int32_t channels,
                 int32_t n)
 {
-    if (n >= 8 * LANES)
-        fir_vectors(out, in, taps, n_taps, channels, n, 8);
-    else if (n >= LANES)
-        fir_vectors(out, in, taps, n_taps, channels, n, 1);
-    else
+    const int32_t step = AUDIO_TAP_STEP * channels;
+
+    if (n >= FIR_VECTORS * step) {
+        FOR_EACH_BLOCK (i, n, FIR_VECTORS * step)
+            for (intptr_t k = i; k < i + step; k += LANES)
+                fir_vectors(out + k, in + k, taps, n_taps, channels, FIR_VECTORS);
+    } else if (n >= LANES) {
+        FOR_EACH_BLOCK (i, n, LANES)
+            fir_vectors(out + i, in + i, taps, n_taps, channels, 1);
+    } else {
         audio_fir_c(out, in, taps, n_taps, channels, n);
+    }
 }
 
 ALWAYS_INLINE __m256i mask_of(int32_t channels)

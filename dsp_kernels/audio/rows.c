@@ -46,14 +46,15 @@ void audio_fir_c(float *out, const float *in, const float *taps, int32_t n_taps,
     for (; i + 4 <= n; i += 4) {
         float a = 0, b = 0, c = 0, d = 0;
 
-        for (int32_t k = 0; k < n_taps; k++) {
-            const float *samples = &in[i - k * channels];
+        for (int32_t phase = 0; phase < AUDIO_TAP_STEP; phase++)
+            for (int32_t k = phase; k < n_taps; k += AUDIO_TAP_STEP) {
+                const float *samples = &in[i - k * channels];
 
-            a += taps[k] * samples[0];
-            b += taps[k] * samples[1];
-            c += taps[k] * samples[2];
-            d += taps[k] * samples[3];
-        }
+                a += taps[k] * samples[0];
+                b += taps[k] * samples[1];
+                c += taps[k] * samples[2];
+                d += taps[k] * samples[3];
+            }
         out[i] = a;
         out[i + 1] = b;
         out[i + 2] = c;
@@ -62,8 +63,9 @@ void audio_fir_c(float *out, const float *in, const float *taps, int32_t n_taps,
     for (; i < n; i++) {
         float sum = 0;
 
-        for (int32_t k = 0; k < n_taps; k++)
-            sum += taps[k] * in[i - k * channels];
+        for (int32_t phase = 0; phase < AUDIO_TAP_STEP; phase++)
+            for (int32_t k = phase; k < n_taps; k += AUDIO_TAP_STEP)
+                sum += taps[k] * in[i - k * channels];
         out[i] = sum;
     }
 }

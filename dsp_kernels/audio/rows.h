@@ -25,7 +25,9 @@ typedef enum {
 
 /* Here @n counts samples. S16 keeps its scale as floats. */
 typedef void AudioConvert(void *out, const void *in, int32_t n);
-/* out[i] is the sum of taps[k] * in[i - k * channels]. */
+/* out[i] is the sum of taps[k] * in[i - k * channels], in the order k = 0, 8, 16, ..., 1, 9, 17 and
+ * so on. Vectors of outputs that are 8 frames apart can then hand their inputs on. */
+#define AUDIO_TAP_STEP 8
 typedef void AudioFir(float *out, const float *in, const float *taps, int32_t n_taps,
                       int32_t channels, int32_t n);
 /* Here @n counts frames. */
