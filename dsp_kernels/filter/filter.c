@@ -183,6 +183,8 @@ static void take_in_row(Group *group, const DelcoreTile *tile, int32_t y)
 {
     uint8_t *in =
         packing_address(group->packing, tile->views[0], group->source.x, clamp_row(group, y));
+    const uint8_t *next =
+        packing_address(group->packing, tile->views[0], group->source.x, clamp_row(group, y + 1));
     uint8_t *unpacked[N_COMPONENTS] = {in, NULL, NULL, NULL};
 
     if (group->n_lanes > 1) {
@@ -195,6 +197,7 @@ static void take_in_row(Group *group, const DelcoreTile *tile, int32_t y)
         const bool stores = group->params->kind == FILTER_BLUR_ACROSS &&
                             lane->component->action == FILTER_ACTION_APPLY;
 
+        lane->upcoming = next + i * group->source.width;
         filter_lane_enter(lane, unpacked[i], stores ? find_words(lane, tile->views[1], y) : NULL);
     }
 }

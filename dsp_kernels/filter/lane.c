@@ -78,7 +78,7 @@ static void enter_as_words(const FilterLane *lane, const uint8_t *in, int16_t *o
     replicate_edges(lane, (uint8_t *)words, sizeof *words);
     if (kind == FILTER_SMOOTH)
         lane->rows->smooth_across(out, words + lane->margin, lane->step,
-                                  &lane->component->smooth_across, lane->width);
+                                  &lane->component->smooth_across, lane->upcoming, lane->width);
     else if (kind != FILTER_CONVOLVE)
         blur_across(lane, out, words + lane->margin);
 }

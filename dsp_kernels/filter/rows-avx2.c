@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+/* A hint that never faults, so the address may lie beyond the picture. */
+ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
+{
+    __builtin_prefetch((const void *)((uintptr_t)from + distance));
+}
+
 static void widen(int16_t *out, const uint8_t *in, int32_t shift, int32_t n)
 {
     const __m256i factor = _mm256_set1_epi16((int16_t)(1 << shift));
@@ -48,14 +54,16 @@ ALWAYS_INLINE void smooth_block(__m256i *totals, int n_vectors, const int16_t *i
 
 /* These and the sums run large blocks, and then blocks of 16 of which the last may overlap. */
 static void smooth_across(int16_t *out, const int16_t *in, int32_t step,
-                          const FilterSmoothing *smoothing, int32_t n)
+                          const FilterSmoothing *smoothing, const uint8_t *upcoming, int32_t n)
 {
     __m256i totals[8];
     intptr_t i = 0;
 
     if (n < 16)
-        return filter_smooth_across_c(out, in, step, smoothing, n);
+        return filter_smooth_across_c(out, in, step, smoothing, upcoming, n);
     for (; i + 128 <= n; i += 128) {
+        prefetch(upcoming, i);
+        prefetch(upcoming, i + 64);
         smooth_block(totals, 8, in, step, NULL, smoothing, i);
 #pragma GCC unroll 8
         for (int v = 0; v < 8; v++)
@@ -84,6 +92,8 @@ static void smooth_down(uint8_t *out, const int16_t *const *centre,
     if (n < 16)
         return filter_smooth_down_c(out, centre, smoothing, n);
     for (; i + 128 <= n; i += 128) {
+        prefetch(out, i + 1024);
+        prefetch(out, i + 1024 + 64);
         smooth_block(totals, 8, in, 0, centre, smoothing, i);
 #pragma GCC unroll 4
         for (int v = 0; v < 8; v += 2)
@@ -260,12 +270,6 @@ static void median9(uint8_t *out, const uint8_t *const *ins, int32_t n)
     FOR_EACH_BLOCK (i, n, 32)
         store32(out + i, median_of_rows(sort_neighbours(above + i), sort_neighbours(level + i),
                                         sort_neighbours(below + i)));
-}
-
-/* A hint that never faults, so the address may lie beyond the picture. */
-ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
-{
-    __builtin_prefetch((const void *)((uintptr_t)from + distance));
 }
 
 /* Memory is the limit here, so it asks for the rows of the next call as it goes. */

@@ -29,11 +29,12 @@ static void smooth_chunk(int16_t *totals, const int16_t *const *centre,
 }
 
 static void smooth_across(int16_t *out, const int16_t *in, int32_t step,
-                          const FilterSmoothing *smoothing, int32_t n)
+                          const FilterSmoothing *smoothing, const uint8_t *upcoming, int32_t n)
 {
     const int16_t *shifted[2 * FILTER_MAX_SMOOTH_RADIUS + 1];
     const int16_t **centre = shifted + FILTER_MAX_SMOOTH_RADIUS;
 
+    (void)upcoming;
     *centre = in;
     for (int32_t k = 1; k <= smoothing->radius; k++) {
         centre[-k] = in - k * step;

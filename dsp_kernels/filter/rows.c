@@ -13,8 +13,9 @@ static uint32_t weigh(int32_t value, uint32_t weight)
 }
 
 void filter_smooth_across_c(int16_t *out, const int16_t *in, int32_t step,
-                            const FilterSmoothing *smoothing, int32_t n)
+                            const FilterSmoothing *smoothing, const uint8_t *upcoming, int32_t n)
 {
+    (void)upcoming;
     for (int32_t i = 0; i < n; i++) {
         uint32_t total = smoothing->offset + weigh(in[i], smoothing->weights[0]);
 

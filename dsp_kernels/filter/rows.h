@@ -34,9 +34,11 @@ typedef struct {
 } FilterLevels;
 
 typedef void FilterWiden(int16_t *out, const uint8_t *in, int32_t shift, int32_t n);
-/* A sample's neighbours lie multiples of @step from it. */
+/* A sample's neighbours lie multiples of @step from it. @upcoming is a hint, and is never read: the
+ * caller needs @n bytes from there next. */
 typedef void FilterSmoothAcross(int16_t *out, const int16_t *in, int32_t step,
-                                const FilterSmoothing *smoothing, int32_t n);
+                                const FilterSmoothing *smoothing, const uint8_t *upcoming,
+                                int32_t n);
 /* @centre points into an array of rows. */
 typedef void FilterSmoothDown(uint8_t *out, const int16_t *const *centre,
                               const FilterSmoothing *smoothing, int32_t n);

@@ -32,7 +32,8 @@ static void call_smooth_across(RowCheck *check, const void *rows, gint32 n)
     const gint32 step = row_check_int(check, 1, 4), margin = step * smoothing.radius;
     const int16_t *in = row_check_words(check, n + 2 * margin, SMOOTH_WORDS);
 
-    ROWS->smooth_across(row_check_output(check, n, sizeof *in), in + margin, step, &smoothing, n);
+    ROWS->smooth_across(row_check_output(check, n, sizeof *in), in + margin, step, &smoothing, NULL,
+                        n);
 }
 
 static void call_smooth_down(RowCheck *check, const void *rows, gint32 n)
