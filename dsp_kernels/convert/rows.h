@@ -88,6 +88,7 @@ ConvertToRgb32 convert_to_rgb32_c;
 
 void convert_rows_use_orc(ConvertRows *rows);
 void convert_rows_use_avx2(ConvertRows *rows);
+void convert_rows_use_neon(ConvertRows *rows);
 
 static inline const int16_t *convert_taps_at(const ConvertColumnFilter *filter, int32_t position)
 {

@@ -1,28 +1,15 @@
 /* What the rows written in AVX2 share. */
 #pragma once
 
-#include <immintrin.h>
-#include <stdint.h>
+#include "dsp_kernels/host/blocks.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include <immintrin.h>
 
 #define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
 
 /* Byte shuffles that gather each component of 2-byte and of 4-byte pixels. */
 #define EVEN_THEN_ODD BOTH_LANES(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15)
 #define FOUR_PLANES BOTH_LANES(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
-
-/* Steps @i through @n samples, @n being at least @block. The last block overlaps the one before,
- * so nothing beyond @n is touched and no scalar tail is needed. */
-#define FOR_EACH_BLOCK(i, n, block)                                                                \
-    for (intptr_t i = 0, last_##i = (n) - (block); (i) >= 0; (i) = next_block(i, last_##i, block))
-
-ALWAYS_INLINE intptr_t next_block(intptr_t i, intptr_t last, intptr_t block)
-{
-    if (__builtin_expect(i + block <= last, 1))
-        return i + block;
-    return i == last ? -1 : last;
-}
 
 ALWAYS_INLINE __m128i load16(const void *from)
 {

@@ -33,6 +33,7 @@ PlaneMerge plane_merge2_c, plane_merge3_c, plane_merge4_c, plane_merge_rgb16_c;
 void plane_rows_init(PlaneRows *rows);
 void plane_rows_use_orc(PlaneRows *rows);
 void plane_rows_use_avx2(PlaneRows *rows);
+void plane_rows_use_neon(PlaneRows *rows);
 
 /* For pixels of @step bytes, from 2 to 4. */
 static inline PlaneSplit *plane_rows_get_split(const PlaneRows *rows, int32_t step)

@@ -2,9 +2,12 @@
 #include "tests/rows/check.h"
 
 #include "dsp_kernels/host/kernels.h"
+#include "tests/rows/orc-watch.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define ROUNDS 150
 #define GUARD 32
@@ -133,11 +136,27 @@ static const char *describe_code(const Subject *subject)
     return is_replaced_at(subject, DELCORE_SIMD_ORC) ? "orc" : "c";
 }
 
+/* In a process of its own, since Orc compiles a function only for the first row that calls it. */
+static gboolean report_row(const Subject *subject, const char *name)
+{
+    const pid_t child = fork();
+    int status;
+
+    if (child != 0)
+        return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    for (guint32 round = 0; round < ROUNDS / 5; round++)
+        g_ptr_array_unref(call_row(subject, DELCORE_SIMD_NATIVE, round));
+    printf("%-36s %s%s\n", name, describe_code(subject), orc_watch_describe());
+    _exit(fflush(stdout) != 0);
+}
+
 int main(int argc, char **argv)
 {
     const gboolean reports = argc == 2 && g_str_equal(argv[1], "--report");
+    gboolean has_reported = TRUE;
 
-    g_test_init(&argc, &argv, NULL);
+    if (!reports)
+        g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(families); i++) {
         for (const RowCase *row = families[i].cases; row->name; row++) {
             g_autofree Subject *subject = g_new(Subject, 1);
@@ -145,12 +164,12 @@ int main(int argc, char **argv)
 
             *subject = (Subject){delcore_kernel_find(families[i].kernel), row};
             if (reports)
-                printf("%-36s %s\n", path + 1, describe_code(subject));
+                has_reported &= report_row(subject, path + 1);
             else if (g_str_equal(describe_code(subject), "c"))
                 printf("# %s has no tuned form here\n", path + 1);
             else
                 g_test_add_data_func_full(path, g_steal_pointer(&subject), check_row, g_free);
         }
     }
-    return reports ? 0 : g_test_run();
+    return reports ? !has_reported : g_test_run();
 }

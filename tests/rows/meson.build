@@ -2,9 +2,13 @@ row_check_sources = files(
   'audio.c',
   'camera.c',
   'check.c',
+  'orc-watch.c',
   'convert.c',
   'filter.c',
   'warp.c',
 )
-test('rows', executable('check-rows', row_check_sources, dependencies: delcore_private_dep),
-  kwargs: test_defaults)
+check_rows = executable('check-rows', row_check_sources,
+  c_args: kernel_args,
+  link_args: '-Wl,--wrap=orc_program_compile',
+  dependencies: delcore_private_dep)
+test('rows', check_rows, kwargs: test_defaults)
