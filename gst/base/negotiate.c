@@ -21,35 +21,18 @@ static GstCaps *transform_forms(GstBaseTransform *base, GstPadDirection directio
     return gst_delcore_caps_from_plain(possible, to);
 }
 
-static GstCaps *transform_known_caps(GstBaseTransform *base, GstPadDirection direction,
-                                     const GstCaps *caps)
-{
-    GstDelcoreEngine *engine = &GST_DELCORE_TRANSFORM(base)->engine;
-
-    if (!GST_BASE_TRANSFORM_GET_CLASS(base)->transform_ip) {
-        const GstDelcoreForm outputs =
-            gst_delcore_engine_get_output_forms(engine, direction == GST_PAD_SRC ? caps : NULL);
-
-        return direction == GST_PAD_SINK
-                   ? transform_forms(base, direction, caps, GST_DELCORE_FORM_ANY, outputs)
-                   : transform_forms(base, direction, caps, outputs, GST_DELCORE_FORM_ANY);
-    }
-
-    /* An element that passes on the buffer that it was given cannot change its memory. */
-    GstCaps *others = gst_caps_new_empty();
-
-    for (guint form = GST_DELCORE_FORM_PLAIN; form & GST_DELCORE_FORM_ANY; form <<= 1)
-        gst_caps_append(others, transform_forms(base, direction, caps, form, form));
-    return others;
-}
-
 static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
                                GstCaps *filter)
 {
     g_autoptr(GstCaps) template =
         gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad);
     g_autoptr(GstCaps) known = gst_caps_intersect_full(caps, template, GST_CAPS_INTERSECT_FIRST);
-    g_autoptr(GstCaps) others = transform_known_caps(base, direction, known);
+    const GstDelcoreForm outputs = gst_delcore_engine_get_output_forms(
+        &GST_DELCORE_TRANSFORM(base)->engine, direction == GST_PAD_SRC ? known : NULL);
+    g_autoptr(GstCaps) others =
+        direction == GST_PAD_SINK
+            ? transform_forms(base, direction, known, GST_DELCORE_FORM_ANY, outputs)
+            : transform_forms(base, direction, known, outputs, GST_DELCORE_FORM_ANY);
 
     return filter ? gst_caps_intersect_full(filter, others, GST_CAPS_INTERSECT_FIRST)
                   : g_steal_pointer(&others);

@@ -13,7 +13,7 @@ typedef struct {
     gint settings_changed; /* atomic */
 
     /* The streaming thread's. */
-    GstDelcoreMedia input, output;
+    GstDelcoreMedia input, output; /* if their forms differ, no input may be passed on */
     gboolean is_negotiated;
     DelcoreOp *op; /* NULL after new caps */
     gboolean op_is_stale;

@@ -2,6 +2,7 @@
  * not the kernel gives the emulator true dma-bufs; the kernel rig runs them where it does. */
 #include "tests/support/element.h"
 
+#include <fcntl.h>
 #include <gst/allocators/allocators.h>
 #include <gst/base/gstbasetransform.h>
 #include <sys/mman.h>
@@ -147,8 +148,11 @@ static void check_output(const char *description, const char *form, const char *
 
     g_autoptr(GstBuffer) output = process(harness);
     g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
+    GstMemory *memory = gst_buffer_peek_memory(output, 0);
 
-    fail_unless(is_dmabuf_caps(caps) && gst_is_dmabuf_memory(gst_buffer_peek_memory(output, 0)));
+    fail_unless(is_dmabuf_caps(caps) && gst_is_dmabuf_memory(memory));
+    fail_unless(fcntl(gst_dmabuf_memory_get_fd(memory), F_GET_SEALS) < 0, "%s gives a memfd",
+                description);
     fail_unless(!strstr(form, "DMA_DRM") || gst_buffer_get_video_meta(output));
     assert_same_as_plain(output, description, plain);
 }
@@ -156,9 +160,11 @@ static void check_output(const char *description, const char *form, const char *
 GST_START_TEST(only_dmabufs_go_out_as_dmabufs)
 {
     const char *lack = has_dmabufs() ? NULL : "/dev/udmabuf";
+    g_autoptr(GPtrArray) names = list_filters();
 
     for (gsize k = 0; k < G_N_ELEMENTS(nv12_forms); k++) {
-        check_output("delcoreconvert", nv12_forms[k], PLAIN_NV12, lack);
+        for (guint i = 0; i < names->len; i++)
+            check_output(names->pdata[i], nv12_forms[k], PLAIN_NV12, lack);
         check_output("delcorebalance hue=0.5", nv12_forms[k], PLAIN_NV12, lack);
         check_output("delcoreconvert backend=cpu", nv12_forms[k], NULL, "cpu back end");
         check_output("delcorebalance output-memory=system", nv12_forms[k], NULL, "output-memory");
