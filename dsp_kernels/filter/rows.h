@@ -84,3 +84,4 @@ FilterSobel filter_sobel_c;
 
 void filter_rows_use_orc(FilterRows *rows);
 void filter_rows_use_avx2(FilterRows *rows);
+void filter_rows_use_neon(FilterRows *rows);

@@ -15,7 +15,8 @@
 DEFINE_FAMILY(audio, AudioRows, NULL, IF_AVX2(audio_rows_use_avx2), NULL)
 DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(convert_rows_use_avx2),
               IF_NEON(convert_rows_use_neon))
-DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_AVX2(filter_rows_use_avx2), NULL)
+DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_AVX2(filter_rows_use_avx2),
+              IF_NEON(filter_rows_use_neon))
 DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_AVX2(debayer_rows_use_avx2),
               NULL)
 DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_AVX2(denoise_rows_use_avx2),
