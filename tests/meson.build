@@ -3,12 +3,18 @@ if not gst_check_dep.found()
   subdir_done()
 endif
 
+# Under an emulator of the processor, a script cannot start the command by itself.
+command_path = json_dep.found() ? delcore_command.full_path() : ''
+if json_dep.found() and meson.is_cross_build()
+  command_path = meson.get_external_property('test_command', command_path)
+endif
+
 # Every test speaks TAP, so that single cases are counted and a skipped one shows.
 test_env = {
   'CK_DEFAULT_TIMEOUT': '120',
   'CK_TAP_LOG_FILE_NAME': '-',
   'DELCORE_BACKEND': '',
-  'DELCORE_COMMAND': json_dep.found() ? delcore_command.full_path() : '',
+  'DELCORE_COMMAND': command_path,
   'DELCORE_EMULATOR': '',
   'DELCORE_SIMD': '',
   'G_SLICE': 'always-malloc',
@@ -48,3 +54,4 @@ subdir('install')
 subdir('link-health')
 subdir('inspect')
 subdir('bench')
+subdir('rigs')

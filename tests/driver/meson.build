@@ -17,7 +17,7 @@ family_arguments += ['user:', user_firmware_sources, files('../kernel/deepest.c'
 test('firmware', find_program('firmware.py'), args: family_arguments,
   kwargs: test_defaults + script_env)
 
-if json_dep.found()
+if json_dep.found() and not meson.is_cross_build()
   board_programs = []
   foreach name, flags : {
     'plain': ['-U_FILE_OFFSET_BITS', '-U_FORTIFY_SOURCE'],

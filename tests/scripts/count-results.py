@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the totals of the test cases in Meson's logs of one or more builds."""
+"""Prints the totals of the test cases in Meson's builds and in the rigs' result folders."""
 
 import json
 import re
@@ -24,17 +24,24 @@ def count_program(result: str, tap: str) -> Counter[str]:
     return counts
 
 
-def main(builds: list[str]) -> int:
+def count_log(log: Path) -> Counter[str]:
+    text = log.read_text(encoding="utf-8", errors="replace")
+    if log.suffix == ".tap":
+        return count_program("OK", text)
+    programs = map(json.loads, text.splitlines())
+    return sum((count_program(each["result"], each["stdout"]) for each in programs), Counter())
+
+
+def main(folders: list[str]) -> int:
     totals: Counter[str] = Counter()
-    for build in builds:
-        log = Path(build, "meson-logs", "testlog.json")
-        if not log.exists():
-            print(f"{build}: the tests did not run")
+    for folder in map(Path, folders):
+        is_build = (folder / "meson-logs").exists()
+        logs = sorted(folder.glob("meson-logs/testlog.json" if is_build else "*"))
+        if not logs:
+            print(f"{folder}: the tests did not run")
             totals["failed"] += 1
-            continue
-        for line in log.read_text(encoding="utf-8").splitlines():
-            program = json.loads(line)
-            totals += count_program(program["result"], program["stdout"])
+        for log in logs:
+            totals += count_log(log)
     skipped = f", {totals['skipped']} skipped" if totals["skipped"] else ""
     print(f"{totals['passed']} passed, {totals['failed']} failed{skipped}")
     return 1 if totals["failed"] else 0

@@ -11,7 +11,15 @@ test_packages=(
     gstreamer1.0-libav gstreamer1.0-plugins-bad
 )
 bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev g++ libopencv-imgproc-dev)
+arm_rig_packages=(gcc-arm-linux-gnueabihf libc6-dev-armhf-cross qemu-user pciutils)
+kernel_rig_packages=(qemu-system-x86 cpio kmod xz-utils iproute2 libdrm2)
 lint_packages=(clang-format clang-tidy git)
+
+# Quiet unless it fails, so that a command's output is its own.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2 && return 1; }
+}
 
 need_packages() {
     local package missing=() as_root=()
