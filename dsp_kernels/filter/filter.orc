@@ -197,7 +197,6 @@ minub out, middle, bound
 .source 1 after_c
 .temp 2 total
 .temp 2 word
-.temp 1 size
 convubw total, after_b
 convubw word, before_b
 subw total, total, word
@@ -211,8 +210,8 @@ subw total, total, word
 convubw word, before_c
 subw total, total, word
 absw total, total
-convsuswb size, total
-mulubw out, size, size
+minsw total, total, 255
+mullw out, total, total
 
 # Settles two bits of a rounded square root.
 .function filter_orc_refine_root
