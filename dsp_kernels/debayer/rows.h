@@ -37,3 +37,4 @@ DebayerToRgb32 debayer_to_rgb32_c;
 
 void debayer_rows_use_orc(DebayerRows *rows);
 void debayer_rows_use_avx2(DebayerRows *rows);
+void debayer_rows_use_neon(DebayerRows *rows);

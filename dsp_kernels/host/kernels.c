@@ -18,7 +18,7 @@ DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(conver
 DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_AVX2(filter_rows_use_avx2),
               IF_NEON(filter_rows_use_neon))
 DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_AVX2(debayer_rows_use_avx2),
-              NULL)
+              IF_NEON(debayer_rows_use_neon))
 DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_AVX2(denoise_rows_use_avx2),
               NULL)
 DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_AVX2(motion_rows_use_avx2), NULL)
