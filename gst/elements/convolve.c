@@ -1,3 +1,4 @@
+#include "gst/base/numbers.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
 
@@ -18,7 +19,12 @@ G_DEFINE_TYPE(GstDelcoreConvolve, gst_delcore_convolve, GST_TYPE_DELCORE_TRANSFO
 static gboolean get_settings(const GstDelcoreConvolve *self, DelcoreConvolveSettings *settings,
                              GError **error)
 {
-    const guint count = gst_value_array_get_size(&self->kernel);
+    g_autoptr(GArray) weights = gst_delcore_numbers_read(&self->kernel, "kernel", error);
+
+    if (!weights)
+        return FALSE;
+
+    const guint count = weights->len;
     const guint width = self->kernel_width ? self->kernel_width : (guint)sqrt(count);
 
     delcore_convolve_settings_init(settings);
@@ -45,7 +51,7 @@ static gboolean get_settings(const GstDelcoreConvolve *self, DelcoreConvolveSett
     settings->width = (gint32)width;
     settings->height = (gint32)(count / width);
     for (guint i = 0; i < count; i++)
-        settings->kernel[i] = g_value_get_double(gst_value_array_get_value(&self->kernel, i));
+        settings->kernel[i] = g_array_index(weights, gdouble, i);
     return TRUE;
 }
 
@@ -76,13 +82,10 @@ static void gst_delcore_convolve_class_init(GstDelcoreConvolveClass *klass)
         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
     gst_delcore_setting_install(
         object_class, G_STRUCT_OFFSET(GstDelcoreConvolve, kernel),
-        gst_param_spec_array("kernel", "Kernel",
-                             "Weights, row after row as they lie on the picture; each side is 1, "
-                             "3, 5 or 7. Empty means <1>",
-                             g_param_spec_double("weight", "Weight", "Of one sample", -G_MAXDOUBLE,
-                                                 G_MAXDOUBLE, 0,
-                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS),
-                             GST_DELCORE_LIVE));
+        gst_delcore_param_spec_numbers(
+            "kernel", "Kernel",
+            "Weights, row after row as they lie on the picture; each side is 1, "
+            "3, 5 or 7. Empty means <1>"));
     gst_delcore_setting_install(
         object_class, G_STRUCT_OFFSET(GstDelcoreConvolve, kernel_width),
         g_param_spec_uint("kernel-width", "Kernel width",

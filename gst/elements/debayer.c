@@ -1,3 +1,4 @@
+#include "gst/base/numbers.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
 
@@ -70,17 +71,19 @@ static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMet
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
     const GstDelcoreDebayer *self = (GstDelcoreDebayer *)base;
-    const guint count = gst_value_array_get_size(&self->matrix);
+    g_autoptr(GArray) factors = gst_delcore_numbers_read(&self->matrix, "color-matrix", error);
     DelcoreDebayerSettings settings = self->settings;
 
-    if (count != 0 && count != 9) {
+    if (!factors)
+        return NULL;
+    if (factors->len != 0 && factors->len != 9) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "color-matrix has %u numbers; it takes nine, row by row, or none", count);
+                    "color-matrix has %u numbers; it takes nine, row by row, or none",
+                    factors->len);
         return NULL;
     }
-    for (guint i = 0; i < count; i++)
-        settings.matrix[i / 3][i % 3] =
-            g_value_get_double(gst_value_array_get_value(&self->matrix, i));
+    for (guint i = 0; i < factors->len; i++)
+        settings.matrix[i / 3][i % 3] = g_array_index(factors, gdouble, i);
     return delcore_op_new_debayer(&base->output.video, &settings, error);
 }
 
@@ -106,13 +109,10 @@ static void install_properties(GObjectClass *klass)
 #undef INSTALL
     gst_delcore_setting_install(
         klass, G_STRUCT_OFFSET(GstDelcoreDebayer, matrix),
-        gst_param_spec_array("color-matrix", "Colour matrix",
-                             "Nine factors between -4 and 4: those of R, G and B in the new red, "
-                             "then in green, then in blue. Empty for none",
-                             g_param_spec_double("factor", "Factor", "One factor", -G_MAXDOUBLE,
-                                                 G_MAXDOUBLE, 0,
-                                                 G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS),
-                             GST_DELCORE_LIVE));
+        gst_delcore_param_spec_numbers(
+            "color-matrix", "Colour matrix",
+            "Nine factors between -4 and 4: those of R, G and B in the new red, "
+            "then in green, then in blue. Empty for none"));
 }
 
 static void gst_delcore_debayer_class_init(GstDelcoreDebayerClass *klass)

@@ -1,3 +1,4 @@
+#include "gst/base/numbers.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
 
@@ -130,13 +131,13 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     }
     delcore_user_kernel_settings_init(&settings);
     settings.amount = self->amount;
-    settings.n_params = gst_value_array_get_size(&self->params);
 
-    g_autofree gdouble *params = g_new(gdouble, settings.n_params);
+    g_autoptr(GArray) params = gst_delcore_numbers_read(&self->params, "params", error);
 
-    for (guint i = 0; i < settings.n_params; i++)
-        params[i] = g_value_get_double(gst_value_array_get_value(&self->params, i));
-    settings.params = params;
+    if (!params)
+        return NULL;
+    settings.n_params = params->len;
+    settings.params = (const gdouble *)params->data;
     return delcore_op_new_user_kernel(self->kernel, &base->input.video, &settings, error);
 }
 
@@ -152,12 +153,9 @@ static void gst_delcore_kernel_class_init(GstDelcoreKernelClass *klass)
                                           "A file made by `delcore kernel build`, which is trusted "
                                           "code; without one, frames pass untouched",
                                           NULL, GST_DELCORE_LIVE));
-    INSTALL(params, gst_param_spec_array(
+    INSTALL(params, gst_delcore_param_spec_numbers(
                         "params", "Parameters",
-                        "The kernel's parameters in order; its defaults stand for the rest",
-                        g_param_spec_double("param", "Parameter", "One parameter", -G_MAXFLOAT,
-                                            G_MAXFLOAT, 0, G_PARAM_READWRITE),
-                        GST_DELCORE_LIVE));
+                        "The kernel's parameters in order; its defaults stand for the rest"));
     INSTALL(amount,
             g_param_spec_double("amount", "Amount",
                                 "One more parameter for the kernel, which a controller can move",
