@@ -55,6 +55,37 @@ static void gst_delcore_pool_init(G_GNUC_UNUSED GstDelcorePool *self)
 {
 }
 
+/* For sound, whose buffers are cut to size. In 1.14, a plain pool throws those away. */
+typedef GstBufferPoolClass GstDelcoreBytePoolClass;
+typedef GstBufferPool GstDelcoreBytePool;
+
+GType gst_delcore_byte_pool_get_type(void);
+G_DEFINE_TYPE(GstDelcoreBytePool, gst_delcore_byte_pool, GST_TYPE_BUFFER_POOL)
+
+static void reset_buffer(GstBufferPool *pool, GstBuffer *buffer)
+{
+    if (!GST_CHECK_VERSION(1, 18, 0) &&
+        !GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_TAG_MEMORY)) {
+        g_autoptr(GstStructure) config = gst_buffer_pool_get_config(pool);
+        gsize offset;
+        guint size;
+
+        gst_buffer_pool_config_get_params(config, NULL, &size, NULL, NULL);
+        gst_buffer_get_sizes(buffer, &offset, NULL);
+        gst_buffer_resize(buffer, -(gssize)offset, size);
+    }
+    GST_BUFFER_POOL_CLASS(gst_delcore_byte_pool_parent_class)->reset_buffer(pool, buffer);
+}
+
+static void gst_delcore_byte_pool_class_init(GstDelcoreBytePoolClass *klass)
+{
+    klass->reset_buffer = reset_buffer;
+}
+
+static void gst_delcore_byte_pool_init(G_GNUC_UNUSED GstDelcoreBytePool *self)
+{
+}
+
 GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsize size,
                                     guint min_buffers)
 {
@@ -62,7 +93,7 @@ GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsiz
     GstBufferPool *pool;
 
     if (!gst_delcore_media_from_caps(&media, caps) || media.kind != GST_DELCORE_MEDIA_VIDEO) {
-        pool = gst_buffer_pool_new();
+        pool = gst_object_ref_sink(g_object_new(gst_delcore_byte_pool_get_type(), NULL));
     } else if (!allocator) {
         pool = gst_video_buffer_pool_new();
     } else {
