@@ -57,7 +57,7 @@ static void push(GstHarness *harness, float (*signal)(gsize), gsize from, gsize 
 
 static void set(GstHarness *harness, const char *property, const char *value)
 {
-    gst_util_set_object_arg(G_OBJECT(harness->element), property, value);
+    test_set_property(harness->element, property, value);
 }
 
 /* All that has come out. Unless @from is negative, its times run on from that frame. */

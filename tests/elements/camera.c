@@ -250,6 +250,9 @@ static TestFrame *new_mosaic(void)
 /* Away from the edges, which each fills in its own way. */
 GST_START_TEST(debayer_agrees_with_bayer2rgb)
 {
+    if (!test_has_stock("bayer2rgb"))
+        return;
+
     static const char *const orders[] = {"bggr", "gbrg", "grbg", "rggb"};
     g_autofree char *description =
         g_strdup_printf("delcoredebayer backend=%s", test_backend_name(__i__));

@@ -317,8 +317,7 @@ GST_START_TEST(nothing_to_do_is_passthrough_until_there_is)
         g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, gst_buffer_ref(input));
 
         fail_unless_equals_int(output == input, i % 2 == 0);
-        gst_util_set_object_arg(G_OBJECT(harness->element), "video-direction",
-                                i % 2 ? "identity" : "180");
+        test_set_property(harness->element, "video-direction", i % 2 ? "identity" : "180");
     }
     fail_unless_equals_uint64(test_get_stat(harness->element, "frames"), 2);
 }

@@ -66,6 +66,9 @@ GST_END_TEST
 /* gaussianblur cuts its Gaussian off at 2.5 sigma. */
 GST_START_TEST(blurs_are_near_gaussianblurs)
 {
+    if (!test_has_stock("gaussianblur"))
+        return;
+
     g_autoptr(TestFrame) input = noise(DELCORE_FORMAT_AYUV);
 
     assert_like_stock(__i__, "delcoreblur", "gaussianblur", input, 4, 1);
@@ -88,7 +91,7 @@ static void assert_step_becomes(GstHarness *harness, const char *expected)
 
 static void set(GstHarness *harness, const char *property, const char *value)
 {
-    gst_util_set_object_arg(G_OBJECT(harness->element), property, value);
+    test_set_property(harness->element, property, value);
 }
 
 GST_START_TEST(the_threshold_changes_while_playing)

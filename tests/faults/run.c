@@ -309,7 +309,7 @@ void run_set(Run *run, const char *element, const char *setting)
     g_autoptr(GstElement) found = gst_bin_get_by_name(GST_BIN(run->pipeline), element);
     g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
 
-    gst_util_set_object_arg(G_OBJECT(found), parts[0], parts[1]);
+    test_set_property(found, parts[0], parts[1]);
 }
 
 static gboolean has_enough(const Run *run, guint count)

@@ -170,12 +170,12 @@ GST_START_TEST(properties_are_live)
     g_assert_cmpuint(test_get_stat(harness->element, "frames"), ==, 0);
     g_object_set(element, "location", "halo-1", NULL);
     assert_next_frame(harness, 1, DEFAULT_BIAS);
-    gst_util_set_object_arg(element, "params", "<40.0>");
+    test_set_property(element, "params", "<40.0>");
     assert_next_frame(harness, 1, 40 + 2 * 7 + 4);
     g_object_set(element, "location", "halo-3", "amount", 2.5, NULL);
     assert_next_frame(harness, 3, 40 + 2 * 7 + 10);
 
-    gst_util_set_object_arg(element, "params", "<1.0,2.0,0.0,4.0>");
+    test_set_property(element, "params", "<1.0,2.0,0.0,4.0>");
     assert_refusal(harness, "it takes 3, not 4");
     g_object_set(element, "location", "missing", NULL);
     assert_refusal(harness, "cannot use the kernel missing");

@@ -4,8 +4,9 @@
 #include <stdio.h>
 
 #define N_BUFFERS 3
-#define AUDIO_BYTES 4800
+#define OTHER_BYTES ((gsize)152 * 88) /* of a mosaic, and of sound */
 #define VIDEO(format) "video/x-raw,format=" #format ",width=152,height=88,framerate=30/1"
+#define BAYER(order) "video/x-bayer,format=" #order ",width=152,height=88,framerate=30/1"
 #define SCALED(format, width, height)                                                              \
     "video/x-raw,format=" #format ",width=" #width ",height=" #height
 #define AUDIO(format) "audio/x-raw,format=" #format ",channels=2,rate=48000,layout=interleaved"
@@ -30,6 +31,10 @@ static const struct {
     {"delcoremedian filtersize=25", VIDEO(GRAY8), NULL},
     {"delcoreedge", VIDEO(NV12), NULL},
     {"delcoreconvolve kernel=\"<-1.5,-1,0,-1,0.3,1,0,1,1.5>\" bias=128", VIDEO(YUY2), NULL},
+    {"delcoredebayer", BAYER(rggb), VIDEO(BGRx)},
+    {"delcoredebayer method=malvar black-level=16 gamma=2.2", BAYER(gbrg), VIDEO(NV12)},
+    {"delcoredenoise", VIDEO(I420), NULL},
+    {"delcoremotion draw-boxes=true settle-frames=0", VIDEO(NV12), NULL},
     {"delcorefir kernel=\"<0.1,-0.2,0.7,0.3,-0.15>\"", AUDIO(F32LE), NULL},
     {"delcorebiquad type=high-pass frequency=80 sections=2", AUDIO(S16LE), NULL},
     {"delcorebiquad type=notch frequency=50 q=20", AUDIO(F32LE), NULL},
@@ -40,8 +45,8 @@ static gsize input_size(const char *description)
     g_autoptr(GstCaps) caps = gst_caps_from_string(description);
     GstVideoInfo info;
 
-    if (g_str_has_prefix(description, "audio/"))
-        return AUDIO_BYTES;
+    if (!g_str_has_prefix(description, "video/x-raw"))
+        return OTHER_BYTES;
     g_assert_true(gst_video_info_from_caps(&info, caps));
     return info.size;
 }

@@ -28,11 +28,13 @@ test_version() {
     export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
     mkdir -p "$prefix/tools" && ln -sf ../bin/{orcc,gst-launch-1.0,gst-inspect-1.0} "$prefix/tools"
     PATH=$prefix/tools:$PATH
+    # Its GLib starts threads from a helper thread, which a test's child would lack.
+    [[ $1 != 1.14 ]] || export CK_FORK=no
     # The command does not use GStreamer. Old GLib's macros make a new compiler warn.
     configure "$build" -Dtools=disabled -Dorc=enabled -Dtests=enabled -Doptimization=1 \
         "-Dc_args=-isystem$prefix/include/glib-2.0" "-Dc_link_args=-Wl,-rpath,$prefix/lib"
     echo "GStreamer $(pkg-config --modversion gstreamer-1.0), Orc $(pkg-config --modversion orc-0.4)"
-    test_build "$build" "$(choose_tests 'rows|.*element.*' '.*')"
+    test_build "$build" "$(choose_tests 'rows|.*element.*|kernel-running' '.*')"
 }
 
 run_rig() {

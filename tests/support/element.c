@@ -66,6 +66,22 @@ GstHarness *test_harness_new(const char *description, const char *input_caps,
     return harness;
 }
 
+void test_set_property(gpointer element, const char *name, const char *text)
+{
+    /* Old versions write into the text of a list as they parse it. */
+    g_autofree char *copy = g_strdup(text);
+
+    gst_util_set_object_arg(element, name, copy);
+}
+
+gboolean test_has_stock(const char *name)
+{
+    if (gst_registry_check_feature_version(gst_registry_get(), name, 1, 0, 0))
+        return TRUE;
+    printf("1..0 # SKIP %s is not installed\n", name);
+    return FALSE;
+}
+
 TestFrame *test_harness_process(GstHarness *harness, const TestFrame *frame,
                                 const DelcoreVideoInfo *output)
 {

@@ -21,6 +21,12 @@ GstHarness *test_harness_new(const char *description, const char *input_caps,
                              const char *output_caps);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
 
+/* Sets a property from text. */
+void test_set_property(gpointer element, const char *name, const char *text);
+
+/* Whether a stock element is installed; if not, says that the test is skipped. */
+gboolean test_has_stock(const char *name);
+
 /* Pushes @frame and returns what comes out, which @output must describe. */
 TestFrame *test_harness_process(GstHarness *harness, const TestFrame *frame,
                                 const DelcoreVideoInfo *output);

@@ -22,11 +22,13 @@ ln -s /usr/lib/x86_64-linux-gnu/gstreamer-1.0/libgst{coreelements,video4linux2,v
     "$work"/parts/usr/lib/x86_64-linux-gnu/gstreamer-1.0/libgstkms.so /tmp/plugins
 export GST_PLUGIN_SYSTEM_PATH=/tmp/plugins
 export GST_PLUGIN_PATH=$build/gst GST_REGISTRY=/tmp/registry.bin GST_REGISTRY_FORK=no
-export CK_DEFAULT_TIMEOUT=600 CK_TAP_LOG_FILE_NAME=- CK_VERBOSITY=silent
+export CK_DEFAULT_TIMEOUT=120 CK_TAP_LOG_FILE_NAME=- CK_VERBOSITY=silent
 export DELCORE_COMMAND=$build/libdelcore/tools/delcore PYTHONDONTWRITEBYTECODE=1
 cd "$work/scratch"
-# Or the port would hand QEMU its own answers as commands.
-stty -F /dev/ttyS1 raw -echo
+# QEMU's monitor. An echo would hand it its own answers, and a last close can lose a command.
+exec 3<>/dev/ttyS1
+stty raw -echo <&3
+cat <&3 >monitor.log &
 
 # Cameras 0 and 1 have contiguous buffers, as the board's has; 1 is multi-planar; 2 is scattered.
 load vivid n_devs=3 node_types=1,1,1 multiplanar=1,2,1 num_inputs=1,1,1 input_types=0,0,0 \
