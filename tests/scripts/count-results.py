@@ -16,6 +16,10 @@ def count_program(result: str, tap: str) -> Counter[str]:
         elif re.match(r"(ok\b.*|1\.\.0\s*)# SKIP", line, re.IGNORECASE):
             counts["skipped"] += 1
             print(f"skipped: {line}")
+        elif line.startswith("# SKIP"):
+            # Check has no way to skip, and will call this case passed.
+            counts.update(skipped=1, passed=-1)
+            print(f"skipped: {line}")
         elif re.match(r"ok\b", line):
             counts["passed"] += 1
     # A crash or a time-out leaves no "not ok" line.

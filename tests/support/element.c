@@ -78,7 +78,7 @@ gboolean test_has_stock(const char *name)
 {
     if (gst_registry_check_feature_version(gst_registry_get(), name, 1, 0, 0))
         return TRUE;
-    printf("1..0 # SKIP %s is not installed\n", name);
+    printf("# SKIP %s is not installed\n", name);
     return FALSE;
 }
 
