@@ -121,7 +121,7 @@ static void make_plain_rgb32(Work *work, DelcoreRect rect)
 {
     const DebayerParams *params = work->params;
     const bool alpha_first = params->targets->components[0] == COMPONENT_ALPHA;
-    const int32_t last_colour = params->targets->components[alpha_first ? 3 : 2];
+    const int8_t last_colour = params->targets->components[alpha_first ? 3 : 2];
     const uint8_t *lines[3];
 
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {

@@ -88,7 +88,7 @@ guint delcore_motion_find_regions(Plane marks, DelcoreRect picture, guint minimu
                                   DelcoreRect *boxes)
 {
     const DelcoreRect cells = motion_count_cells(picture.width, picture.height);
-    g_autofree guint8 *unclaimed = g_malloc(area_of(cells));
+    g_autofree guint8 *unclaimed = g_malloc0(area_of(cells));
     g_autofree gint32 *pending = g_new(gint32, area_of(cells));
     const Search search = {cells, unclaimed, pending};
     guint count = 0;
