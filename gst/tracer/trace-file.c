@@ -16,7 +16,7 @@ struct TraceFile {
     char *path;
     FILE *stream;
     gint64 origin_ns;
-    GHashTable *named_lanes;
+    GHashTable *lane_ends; /* by thread number: when the last slice ended */
 };
 
 typedef struct {
@@ -68,7 +68,7 @@ TraceFile *trace_file_open(const char *path)
     TraceFile *file = g_new(TraceFile, 1);
 
     *file = (TraceFile){g_strdup(path), stream, g_get_monotonic_time() * 1000,
-                        g_hash_table_new(NULL, NULL)};
+                        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     fprintf(stream,
             "[{\"ph\":\"M\",\"name\":\"delcore_trace\",\"pid\":%u,\"tid\":0,"
             "\"args\":{\"version\":%d}}",
@@ -85,7 +85,7 @@ void trace_file_close(TraceFile *file)
 
     if (fclose(file->stream) != 0 || !written)
         complain(file->path);
-    g_hash_table_unref(file->named_lanes);
+    g_hash_table_unref(file->lane_ends);
     g_free(file->path);
     g_free(file);
 }
@@ -100,14 +100,20 @@ static void write_slice(const TraceFile *file, Slice slice, const char *element_
 {
     /* Viewers want thread numbers to differ across processes too. */
     const guint tid = (slice.lane + 1) * 10 + slice.group;
+    gint64 *lane_end = g_hash_table_lookup(file->lane_ends, GUINT_TO_POINTER(tid));
 
-    if (g_hash_table_add(file->named_lanes, GUINT_TO_POINTER(tid))) {
+    if (!lane_end) {
         g_autofree char *numbered =
             g_strdup_printf("%s %u", slice.group == GROUP_CORES ? "core" : "channel", slice.lane);
 
         write_name(file, "thread_name", slice.group, tid,
                    slice.group == GROUP_ELEMENTS ? element_name : numbered);
+        lane_end = g_new0(gint64, 1);
+        g_hash_table_insert(file->lane_ends, GUINT_TO_POINTER(tid), lane_end);
     }
+    /* A frame's jobs wait side by side, and viewers may drop slices that overlap. */
+    slice.start_ns = CLAMP(*lane_end, slice.start_ns, slice.end_ns);
+    *lane_end = slice.end_ns;
     fprintf(file->stream,
             ",\n{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" G_GINT64_FORMAT
             ",\"dur\":%" G_GINT64_FORMAT ",\"name\":",

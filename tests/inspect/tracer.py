@@ -74,11 +74,11 @@ def test_jobs_agree_with_stats():
         assert sum(e["args"]["bytes"] for e in jobs) == count["dma-bytes"] == 5 * 2 * FRAME_BYTES
         assert sum(e["args"]["bytes"] for e in transfers) == count["dma-bytes"]
         assert sum(e["dur"] for e in jobs) * 1000 == count["job-time-ns"]
-        assert sorted(e["dur"] for e in lanes[element]) == sorted(e["args"]["wait_us"] for e in jobs)
-        assert abs(wait_ms - sum(e["dur"] for e in lanes[element]) / 1e3) < 0.06
+        assert sorted(e["ts"] + e["dur"] for e in lanes[element]) == sorted(e["ts"] for e in jobs)
+        assert abs(wait_ms - sum(e["args"]["wait_us"] for e in jobs) / 1e3) < 0.06
         assert abs(run_ms - count["job-time-ns"] / 1e6) < 0.06 and megabytes == 4.6
-    for core in "core 0", "core 1":
-        assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in zip(lanes[core], lanes[core][1:])), core
+    for name, lane in lanes.items():
+        assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in zip(lane, lane[1:])), name
 
 
 def test_cpu_runs_and_names_in_bins():
