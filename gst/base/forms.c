@@ -103,22 +103,38 @@ GstCaps *gst_delcore_caps_to_plain(const GstCaps *caps, GstDelcoreForm forms)
     return plain;
 }
 
+static gboolean names_special_memory(const GstCapsFeatures *features)
+{
+    for (guint i = 0; i < gst_caps_features_get_size(features); i++) {
+        const char *name = gst_caps_features_get_nth(features, i);
+
+        if (g_str_has_prefix(name, "memory:") &&
+            !g_str_equal(name, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY))
+            return TRUE;
+    }
+    return gst_caps_features_is_any(features);
+}
+
+/* Features that name a meta are kept. */
 static void append_as_dmabuf(GstCaps *caps, const GstCaps *plain, GstDelcoreForm form)
 {
     for (guint i = 0; i < gst_caps_get_size(plain); i++) {
         g_autoptr(GstStructure) structure = gst_structure_copy(gst_caps_get_structure(plain, i));
 
         if (!g_str_has_prefix(gst_structure_get_name(structure), "video/") ||
-            !gst_caps_features_is_equal(gst_caps_get_features(plain, i),
-                                        GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
+            names_special_memory(gst_caps_get_features(plain, i)))
             continue;
         if (form == GST_DELCORE_FORM_DMA_DRM) {
             if (!rename_formats(structure, "format", "drm-format", to_drm_name))
                 continue;
             gst_structure_set(structure, "format", G_TYPE_STRING, "DMA_DRM", NULL);
         }
-        gst_caps_append_structure_full(caps, g_steal_pointer(&structure),
-                                       gst_caps_features_new(GST_CAPS_FEATURE_MEMORY_DMABUF, NULL));
+
+        GstCapsFeatures *features = gst_caps_features_copy(gst_caps_get_features(plain, i));
+
+        gst_caps_features_remove(features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+        gst_caps_features_add(features, GST_CAPS_FEATURE_MEMORY_DMABUF);
+        gst_caps_append_structure_full(caps, g_steal_pointer(&structure), features);
     }
 }
 
