@@ -3,6 +3,8 @@ kernel_runtime = files('runtime/runtime.c')
 kernel_planes = files('planes/rows.c')
 kernel_families = {
   'audio': kernel_runtime + files('audio/audio.c', 'audio/rows.c'),
+  'blend': kernel_runtime + kernel_planes + files(
+    'blend/blend.c', 'blend/cells.c', 'blend/over.c', 'blend/rows.c'),
   'convert': kernel_runtime + kernel_planes + files(
     'convert/colour.c', 'convert/convert.c', 'convert/fetch.c', 'convert/rows.c'),
   'filter': kernel_runtime + kernel_planes + files(
@@ -17,9 +19,9 @@ kernel_families = {
 user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c', 'user/user.c')
 
 # Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
-orc_folders = ['convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
-avx2_folders = ['audio', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
-neon_folders = ['convert', 'debayer', 'filter', 'planes']
+orc_folders = ['blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
+avx2_folders = ['audio', 'blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
+neon_folders = ['blend', 'convert', 'debayer', 'filter', 'planes']
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')
 kernel_host_sources += files('host/user.c', 'user/user.c')

@@ -23,12 +23,19 @@ plugin_sources = files(
   'elements/kernel.c',
   'elements/median.c',
   'elements/motion.c',
+  'elements/overlay.c',
   'elements/warp.c',
   'linkmon.c',
   'plugin.c',
   'tracer/trace-file.c',
   'tracer/tracer.c',
 )
+
+# GstVideoAggregator is public from this version on.
+has_compositor = gst_deps[0].version().version_compare('>= 1.16')
+if has_compositor
+  plugin_sources += files('elements/compositor-pad.c', 'elements/compositor.c')
+endif
 
 plugin = shared_module('gstdelcore', plugin_sources,
   dependencies: [delcore_dep, gst_deps, math_dep],

@@ -13,6 +13,9 @@ static const struct {
     {"delcorebalance", gst_delcore_balance_get_type},
     {"delcorebiquad", gst_delcore_biquad_get_type},
     {"delcoreblur", gst_delcore_blur_get_type},
+#if GST_CHECK_VERSION(1, 16, 0)
+    {"delcorecompositor", gst_delcore_compositor_get_type},
+#endif
     {"delcoreconvert", gst_delcore_convert_get_type},
     {"delcoreconvolve", gst_delcore_convolve_get_type},
     {"delcoredebayer", gst_delcore_debayer_get_type},
@@ -23,6 +26,7 @@ static const struct {
     {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {"delcoremedian", gst_delcore_median_get_type},
     {"delcoremotion", gst_delcore_motion_get_type},
+    {"delcoreoverlay", gst_delcore_overlay_get_type},
     {"delcorewarp", gst_delcore_warp_get_type},
     {NULL, NULL},
 };

@@ -1,6 +1,7 @@
 #include "dsp_kernels/host/kernels.h"
 
 #include "dsp_kernels/audio/audio.h"
+#include "dsp_kernels/blend/blend.h"
 #include "dsp_kernels/convert/convert.h"
 #include "dsp_kernels/debayer/debayer.h"
 #include "dsp_kernels/denoise/denoise.h"
@@ -13,6 +14,8 @@
 #include <delcore/error.h>
 
 DEFINE_FAMILY(audio, AudioRows, NULL, IF_AVX2(audio_rows_use_avx2), NULL)
+DEFINE_FAMILY(blend, BlendRows, IF_ORC(blend_rows_use_orc), IF_AVX2(blend_rows_use_avx2),
+              IF_NEON(blend_rows_use_neon))
 DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(convert_rows_use_avx2),
               IF_NEON(convert_rows_use_neon))
 DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_AVX2(filter_rows_use_avx2),
@@ -32,6 +35,7 @@ static const DelcoreKernel *const kernels[] = {
     &delcore_inversion_profile_kernel,
     /* Families of operations. */
     &audio_kernel,
+    &blend_kernel,
     &convert_kernel,
     &debayer_kernel,
     &denoise_kernel,

@@ -6,6 +6,7 @@
 GType gst_delcore_balance_get_type(void);
 GType gst_delcore_biquad_get_type(void);
 GType gst_delcore_blur_get_type(void);
+GType gst_delcore_compositor_get_type(void);
 GType gst_delcore_convert_get_type(void);
 GType gst_delcore_convolve_get_type(void);
 GType gst_delcore_debayer_get_type(void);
@@ -15,4 +16,5 @@ GType gst_delcore_fir_get_type(void);
 GType gst_delcore_kernel_get_type(void);
 GType gst_delcore_median_get_type(void);
 GType gst_delcore_motion_get_type(void);
+GType gst_delcore_overlay_get_type(void);
 GType gst_delcore_warp_get_type(void);

@@ -100,6 +100,35 @@ static DelcoreOp *new_motion(const DelcoreVideoInfo *input,
     return delcore_op_new_motion(input, &settings, error);
 }
 
+static DelcoreOp *new_compose(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                              GError **error)
+{
+    g_autoptr(DelcoreOp) op = delcore_op_new_compose(output, error);
+    DelcoreLayer layers[2];
+
+    delcore_layer_init(&layers[0], input);
+    layers[1] = layers[0];
+    layers[0].place = (DelcoreRect){10, 10, 420, 236};
+    layers[1].place.x = 300;
+    layers[1].alpha = 0.5;
+    return op && delcore_compose_set(op, DELCORE_BACKGROUND_CHECKER, layers, 2, error)
+               ? g_steal_pointer(&op)
+               : NULL;
+}
+
+static DelcoreOp *new_overlay(const DelcoreVideoInfo *input,
+                              G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    static const DelcoreMask mask = {.place = {21, 33, 200, 100}, .block_size = 12};
+    g_autoptr(DelcoreOp) op = delcore_op_new_overlay(input, error);
+    DelcoreLayer layer;
+
+    delcore_layer_init(&layer, input);
+    layer.place = (DelcoreRect){151, 75, 320, 180};
+    layer.premultiplied = TRUE;
+    return op && delcore_overlay_set(op, &mask, 1, &layer, 1, error) ? g_steal_pointer(&op) : NULL;
+}
+
 static DelcoreOp *new_warp(const DelcoreVideoInfo *input,
                            G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
 {
@@ -139,6 +168,8 @@ static const Operation operations[] = {
     {"debayer", new_debayer, 1, PICTURE(GRAY8, 640, 360), PICTURE(NV12, 640, 360)},
     {"denoise", new_denoise, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"motion", new_motion, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
+    {"compose", new_compose, 2, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
+    {"overlay", new_overlay, 2, PICTURE(BGRA, 640, 360), PICTURE(BGRA, 640, 360)},
 };
 
 typedef struct {

@@ -32,6 +32,12 @@ extern const BenchCase bench_cases[];
 /* Gives a delcorekernel what `delcore kernel new` writes. */
 void bench_use_example_kernel(GstElement *element);
 
+/* For a compositor: four inputs in quarters, and a second input half over the first. */
+void bench_arrange_mosaic(GstElement *element);
+void bench_arrange_fade(GstElement *element);
+/* Gives each frame the same caption, as a meta or through overlaycomposition's signal. */
+void bench_arrange_caption(GstElement *element);
+
 /* Something that makes one frame after another. */
 typedef struct Contender Contender;
 struct Contender {

@@ -9,8 +9,12 @@ element_tests = [
   'convert-clip',
   'dmabuf',
   'filter',
+  'overlay',
   'warp',
 ]
+if has_compositor
+  element_tests += 'compositor'
+endif
 foreach name : element_tests
   test('element-' + name,
     executable('test-element-' + name, name + '.c', dependencies: [element_test_dep, controller_dep]),

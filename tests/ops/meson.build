@@ -1,5 +1,6 @@
 op_tests = {
   'audio': ['audio.c'],
+  'compose': ['compose.c', 'compose-reference.c'],
   'convert': ['convert.c', 'convert-reference.c'],
   'debayer': ['debayer.c'],
   'denoise': ['denoise.c'],

@@ -1,5 +1,6 @@
 row_check_sources = files(
   'audio.c',
+  'blend.c',
   'camera.c',
   'check.c',
   'orc-watch.c',

@@ -5,6 +5,7 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjso
     gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
 demo_packages=(gstreamer1.0-libav)
 test_packages=(
+    gstreamer1.0-x fonts-dejavu-core
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     pciutils
     git groff-base

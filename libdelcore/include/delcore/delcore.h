@@ -4,6 +4,7 @@
 
 #include <delcore/audio.h>
 #include <delcore/buffer.h>
+#include <delcore/compose.h>
 #include <delcore/convert.h>
 #include <delcore/debayer.h>
 #include <delcore/denoise.h>

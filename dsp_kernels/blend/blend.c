@@ -1,0 +1,169 @@
+/* Chooses a tile's work, and does the kinds that need no change of grid. */
+#include "dsp_kernels/blend/work.h"
+
+void blend_take_components(BlendWork *work, BlendComponents *components)
+{
+    for (int32_t c = 0; c < N_COMPONENTS; c++)
+        components->of[c] = blend_take_row(work);
+}
+
+static int32_t count_fields(const Packing *packing)
+{
+    return packing->kind == PACKING_RGB16 ? 3 : packing->step;
+}
+
+uint32_t blend_list_components(const Packing *packing)
+{
+    uint32_t components = 0;
+
+    for (int32_t k = 0; k < count_fields(packing); k++)
+        components |= 1u << packing->components[k];
+    return components;
+}
+
+/* Packed 4:2:2 is luma and chroma in turn: @fields gets those two, and then chroma's two. */
+static void order_fields(const BlendWork *work, const Packing *packing,
+                         const BlendComponents *components, uint8_t **fields)
+{
+    const int32_t chroma = packing->components[0] == 0 ? 1 : 0;
+
+    if (packing->kind != PACKING_422) {
+        for (int32_t k = 0; k < count_fields(packing); k++)
+            fields[k] = components->of[packing->components[k]];
+        return;
+    }
+    fields[chroma] = work->pairs;
+    fields[1 - chroma] = components->of[0];
+    fields[2] = components->of[packing->components[chroma]];
+    fields[3] = components->of[packing->components[chroma + 2]];
+}
+
+void blend_unpack(const BlendWork *work, const Packing *packing, const BlendComponents *components,
+                  const uint8_t *in, int32_t n)
+{
+    const PlaneRows *rows = &work->rows->planes;
+    uint8_t *fields[4];
+
+    order_fields(work, packing, components, fields);
+    if (packing->kind == PACKING_RGB16) {
+        rows->split_rgb16(fields, in, n);
+    } else if (packing->kind == PACKING_422) {
+        rows->split2(fields, in, 2 * n);
+        rows->split2(fields + 2, work->pairs, n);
+    } else if (packing->step > 1) {
+        plane_rows_get_split(rows, packing->step)(fields, in, n);
+    } else {
+        rows->copy(components->of[packing->components[0]], in, n);
+    }
+}
+
+void blend_pack(const BlendWork *work, const Packing *packing, uint8_t *out,
+                const BlendComponents *components, int32_t n)
+{
+    const PlaneRows *rows = &work->rows->planes;
+    uint8_t *fields[4];
+    const uint8_t *const *ins = (const uint8_t *const *)fields;
+
+    order_fields(work, packing, components, fields);
+    if (packing->kind == PACKING_RGB16) {
+        rows->merge_rgb16(out, ins, n);
+    } else if (packing->kind == PACKING_422) {
+        rows->merge2(work->pairs, ins + 2, n);
+        rows->merge2(out, ins, 2 * n);
+    } else if (packing->step > 1) {
+        plane_rows_get_merge(rows, packing->step)(out, ins, n);
+    } else {
+        rows->copy(out, components->of[packing->components[0]], n);
+    }
+}
+
+static void copy_base(const BlendWork *work, const DelcoreView *base)
+{
+    const BlendParams *params = work->params;
+
+    for (int32_t plane = 0; plane <= params->packings[params->n_packings - 1].plane; plane++) {
+        const DelcoreView *from = &base[plane], *to = &work->output[plane];
+
+        for (intptr_t y = 0; y < to->window.height; y++)
+            work->rows->planes.copy(to->data + y * to->stride, from->data + y * from->stride,
+                                    to->window.width);
+    }
+}
+
+static void mix(BlendWork *work)
+{
+    const BlendParams *params = work->params;
+    uint8_t *weights = scratch_take(&work->scratch, 4 * work->row_size);
+
+    for (int32_t i = 0; i < params->n_packings; i++) {
+        const Packing *packing = &params->packings[i];
+        const DelcoreRect samples =
+            rect_subsample(work->inside, packing->x_shift, packing->y_shift);
+        const int32_t left = params->layer_origin.x >> packing->x_shift;
+        const int32_t top = params->layer_origin.y >> packing->y_shift;
+        const int32_t n = samples.width * packing->step;
+
+        work->rows->planes.fill(weights, params->opacity, n);
+        /* After an odd width, the second luma of the last four bytes is not the layer's. */
+        if (packing->kind == PACKING_422 && work->inside.width & 1)
+            weights[n - (packing->components[0] == 0 ? 2 : 1)] = 0;
+        for (int32_t y = samples.y; y < samples.y + samples.height; y++)
+            work->rows->mix(packing_address(packing, work->output, samples.x, y),
+                            packing_address(packing, work->layer, samples.x - left, y - top),
+                            weights, n);
+    }
+}
+
+static void straighten(BlendWork *work)
+{
+    const Packing *packing = work->params->packings;
+    const DelcoreRect rect = work->rect;
+    BlendComponents given, straight;
+
+    blend_take_components(work, &given);
+    blend_take_components(work, &straight);
+    straight.of[COMPONENT_ALPHA] = given.of[COMPONENT_ALPHA];
+    for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
+        blend_unpack(work, packing, &given, packing_address(packing, work->layer, rect.x, y),
+                     rect.width);
+        for (int32_t c = 0; c < 3; c++)
+            work->rows->divide(straight.of[c], given.of[c], given.of[COMPONENT_ALPHA],
+                               work->params->colours[0][c], rect.width);
+        blend_pack(work, packing, packing_address(packing, work->output, rect.x, y), &straight,
+                   rect.width);
+    }
+}
+
+void blend_process_tile(const DelcoreTile *tile)
+{
+    const BlendParams *params = tile->params;
+    const int32_t unit = params->mode == BLEND_AVERAGE ? params->cell_size : 1;
+    BlendWork work;
+
+    work.params = params;
+    work.rows = tile->rows;
+    work.layer = tile->views[params->has_base];
+    work.output = tile->views[params->has_base + params->has_layer];
+    work.rect = tile->rect;
+    work.inside = rect_intersect(tile->rect, params->place);
+    work.scratch = (Scratch){tile->scratch, 0};
+    work.row_size = blend_scratch_stride(tile->rect.width * unit);
+    work.pairs = blend_take_row(&work);
+
+    if (params->has_base)
+        copy_base(&work, tile->views[0]);
+    if (params->mode == BLEND_AVERAGE)
+        blend_average(&work);
+    else if (params->mode == BLEND_STRAIGHTEN)
+        straighten(&work);
+    else if (rect_is_empty(work.inside))
+        return;
+    else if (params->mode == BLEND_MIX)
+        mix(&work);
+    else if (params->mode == BLEND_OVER)
+        blend_over(&work);
+    else if (params->mode == BLEND_PAINT)
+        blend_paint(&work);
+}
+
+TILE_KERNEL_DEFINE(blend, BlendRows)

@@ -1,0 +1,114 @@
+#include "gst/elements/compositor-pad.h"
+
+#include "gst/base/settings.h"
+
+/* Subsampled YUV that the template does not offer, so it can mean nothing else. */
+#define M420_DISGUISE GST_VIDEO_FORMAT_NV61
+
+G_DEFINE_TYPE(GstDelcoreCompositorPad, gst_delcore_compositor_pad, GST_TYPE_VIDEO_AGGREGATOR_PAD)
+
+GstEvent *gst_delcore_compositor_pad_disguise_caps(GstEvent *event)
+{
+    GstCaps *caps;
+
+    if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS)
+        return event;
+    gst_event_parse_caps(event, &caps);
+
+    g_autoptr(GstCaps) disguised = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
+
+    if (gst_caps_is_empty(disguised))
+        return event;
+    if (!g_strcmp0(gst_structure_get_string(gst_caps_get_structure(disguised, 0), "format"),
+                   "M420"))
+        gst_caps_set_simple(disguised, "format", G_TYPE_STRING,
+                            gst_video_format_to_string(M420_DISGUISE), NULL);
+    gst_event_unref(event);
+    return gst_event_new_caps(disguised);
+}
+
+const GstDelcoreMedia *gst_delcore_compositor_pad_get_media(GstDelcoreCompositorPad *pad)
+{
+    GstVideoInfo *info = &pad->parent.info;
+
+    if (!info->finfo || GST_VIDEO_INFO_FORMAT(info) == GST_VIDEO_FORMAT_UNKNOWN)
+        return NULL;
+    if (gst_video_info_is_equal(info, &pad->described))
+        return &pad->media;
+
+    g_autoptr(GstCaps) caps = gst_video_info_to_caps(info);
+
+    if (GST_VIDEO_INFO_FORMAT(info) == M420_DISGUISE)
+        gst_caps_set_simple(caps, "format", G_TYPE_STRING, "M420", NULL);
+    gst_video_info_init(&pad->described);
+    if (!gst_delcore_media_from_caps(&pad->media, caps))
+        return NULL;
+    pad->described = *info;
+    return &pad->media;
+}
+
+static gint32 scale_side(gint32 side, gint numerator, gint denominator)
+{
+    return (gint32)CLAMP(gst_util_uint64_scale_int(side, numerator, denominator), 1, G_MAXINT32);
+}
+
+DelcoreLayer gst_delcore_compositor_pad_get_layer(GstDelcoreCompositorPad *pad, gint par_n,
+                                                  gint par_d)
+{
+    const GstVideoInfo *info = &pad->media.info;
+    DelcoreLayer layer;
+    DelcoreRect *place = &layer.place;
+    guint across, down;
+
+    delcore_layer_init(&layer, &pad->media.video);
+    GST_OBJECT_LOCK(pad);
+    *place = (DelcoreRect){pad->xpos, pad->ypos, pad->width > 0 ? pad->width : info->width,
+                           pad->height > 0 ? pad->height : info->height};
+    layer.alpha = pad->alpha;
+    GST_OBJECT_UNLOCK(pad);
+
+    /* The picture keeps its shape on other pixels; the height stays unless only the width fits. */
+    if (!gst_video_calculate_display_ratio(&across, &down, place->width, place->height, info->par_n,
+                                           info->par_d, par_n, par_d))
+        return layer;
+    if (place->height % down != 0 && place->width % across == 0)
+        place->height = scale_side(place->width, (gint)down, (gint)across);
+    else
+        place->width = scale_side(place->height, (gint)across, (gint)down);
+    return layer;
+}
+
+static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *value,
+                         GParamSpec *pspec)
+{
+    gst_delcore_setting_set(object, value, pspec);
+}
+
+static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value, GParamSpec *pspec)
+{
+    gst_delcore_setting_get(object, value, pspec);
+}
+
+static void gst_delcore_compositor_pad_class_init(GstDelcoreCompositorPadClass *klass)
+{
+    G_OBJECT_CLASS(klass)->set_property = set_property;
+    G_OBJECT_CLASS(klass)->get_property = get_property;
+#define INSTALL(member, kind, nick, blurb, ...)                                                    \
+    gst_delcore_setting_install(                                                                   \
+        G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreCompositorPad, member),                   \
+        g_param_spec_##kind(#member, nick, blurb, __VA_ARGS__, GST_DELCORE_CONTROLLABLE))
+    INSTALL(xpos, int, "X position", "Of the picture's left edge, in pixels", G_MININT, G_MAXINT,
+            0);
+    INSTALL(ypos, int, "Y position", "Of the picture's top edge, in pixels", G_MININT, G_MAXINT, 0);
+    INSTALL(width, int, "Width", "Pixels that the picture is scaled to (0 or less = its own)",
+            G_MININT, G_MAXINT, -1);
+    INSTALL(height, int, "Height", "Pixels that the picture is scaled to (0 or less = its own)",
+            G_MININT, G_MAXINT, -1);
+    INSTALL(alpha, double, "Alpha", "Opacity of the picture", 0, 1, 1);
+#undef INSTALL
+}
+
+static void gst_delcore_compositor_pad_init(GstDelcoreCompositorPad *self)
+{
+    gst_video_info_init(&self->described);
+}

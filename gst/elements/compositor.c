@@ -1,0 +1,406 @@
+#include "gst/base/engine.h"
+#include "gst/base/settings.h"
+#include "gst/elements/compositor-pad.h"
+#include "gst/elements/elements.h"
+
+#define DEFAULT_FRAME_RATE 25
+
+typedef GstVideoAggregatorClass GstDelcoreCompositorClass;
+typedef struct {
+    GstVideoAggregator parent;
+    GstDelcoreEngine engine;
+    DelcoreBackground background;
+
+    /* The aggregating thread's. */
+    GstDelcoreMedia output;
+    DelcoreOp *op;
+} GstDelcoreCompositor;
+
+static void child_proxy_init(GstChildProxyInterface *interface);
+
+G_DEFINE_TYPE_WITH_CODE(GstDelcoreCompositor, gst_delcore_compositor, GST_TYPE_VIDEO_AGGREGATOR,
+                        G_IMPLEMENT_INTERFACE(GST_TYPE_CHILD_PROXY, child_proxy_init))
+
+#define PARENT_CLASS GST_AGGREGATOR_CLASS(gst_delcore_compositor_parent_class)
+#define SELF(object) ((GstDelcoreCompositor *)(object))
+
+GST_DELCORE_DEFINE_ENUM(
+    GstDelcoreBackground, background, {DELCORE_BACKGROUND_CHECKER, "Checker pattern", "checker"},
+    {DELCORE_BACKGROUND_BLACK, "Black", "black"}, {DELCORE_BACKGROUND_WHITE, "White", "white"},
+    {DELCORE_BACKGROUND_TRANSPARENT, "Transparent, for further compositing", "transparent"})
+
+static GObject *get_child_by_index(GstChildProxy *proxy, guint index)
+{
+    GST_OBJECT_LOCK(proxy);
+
+    GObject *pad = g_list_nth_data(GST_ELEMENT(proxy)->sinkpads, index);
+
+    if (pad)
+        gst_object_ref(pad);
+    GST_OBJECT_UNLOCK(proxy);
+    return pad;
+}
+
+static guint get_children_count(GstChildProxy *proxy)
+{
+    GST_OBJECT_LOCK(proxy);
+
+    const guint count = GST_ELEMENT(proxy)->numsinkpads;
+
+    GST_OBJECT_UNLOCK(proxy);
+    return count;
+}
+
+static void child_proxy_init(GstChildProxyInterface *interface)
+{
+    interface->get_child_by_index = get_child_by_index;
+    interface->get_children_count = get_children_count;
+}
+
+static GstPad *request_new_pad(GstElement *element, GstPadTemplate *template, const char *name,
+                               const GstCaps *caps)
+{
+    GstPad *pad = GST_ELEMENT_CLASS(PARENT_CLASS)->request_new_pad(element, template, name, caps);
+
+    if (pad)
+        gst_child_proxy_child_added(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_OBJECT_NAME(pad));
+    return pad;
+}
+
+static void release_pad(GstElement *element, GstPad *pad)
+{
+    gst_child_proxy_child_removed(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_OBJECT_NAME(pad));
+    GST_ELEMENT_CLASS(PARENT_CLASS)->release_pad(element, pad);
+}
+
+static gboolean start(GstAggregator *base)
+{
+    return PARENT_CLASS->start(base) && gst_delcore_engine_start(&SELF(base)->engine);
+}
+
+static gboolean stop(GstAggregator *base)
+{
+    g_clear_pointer(&SELF(base)->op, delcore_op_free);
+    gst_delcore_engine_stop(&SELF(base)->engine);
+    return PARENT_CLASS->stop(base);
+}
+
+static gboolean sink_event(GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
+{
+    return PARENT_CLASS->sink_event(base, pad, gst_delcore_compositor_pad_disguise_caps(event));
+}
+
+/* Jobs convert anything, so an input owes nothing to the output or to the other inputs. */
+static gboolean sink_query(GstAggregator *base, GstAggregatorPad *pad, GstQuery *query)
+{
+    g_autoptr(GstCaps) all = gst_pad_get_pad_template_caps(GST_PAD(pad));
+    GstCaps *asked;
+
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS) {
+        gst_query_parse_accept_caps(query, &asked);
+        gst_query_set_accept_caps_result(query, gst_caps_can_intersect(asked, all));
+        return TRUE;
+    }
+    if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS)
+        return PARENT_CLASS->sink_query(base, pad, query);
+    gst_query_parse_caps(query, &asked);
+
+    g_autoptr(GstCaps) result =
+        asked ? gst_caps_intersect_full(asked, all, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(all);
+
+    gst_query_set_caps_result(query, result);
+    return TRUE;
+}
+
+/* Inputs with alpha come first, so that it is kept; then the format with the most pixels. */
+static gint64 weigh_format(GstElement *element, const GstDelcoreMedia *candidate)
+{
+    gint64 weight = GST_VIDEO_INFO_HAS_ALPHA(&candidate->info) ? G_MAXINT64 / 2 : 0;
+
+    for (const GList *item = element->sinkpads; item; item = item->next) {
+        const GstDelcoreMedia *media = gst_delcore_compositor_pad_get_media(item->data);
+
+        if (media && media->video.format == candidate->video.format)
+            weight += media->video.width * media->video.height;
+    }
+    return weight;
+}
+
+/* Narrows *@caps to the value that @wish has for @field, if they allow it. */
+static gboolean prefer(GstCaps **caps, const GstStructure *wish, const char *field)
+{
+    if (!gst_structure_has_field(wish, field))
+        return FALSE;
+
+    g_autoptr(GstCaps) filter = gst_caps_new_empty_simple("video/x-raw");
+
+    gst_caps_set_value(filter, field, gst_structure_get_value(wish, field));
+
+    g_autoptr(GstCaps) narrowed = gst_caps_intersect_full(*caps, filter, GST_CAPS_INTERSECT_FIRST);
+
+    return !gst_caps_is_empty(narrowed) && gst_caps_replace(caps, narrowed);
+}
+
+static GstCaps *choose_format(GstVideoAggregator *base, GstCaps *allowed)
+{
+    GstCaps *best = gst_caps_ref(allowed);
+    gint64 best_weight = 0;
+
+    GST_OBJECT_LOCK(base);
+    for (const GList *item = GST_ELEMENT(base)->sinkpads; item; item = item->next) {
+        const GstDelcoreMedia *media = gst_delcore_compositor_pad_get_media(item->data);
+        const gint64 weight = media ? weigh_format(GST_ELEMENT(base), media) : 0;
+
+        if (weight <= best_weight)
+            continue;
+
+        GstVideoInfo info = media->info;
+        g_autoptr(GstCaps) own = gst_video_info_to_caps(&info);
+        g_autoptr(GstCaps) candidate = gst_caps_ref(allowed);
+        GstStructure *wish = gst_caps_get_structure(own, 0);
+
+        gst_structure_set(wish, "format", G_TYPE_STRING,
+                          delcore_format_get_name(media->video.format), NULL);
+        if (!prefer(&candidate, wish, "format"))
+            continue;
+        prefer(&candidate, wish, "colorimetry");
+        prefer(&candidate, wish, "chroma-site");
+        gst_caps_replace(&best, candidate);
+        best_weight = weight;
+    }
+    GST_OBJECT_UNLOCK(base);
+    return best;
+}
+
+static GstCaps *update_caps(GstVideoAggregator *base, GstCaps *allowed)
+{
+    const GstDelcoreForm forms = gst_delcore_engine_get_output_forms(&SELF(base)->engine, allowed);
+
+    for (guint form = GST_DELCORE_FORM_PLAIN; form & forms; form <<= 1) {
+        g_autoptr(GstCaps) choices = gst_delcore_caps_to_plain(allowed, form);
+
+        if (gst_caps_is_empty(choices))
+            continue;
+
+        g_autoptr(GstCaps) chosen = choose_format(base, choices);
+
+        return gst_delcore_caps_from_plain(chosen, form);
+    }
+    return gst_caps_new_empty();
+}
+
+/* The canvas holds every input, at the rate of the fastest. */
+static GstCaps *fixate_src_caps(GstAggregator *base, GstCaps *caps)
+{
+    gint par_n = 1, par_d = 1, fps_n = 0, fps_d = 1;
+    gint64 right = 1, bottom = 1;
+
+    caps = gst_caps_make_writable(gst_caps_truncate(caps));
+
+    GstStructure *structure = gst_caps_get_structure(caps, 0);
+
+    if (gst_structure_has_field(structure, "pixel-aspect-ratio")) {
+        gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", 1, 1);
+        gst_structure_get_fraction(structure, "pixel-aspect-ratio", &par_n, &par_d);
+    }
+    GST_OBJECT_LOCK(base);
+    for (const GList *item = GST_ELEMENT(base)->sinkpads; item; item = item->next) {
+        const GstDelcoreMedia *media = gst_delcore_compositor_pad_get_media(item->data);
+
+        if (!media)
+            continue;
+
+        const DelcoreRect place =
+            gst_delcore_compositor_pad_get_layer(item->data, par_n, par_d).place;
+
+        right = MAX(right, (gint64)MAX(place.x, 0) + place.width);
+        bottom = MAX(bottom, (gint64)MAX(place.y, 0) + place.height);
+        if (gst_util_fraction_compare(media->info.fps_n, media->info.fps_d, fps_n, fps_d) > 0) {
+            fps_n = media->info.fps_n;
+            fps_d = media->info.fps_d;
+        }
+    }
+    GST_OBJECT_UNLOCK(base);
+    gst_structure_fixate_field_nearest_int(structure, "width", (gint)MIN(right, G_MAXINT));
+    gst_structure_fixate_field_nearest_int(structure, "height", (gint)MIN(bottom, G_MAXINT));
+    gst_structure_fixate_field_nearest_fraction(structure, "framerate",
+                                                fps_n ? fps_n : DEFAULT_FRAME_RATE, fps_d);
+    return gst_caps_fixate(caps);
+}
+
+/* What the base class does for new caps, for a format that it cannot parse. */
+static void take_unknown_format(GstAggregator *base, const GstVideoInfo *info)
+{
+    GstVideoInfo *current = &GST_VIDEO_AGGREGATOR(base)->info;
+    GstSegment *segment = &GST_AGGREGATOR_PAD(base->srcpad)->segment;
+    const GstClockTime latency =
+        info->fps_n ? gst_util_uint64_scale_int(GST_SECOND, info->fps_d, info->fps_n) : 0;
+
+    /* Its timestamps come from a count of frames, which only a flush restarts. */
+    if (current->fps_n != info->fps_n || current->fps_d != info->fps_d) {
+        const guint64 position = segment->position;
+
+        PARENT_CLASS->flush(base);
+        segment->position = position;
+    }
+    GST_OBJECT_LOCK(base);
+    *current = *info;
+    GST_OBJECT_UNLOCK(base);
+    gst_aggregator_set_latency(base, latency, latency);
+}
+
+static gboolean negotiated_src_caps(GstAggregator *base, GstCaps *caps)
+{
+    GstDelcoreCompositor *self = SELF(base);
+    GstDelcoreMedia output;
+
+    if (!gst_delcore_media_from_caps(&output, caps))
+        return FALSE;
+    if (self->op && !gst_delcore_media_is_same_picture(&output, &self->output))
+        g_clear_pointer(&self->op, delcore_op_free);
+    self->output = output;
+    if (output.kind == GST_DELCORE_MEDIA_VIDEO && output.form != GST_DELCORE_FORM_DMA_DRM)
+        return PARENT_CLASS->negotiated_src_caps(base, caps);
+    take_unknown_format(base, &output.info);
+    return TRUE;
+}
+
+static gboolean propose_allocation(GstAggregator *base, G_GNUC_UNUSED GstAggregatorPad *pad,
+                                   G_GNUC_UNUSED GstQuery *decide_query, GstQuery *query)
+{
+    return gst_delcore_engine_propose_allocation(&SELF(base)->engine, query);
+}
+
+static gboolean decide_allocation(GstAggregator *base, GstQuery *query)
+{
+    return gst_delcore_engine_decide_allocation(&SELF(base)->engine, query) &&
+           PARENT_CLASS->decide_allocation(base, query);
+}
+
+static gboolean is_gap(GstBuffer *buffer)
+{
+    return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}
+
+static void release_operand(gpointer operand)
+{
+    gst_buffer_unref(((GstDelcoreOperand *)operand)->buffer);
+}
+
+/* The base class keeps the pads in the order of their zorder, and releases none meanwhile. */
+static GstFlowReturn aggregate_frames(GstVideoAggregator *base, GstBuffer *output)
+{
+    GstDelcoreCompositor *self = SELF(base);
+    g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(GstDelcoreOperand));
+    g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(DelcoreLayer));
+    g_autoptr(GError) error = NULL;
+
+    g_array_set_clear_func(inputs, release_operand);
+    GST_OBJECT_LOCK(self);
+
+    const DelcoreBackground background = self->background;
+
+    for (const GList *item = GST_ELEMENT(self)->sinkpads; item; item = item->next) {
+        GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer(item->data);
+        const GstDelcoreMedia *media = gst_delcore_compositor_pad_get_media(item->data);
+
+        if (!buffer || !media || is_gap(buffer))
+            continue;
+
+        const GstDelcoreOperand input = {gst_buffer_ref(buffer), media};
+        const DelcoreLayer layer = gst_delcore_compositor_pad_get_layer(
+            item->data, self->output.info.par_n, self->output.info.par_d);
+
+        g_array_append_val(inputs, input);
+        g_array_append_val(layers, layer);
+    }
+    GST_OBJECT_UNLOCK(self);
+
+    if (!self->op)
+        self->op = delcore_op_new_compose(&self->output.video, &error);
+    if (!self->op || !delcore_compose_set(self->op, background, (const DelcoreLayer *)layers->data,
+                                          layers->len, &error)) {
+        gst_delcore_engine_post_error(&self->engine, error);
+        return GST_FLOW_ERROR;
+    }
+    return gst_delcore_engine_run(&self->engine, self->op, (const GstDelcoreOperand *)inputs->data,
+                                  inputs->len, (GstDelcoreOperand){output, &self->output});
+}
+
+static GstFlowReturn aggregate(GstAggregator *base, gboolean timeout)
+{
+    const GstFlowReturn flow = PARENT_CLASS->aggregate(base, timeout);
+
+    if (flow == GST_FLOW_EOS)
+        g_object_notify(G_OBJECT(base), "stats"); /* which gst-launch-1.0 -v prints */
+    return flow;
+}
+
+static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *value,
+                         GParamSpec *pspec)
+{
+    gst_delcore_setting_set(object, value, pspec);
+}
+
+static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value, GParamSpec *pspec)
+{
+    gst_delcore_engine_get_property(&SELF(object)->engine, value, pspec);
+}
+
+static void finalize(GObject *object)
+{
+    gst_delcore_settings_clear(object);
+    G_OBJECT_CLASS(PARENT_CLASS)->finalize(object);
+}
+
+static void describe(GstElementClass *klass)
+{
+    g_autoptr(GstCaps) plain =
+        gst_caps_from_string(GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
+    g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(plain, GST_DELCORE_FORM_ANY);
+
+    gst_element_class_set_static_metadata(
+        klass, "DELcore compositor", "Filter/Editor/Video/Compositor/Hardware",
+        "Scales, converts and blends several streams into one", "The gst-delcore authors");
+    gst_element_class_add_pad_template(
+        klass, gst_pad_template_new_with_gtype("sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, caps,
+                                               gst_delcore_compositor_pad_get_type()));
+    gst_element_class_add_pad_template(
+        klass, gst_pad_template_new_with_gtype("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps,
+                                               GST_TYPE_AGGREGATOR_PAD));
+}
+
+static void gst_delcore_compositor_class_init(GstDelcoreCompositorClass *klass)
+{
+    GObjectClass *object_class = G_OBJECT_CLASS(klass);
+    GstAggregatorClass *base_class = GST_AGGREGATOR_CLASS(klass);
+
+    object_class->set_property = set_property;
+    object_class->get_property = get_property;
+    object_class->finalize = finalize;
+    gst_delcore_engine_install_properties(object_class,
+                                          G_STRUCT_OFFSET(GstDelcoreCompositor, engine));
+    gst_delcore_setting_install(
+        object_class, G_STRUCT_OFFSET(GstDelcoreCompositor, background),
+        g_param_spec_enum("background", "Background", "What shows where no input does",
+                          background_get_type(), DELCORE_BACKGROUND_CHECKER, GST_DELCORE_LIVE));
+    describe(GST_ELEMENT_CLASS(klass));
+    GST_ELEMENT_CLASS(klass)->request_new_pad = request_new_pad;
+    GST_ELEMENT_CLASS(klass)->release_pad = release_pad;
+    base_class->start = start;
+    base_class->stop = stop;
+    base_class->sink_event = sink_event;
+    base_class->sink_query = sink_query;
+    base_class->fixate_src_caps = fixate_src_caps;
+    base_class->negotiated_src_caps = negotiated_src_caps;
+    base_class->propose_allocation = propose_allocation;
+    base_class->decide_allocation = decide_allocation;
+    base_class->aggregate = aggregate;
+    klass->update_caps = update_caps;
+    klass->aggregate_frames = aggregate_frames;
+}
+
+static void gst_delcore_compositor_init(GstDelcoreCompositor *self)
+{
+    self->engine.element = GST_ELEMENT(self);
+}

@@ -1,0 +1,68 @@
+/* Several pictures on one canvas, and masks and pictures over a frame. */
+#ifndef DELCORE_COMPOSE_H
+#define DELCORE_COMPOSE_H
+
+#include <delcore/convert.h>
+
+G_BEGIN_DECLS
+
+/** The longest side that a layer may be scaled to. */
+#define DELCORE_MAX_LAYER_SIZE (2 * DELCORE_MAX_SIZE)
+/** The longest side of the blocks of a pixelated mask. */
+#define DELCORE_MAX_BLOCK_SIZE 64
+
+/** One picture and its place. Start from delcore_layer_init(). */
+typedef struct {
+    DelcoreVideoInfo info;
+    DelcoreRect place; /**< the picture is scaled to it; it may reach beyond the canvas */
+    DelcoreMethod method;
+    gdouble alpha;          /**< 0 to 1; multiplies the picture's own */
+    gboolean premultiplied; /**< its colours have been multiplied by its own alpha */
+    guint64 id; /**< unless 0, an overlay takes layers with the same id to have the same pixels */
+    gpointer reserved[4];
+} DelcoreLayer;
+
+/** Sets an opaque layer of @info's size in the corner, scaled by DELCORE_METHOD_BILINEAR2. */
+DELCORE_API void delcore_layer_init(DelcoreLayer *layer, const DelcoreVideoInfo *info);
+
+/** What lies under a composition's layers, as compositor's. */
+typedef enum {
+    DELCORE_BACKGROUND_CHECKER,
+    DELCORE_BACKGROUND_BLACK,
+    DELCORE_BACKGROUND_WHITE,
+    DELCORE_BACKGROUND_TRANSPARENT, /**< every byte is 0 */
+} DelcoreBackground;
+
+/** Makes a composition, at first of no layers on a checkerboard. It takes an input for each. */
+DELCORE_API DelcoreOp *delcore_op_new_compose(const DelcoreVideoInfo *output, GError **error);
+
+/**
+ * Sets what a composition shows, the lowest layer first. Where the output's chroma is subsampled,
+ * a layer moves right and down onto its grid. Setting the same again costs nothing.
+ */
+DELCORE_API gboolean delcore_compose_set(DelcoreOp *op, DelcoreBackground background,
+                                         const DelcoreLayer *layers, guint n_layers,
+                                         GError **error);
+
+/** A part of a frame to hide. Members that are not needed may be left zero. */
+typedef struct {
+    DelcoreRect place; /**< widened to whole chroma samples; it may reach beyond the frame */
+    gint32 block_size; /**< of pixelation: even, up to DELCORE_MAX_BLOCK_SIZE. 0 fills instead */
+    guint32 color;     /**< of a fill, as 0xRRGGBB */
+    gpointer reserved[2];
+} DelcoreMask;
+
+/**
+ * Makes an overlay, at first of nothing. Its inputs are the frame and then each layer's picture.
+ * If the output is that frame, only what is covered is touched.
+ */
+DELCORE_API DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error);
+
+/** Sets what an overlay draws: the masks in order, then the layers. */
+DELCORE_API gboolean delcore_overlay_set(DelcoreOp *op, const DelcoreMask *masks, guint n_masks,
+                                         const DelcoreLayer *layers, guint n_layers,
+                                         GError **error);
+
+G_END_DECLS
+
+#endif

@@ -1,0 +1,378 @@
+#include "libdelcore/ops/canvas.h"
+
+#include "dsp_kernels/blend/blend.h"
+
+#include <string.h>
+
+#define CELL_WIDTH 8
+#define CELL_HEIGHT 2
+
+typedef struct {
+    DelcorePass pass;
+    DelcoreSurface ports[DELCORE_MAX_PORTS];
+} Step;
+
+static void step_clear(gpointer step)
+{
+    delcore_pass_clear(&((Step *)step)->pass);
+}
+
+void delcore_canvas_init(DelcoreCanvas *canvas, const DelcoreVideoInfo *info)
+{
+    *canvas = (DelcoreCanvas){.info = *info, .steps = g_array_new(FALSE, FALSE, sizeof(Step))};
+    g_array_set_clear_func(canvas->steps, step_clear);
+}
+
+void delcore_canvas_clear(DelcoreCanvas *canvas)
+{
+    g_array_unref(canvas->steps);
+    delcore_store_clear(&canvas->saved);
+    delcore_store_clear(&canvas->converted);
+    delcore_store_clear(&canvas->premultiplied);
+}
+
+void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreStream *stream)
+{
+    g_array_set_size(canvas->steps, 0);
+    canvas->saves = delcore_stream_get_device(stream) != NULL;
+}
+
+gboolean delcore_canvas_run(DelcoreCanvas *canvas, DelcoreStream *stream,
+                            const DelcoreFrame *inputs, const DelcoreFrame *output, GError **error)
+{
+    for (guint i = 0; i < canvas->steps->len; i++) {
+        Step *step = &g_array_index(canvas->steps, Step, i);
+        const guint last = step->pass.n_inputs;
+        const DelcoreFrame *frames[DELCORE_MAX_PORTS];
+
+        if (step->ports[last].store)
+            delcore_stream_reserve_store(stream, step->ports[last].store,
+                                         &step->pass.layouts[last]);
+        for (guint k = 0; k <= last; k++) {
+            const DelcoreSurface *port = &step->ports[k];
+
+            if (port->store)
+                frames[k] = &port->store->frame;
+            else
+                frames[k] = port->input == DELCORE_SURFACE_OUTPUT ? output : &inputs[port->input];
+        }
+        if (!delcore_stream_run_pass(stream, &step->pass, frames, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+DelcoreRect delcore_canvas_clip(const DelcoreCanvas *canvas, DelcoreRect place)
+{
+    const gint32 width = canvas->info.width, height = canvas->info.height;
+    const DelcoreRect clipped =
+        rect_from_edges(CLAMP(place.x, 0, width), CLAMP(place.y, 0, height),
+                        (gint32)CLAMP((gint64)place.x + place.width, 0, width),
+                        (gint32)CLAMP((gint64)place.y + place.height, 0, height));
+
+    return rect_is_empty(clipped) ? (DelcoreRect){0} : clipped;
+}
+
+static DelcoreRect widen(const DelcoreCanvas *canvas, DelcoreRect rect, gint32 x_unit,
+                         gint32 y_unit)
+{
+    if (rect_is_empty(rect))
+        return rect;
+    return rect_intersect(rect_from_edges(rect.x & -x_unit, rect.y & -y_unit,
+                                          round_up(rect.x + rect.width, x_unit),
+                                          round_up(rect.y + rect.height, y_unit)),
+                          delcore_video_info_get_stored_area(&canvas->info));
+}
+
+DelcoreRect delcore_canvas_round_out(const DelcoreCanvas *canvas, DelcoreRect rect)
+{
+    return widen(canvas, rect, CELL_WIDTH, CELL_HEIGHT);
+}
+
+DelcoreRect delcore_canvas_round_in(const DelcoreCanvas *canvas, DelcoreRect rect)
+{
+    const DelcoreRect stored = delcore_video_info_get_stored_area(&canvas->info);
+    const gint32 right = rect.x + rect.width, bottom = rect.y + rect.height;
+
+    return rect_from_edges(round_up(rect.x, CELL_WIDTH), round_up(rect.y, CELL_HEIGHT),
+                           right == canvas->info.width ? stored.width : right & -CELL_WIDTH,
+                           bottom == canvas->info.height ? stored.height : bottom & -CELL_HEIGHT);
+}
+
+static DelcoreRect shift(DelcoreRect rect, gint32 x, gint32 y)
+{
+    return (DelcoreRect){rect.x - x, rect.y - y, rect.width, rect.height};
+}
+
+static void find_windows(const Packing *packings, gint32 n_packings, DelcoreRect rect,
+                         BlendOrigin origin, DelcoreRect *windows)
+{
+    const DelcoreRect pixels = shift(rect, origin.x, origin.y);
+
+    packings_cover(packings, n_packings, pixels, 0, pixels, windows);
+}
+
+static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
+{
+    const BlendParams *params = pass->params;
+    const DelcoreRect inside = rect_intersect(tile->rect, params->place);
+    const Packing *packings = params->packings, *pixel = &params->layer_packing;
+    const gint32 n = params->n_packings;
+    DelcoreRect *layer = tile->windows[params->has_base], *output = tile->windows[pass->n_inputs];
+
+    if (params->mode == BLEND_AVERAGE) {
+        find_windows(packings, n, blend_cells_to_pixels(params, tile->rect), params->layer_origin,
+                     layer);
+        find_windows(pixel, 1, tile->rect, params->output_origin, output);
+        tile->scratch_size =
+            BLEND_SCRATCH_ROWS * blend_scratch_stride(tile->rect.width * params->cell_size);
+        return;
+    }
+    tile->scratch_size = BLEND_SCRATCH_ROWS * blend_scratch_stride(tile->rect.width);
+    find_windows(packings, n, tile->rect, params->output_origin, output);
+    if (params->has_base)
+        find_windows(packings, n, tile->rect, params->base_origin, tile->windows[0]);
+    if (!params->has_layer || rect_is_empty(inside))
+        return;
+    if (params->mode == BLEND_PAINT)
+        find_windows(pixel, 1, blend_find_cells(inside, params->cell_size), params->layer_origin,
+                     layer);
+    else if (params->mode == BLEND_OVER)
+        find_windows(pixel, 1, inside, params->layer_origin, layer);
+    else
+        find_windows(packings, n, inside, params->layer_origin, layer);
+}
+
+static BlendParams *new_params(BlendMode mode, const DelcoreVideoInfo *canvas, DelcoreRect place)
+{
+    const DelcoreFormatInfo *format = delcore_format_get_info(canvas->format);
+    BlendParams *params = g_new0(BlendParams, 1);
+
+    params->mode = mode;
+    params->width = canvas->width;
+    params->height = canvas->height;
+    params->x_shift = format->x_shift;
+    params->y_shift = format->y_shift;
+    params->n_packings = format->n_packings;
+    memcpy(params->packings, format->packings, sizeof params->packings);
+    params->place = place;
+    return params;
+}
+
+static BlendOrigin add_port(Step *step, guint port, const DelcoreSurface *surface)
+{
+    step->ports[port] = *surface;
+    step->pass.layouts[port] = delcore_video_info_get_layout(&surface->info);
+    return (BlendOrigin){surface->x, surface->y};
+}
+
+/* Takes @params. @base and @layer may be NULL. */
+static void add_blend(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect area,
+                      const DelcoreSurface *base, const DelcoreSurface *layer,
+                      const DelcoreSurface *output)
+{
+    const gboolean averages = params->mode == BLEND_AVERAGE;
+    Step step = {.pass = {.kernel = delcore_kernel_find("blend"),
+                          .n_outputs = 1,
+                          .area = area,
+                          .align_x = averages ? 1 : CELL_WIDTH,
+                          .align_y = averages ? 1 : CELL_HEIGHT,
+                          .cpu_tile_height = averages ? 2 : 0,
+                          .describe_tile = describe_tile,
+                          .params = params,
+                          .params_size = sizeof *params}};
+
+    params->has_base = base != NULL;
+    params->has_layer = layer != NULL;
+    if (base)
+        params->base_origin = add_port(&step, step.pass.n_inputs++, base);
+    if (layer)
+        params->layer_origin = add_port(&step, step.pass.n_inputs++, layer);
+    params->output_origin = add_port(&step, step.pass.n_inputs, output);
+    if (averages || layer)
+        params->layer_packing =
+            delcore_format_get_info((averages ? output : layer)->info.format)->packings[0];
+    g_array_append_val(canvas->steps, step);
+}
+
+static DelcoreSurface get_output(const DelcoreCanvas *canvas)
+{
+    return (DelcoreSurface){.input = DELCORE_SURFACE_OUTPUT, .info = canvas->info};
+}
+
+static DelcoreSurface get_store(DelcoreStore *store, DelcoreVideoInfo like, DelcoreRect part)
+{
+    like.width = part.width;
+    like.height = part.height;
+    return (DelcoreSurface){.store = store, .info = like, .x = part.x, .y = part.y};
+}
+
+/* Adds a pass that changes @area of the output, and what it takes to redo it. */
+static void add_change(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect area,
+                       const DelcoreSurface *layer)
+{
+    const DelcoreSurface output = get_output(canvas);
+    const DelcoreSurface saved = get_store(&canvas->saved, canvas->info, area);
+    const gboolean replaces_all = params->mode == BLEND_PAINT && rect_equal(params->place, area);
+    const gboolean saves = canvas->saves && !replaces_all;
+
+    if (saves)
+        add_blend(canvas, new_params(BLEND_COPY, &canvas->info, area), area, &output, NULL, &saved);
+    add_blend(canvas, params, area, saves ? &saved : NULL, layer, &output);
+}
+
+void delcore_canvas_copy(DelcoreCanvas *canvas, gint input)
+{
+    const DelcoreRect area = delcore_video_info_get_stored_area(&canvas->info);
+    const DelcoreSurface from = {.input = input, .info = canvas->info}, to = get_output(canvas);
+
+    add_blend(canvas, new_params(BLEND_COPY, &canvas->info, area), area, &from, NULL, &to);
+}
+
+static BlendParams *new_paint_params(const DelcoreCanvas *canvas, DelcoreRect place,
+                                     gint32 cell_size)
+{
+    BlendParams *params = new_params(BLEND_PAINT, &canvas->info, place);
+
+    params->place = widen(canvas, place, 1 << params->x_shift, 1 << params->y_shift);
+    params->cell_size = cell_size ? cell_size : DELCORE_MAX_SIZE;
+    return params;
+}
+
+void delcore_canvas_paint(DelcoreCanvas *canvas, DelcoreRect place, gint32 cell_size,
+                          const guint8 colours[2][N_COMPONENTS])
+{
+    BlendParams *params = new_paint_params(canvas, place, cell_size);
+
+    memcpy(params->colours, colours, sizeof params->colours);
+    add_change(canvas, params, delcore_canvas_round_out(canvas, place), NULL);
+}
+
+void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 block_size)
+{
+    const DelcoreRect cells = blend_find_cells(place, block_size);
+    const DelcoreSurface output = get_output(canvas);
+    const DelcoreSurface means =
+        get_store(&canvas->converted, (DelcoreVideoInfo){.format = DELCORE_FORMAT_RGBA}, cells);
+    BlendParams *params = new_params(BLEND_AVERAGE, &canvas->info, cells);
+
+    params->cell_size = block_size;
+    add_blend(canvas, params, cells, NULL, &output, &means);
+    add_change(canvas, new_paint_params(canvas, place, block_size),
+               delcore_canvas_round_out(canvas, place), &means);
+}
+
+/* Makes @area of @target, or all of it if that is NULL. */
+static void add_conversion(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
+                           const DelcoreSurface *target, const DelcoreRect *area)
+{
+    DelcoreConvertSettings settings;
+
+    delcore_convert_settings_init(&settings);
+    settings.method = layer->method;
+    settings.picture = shift(layer->place, target->x, target->y);
+
+    g_autoptr(DelcoreOp) op = delcore_op_new_convert(&layer->info, &target->info, &settings, NULL);
+    Step step = {op->pass, {{.input = input}, *target}};
+
+    op->pass = (DelcorePass){0};
+    if (area)
+        step.pass.area = *area;
+    g_array_append_val(canvas->steps, step);
+}
+
+void delcore_canvas_put_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
+                              DelcoreRect area)
+{
+    const DelcoreSurface output = get_output(canvas);
+
+    add_conversion(canvas, layer, input, &output, &area);
+}
+
+/* The canvas's colours at full resolution, with alpha. */
+static DelcoreVideoInfo get_layer_colours(const DelcoreCanvas *canvas, const DelcoreLayer *layer)
+{
+    const DelcoreFamily family = delcore_format_get_info(canvas->info.format)->family;
+    DelcoreVideoInfo info = canvas->info;
+
+    info.format = family == DELCORE_FAMILY_RGB ? DELCORE_FORMAT_BGRA : DELCORE_FORMAT_AYUV;
+    if (family == DELCORE_FAMILY_GRAY && info.range == DELCORE_RANGE_DEFAULT)
+        info.range = DELCORE_RANGE_FULL;
+    /* Grey is the luma of whichever YUV it meets. */
+    if (family == DELCORE_FAMILY_GRAY &&
+        delcore_format_get_info(layer->info.format)->family == DELCORE_FAMILY_YUV)
+        info.matrix = layer->info.matrix;
+    return info;
+}
+
+DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer,
+                                            gint input, DelcoreRect part, DelcoreStore *store)
+{
+    const DelcoreSurface prepared = get_store(store, get_layer_colours(canvas, layer), part);
+    DelcoreSurface from = prepared, to = prepared;
+
+    if (!layer->premultiplied) {
+        add_conversion(canvas, layer, input, &prepared, NULL);
+        return prepared;
+    }
+    /* Scaled while it is premultiplied, so that its edges keep their colour. */
+    from.store = &canvas->premultiplied;
+    add_conversion(canvas, layer, input, &from, NULL);
+
+    const DelcoreRect all = {0, 0, part.width, part.height};
+    BlendParams *params = new_params(BLEND_STRAIGHTEN, &prepared.info, all);
+
+    from.x = from.y = to.x = to.y = 0;
+    delcore_colour_from_argb(&prepared.info, 0, params->colours[0]);
+    add_blend(canvas, params, all, NULL, &from, &to);
+    return prepared;
+}
+
+static void add_layer(DelcoreCanvas *canvas, BlendMode mode, const DelcoreLayer *layer,
+                      const DelcoreSurface *surface, DelcoreRect area)
+{
+    BlendParams *params =
+        new_params(mode, &canvas->info, delcore_canvas_clip(canvas, layer->place));
+
+    params->opacity = delcore_layer_get_opacity(layer);
+    params->is_translucent = canvas->is_translucent;
+    add_change(canvas, params, area, surface);
+}
+
+void delcore_canvas_blend_prepared(DelcoreCanvas *canvas, const DelcoreLayer *layer,
+                                   const DelcoreSurface *prepared, DelcoreRect area)
+{
+    add_layer(canvas, BLEND_OVER, layer, prepared, area);
+}
+
+/* Whether the layer's samples would come out of a conversion as they are. */
+static gboolean has_canvas_colours(const DelcoreCanvas *canvas, const DelcoreLayer *layer)
+{
+    const DelcoreVideoInfo *from = &layer->info, *to = &canvas->info;
+    const DelcoreFamily family = delcore_format_get_info(from->format)->family;
+
+    return from->width == layer->place.width && from->height == layer->place.height &&
+           family == delcore_format_get_info(to->format)->family && from->range == to->range &&
+           (family != DELCORE_FAMILY_YUV || from->matrix == to->matrix);
+}
+
+void delcore_canvas_blend_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
+                                DelcoreRect area)
+{
+    const DelcoreVideoInfo *from = &layer->info, *to = &canvas->info;
+    const gboolean has_alpha = delcore_format_get_info(from->format)->has_alpha;
+    const gboolean mixes_bytes =
+        !has_alpha && (delcore_layer_get_opacity(layer) == 255 ||
+                       (!canvas->is_translucent && to->format != DELCORE_FORMAT_RGB16));
+    DelcoreSurface surface = {NULL, input, *from, layer->place.x, layer->place.y};
+
+    if (!mixes_bytes) {
+        if (!has_alpha || layer->premultiplied || !has_canvas_colours(canvas, layer))
+            surface = delcore_canvas_prepare_layer(canvas, layer, input, area, &canvas->converted);
+    } else if (!has_canvas_colours(canvas, layer) || from->format != to->format ||
+               from->cosited_x != to->cosited_x || from->cosited_y != to->cosited_y) {
+        surface = get_store(&canvas->converted, *to, area);
+        add_conversion(canvas, layer, input, &surface, NULL);
+    }
+    add_layer(canvas, mixes_bytes ? BLEND_MIX : BLEND_OVER, layer, &surface, area);
+}

@@ -1,0 +1,63 @@
+/* Drawing on an operation's output, as a list of passes that is kept from frame to frame.
+ *
+ * Passes write whole cells of 8 by 2 pixels. One that changes only part of a cell, or blends,
+ * needs what was there: on the DSP an earlier pass saves that, so that either can be redone. */
+#pragma once
+
+#include "libdelcore/ops/colour.h"
+#include "libdelcore/ops/layer.h"
+#include "libdelcore/stream/pass.h"
+
+/* A picture that passes read or write: a store, or else an input or the output. */
+typedef struct {
+    DelcoreStore *store;
+    gint input; /* or DELCORE_SURFACE_OUTPUT */
+    DelcoreVideoInfo info;
+    gint32 x, y; /* of its first pixel, on the canvas */
+} DelcoreSurface;
+
+#define DELCORE_SURFACE_OUTPUT (-1)
+
+typedef struct {
+    DelcoreVideoInfo info;
+    gboolean is_translucent; /* the output's alpha counts */
+    gboolean saves;          /* FALSE on the CPU, which never redoes a pass and so works in place */
+    GArray *steps;
+    DelcoreStore saved, converted, premultiplied;
+} DelcoreCanvas;
+
+void delcore_canvas_init(DelcoreCanvas *canvas, const DelcoreVideoInfo *info);
+void delcore_canvas_clear(DelcoreCanvas *canvas);
+
+/* Forgets the passes, to take new ones that will run on @stream. */
+void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreStream *stream);
+gboolean delcore_canvas_run(DelcoreCanvas *canvas, DelcoreStream *stream,
+                            const DelcoreFrame *inputs, const DelcoreFrame *output, GError **error);
+
+/* The part of @place that is on the canvas, whatever its numbers. */
+DelcoreRect delcore_canvas_clip(const DelcoreCanvas *canvas, DelcoreRect place);
+/* The cells that a clipped rectangle touches, and those that it fills. */
+DelcoreRect delcore_canvas_round_out(const DelcoreCanvas *canvas, DelcoreRect rect);
+DelcoreRect delcore_canvas_round_in(const DelcoreCanvas *canvas, DelcoreRect rect);
+
+/* These add passes. @area is made of whole cells, and layers have been checked. */
+
+/* Copies all of @input, which is like the output. */
+void delcore_canvas_copy(DelcoreCanvas *canvas, gint input);
+/* A checkerboard of two colours, given as components; or with @cell_size 0 only the first. */
+void delcore_canvas_paint(DelcoreCanvas *canvas, DelcoreRect place, gint32 cell_size,
+                          const guint8 colours[2][N_COMPONENTS]);
+void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 block_size);
+/* Replaces @area, which the layer fills. */
+void delcore_canvas_put_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
+                              DelcoreRect area);
+/* The layer's corner is on the chroma's grid. */
+void delcore_canvas_blend_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
+                                DelcoreRect area);
+
+/* The two halves of blending, for a layer that is kept. The first makes @part of it, scaled and in
+ * the canvas's colours with straight alpha, in @store. */
+DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer,
+                                            gint input, DelcoreRect part, DelcoreStore *store);
+void delcore_canvas_blend_prepared(DelcoreCanvas *canvas, const DelcoreLayer *layer,
+                                   const DelcoreSurface *prepared, DelcoreRect area);

@@ -1,0 +1,12 @@
+/* What compositions and overlays ask of their layers. */
+#pragma once
+
+#include <delcore/compose.h>
+
+gboolean delcore_layers_check(const DelcoreLayer *layers, guint n_layers, GError **error);
+gboolean delcore_layers_equal(const GArray *kept, const DelcoreLayer *layers, guint n_layers);
+
+/* Whether both become the same pixels, if they are given the same. Their alpha is left out. */
+gboolean delcore_layer_is_made_alike(const DelcoreLayer *a, const DelcoreLayer *b);
+
+guint8 delcore_layer_get_opacity(const DelcoreLayer *layer);

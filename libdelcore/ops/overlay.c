@@ -1,0 +1,242 @@
+/* An overlay draws on a frame where it lies, and keeps its layers ready from frame to frame. */
+#include "libdelcore/ops/canvas.h"
+
+#include <delcore/error.h>
+
+/* The visible part of a layer, ready to blend. */
+typedef struct {
+    DelcoreLayer layer;
+    DelcoreRect part; /* from the layer's corner */
+    DelcoreStore store;
+    DelcoreSurface surface;
+    gboolean is_valid, is_used;
+} Upload;
+
+typedef struct {
+    DelcoreOp parent;
+    DelcoreCanvas canvas;
+    DelcoreCanvas copier; /* for an output that is not the input */
+    GArray *masks, *layers;
+    GPtrArray *uploads;
+    gboolean is_planned;
+} Overlay;
+
+static void upload_free(gpointer upload)
+{
+    delcore_store_clear(&((Upload *)upload)->store);
+    g_free(upload);
+}
+
+static DelcoreRect find_part(const Overlay *self, const DelcoreLayer *layer)
+{
+    const DelcoreRect visible = delcore_canvas_clip(&self->canvas, layer->place);
+
+    if (rect_is_empty(visible))
+        return visible;
+    return (DelcoreRect){visible.x - layer->place.x, visible.y - layer->place.y, visible.width,
+                         visible.height};
+}
+
+static Upload *find_upload(const Overlay *self, const DelcoreLayer *layer)
+{
+    for (guint i = 0; i < self->uploads->len && layer->id != 0; i++) {
+        Upload *upload = self->uploads->pdata[i];
+
+        if (upload->is_valid && delcore_layer_is_made_alike(&upload->layer, layer) &&
+            rect_equal(upload->part, find_part(self, layer))) {
+            upload->is_used = TRUE;
+            return upload;
+        }
+    }
+    return NULL;
+}
+
+/* Reuses the memory of a layer that has gone, as a clock's text does each second. */
+static Upload *take_spare_upload(Overlay *self)
+{
+    for (guint i = 0; i < self->uploads->len; i++)
+        if (!((Upload *)self->uploads->pdata[i])->is_used)
+            return self->uploads->pdata[i];
+    g_ptr_array_add(self->uploads, g_new0(Upload, 1));
+    return self->uploads->pdata[self->uploads->len - 1];
+}
+
+/* Sets @chosen to each visible layer's upload, and makes those that are missing. */
+static gboolean upload_layers(Overlay *self, DelcoreStream *stream, const DelcoreFrame *inputs,
+                              Upload **chosen, GError **error)
+{
+    for (guint i = 0; i < self->uploads->len; i++)
+        ((Upload *)self->uploads->pdata[i])->is_used = FALSE;
+    for (guint i = 0; i < self->layers->len; i++)
+        chosen[i] = find_upload(self, &g_array_index(self->layers, DelcoreLayer, i));
+
+    for (guint i = 0; i < self->layers->len; i++) {
+        const DelcoreLayer *layer = &g_array_index(self->layers, DelcoreLayer, i);
+        const DelcoreRect visible = delcore_canvas_clip(&self->canvas, layer->place);
+
+        if (chosen[i] || rect_is_empty(visible))
+            continue;
+
+        Upload *upload = chosen[i] = take_spare_upload(self);
+
+        upload->layer = *layer;
+        upload->part = find_part(self, layer);
+        upload->is_used = TRUE;
+        delcore_canvas_begin(&self->canvas, stream);
+        upload->surface = delcore_canvas_prepare_layer(&self->canvas, layer, (gint)i + 1, visible,
+                                                       &upload->store);
+        upload->is_valid = delcore_canvas_run(&self->canvas, stream, inputs, NULL, error);
+        if (!upload->is_valid)
+            return FALSE;
+    }
+    for (guint i = self->uploads->len; i-- > 0;)
+        if (!((Upload *)self->uploads->pdata[i])->is_used)
+            g_ptr_array_remove_index(self->uploads, i);
+    return TRUE;
+}
+
+static void plan_mask(DelcoreCanvas *canvas, const DelcoreMask *mask)
+{
+    const DelcoreRect place = delcore_canvas_clip(canvas, mask->place);
+    guint8 colours[2][N_COMPONENTS] = {0};
+
+    if (rect_is_empty(place))
+        return;
+    if (mask->block_size > 0) {
+        delcore_canvas_pixelate(canvas, place, mask->block_size);
+        return;
+    }
+    delcore_colour_from_argb(&canvas->info, mask->color | 0xFF000000, colours[0]);
+    delcore_canvas_paint(canvas, place, 0, colours);
+}
+
+static gboolean plan(Overlay *self, DelcoreStream *stream, const DelcoreFrame *inputs,
+                     GError **error)
+{
+    DelcoreCanvas *canvas = &self->canvas;
+    g_autofree Upload **uploads = g_new0(Upload *, self->layers->len);
+    gboolean all_have_ids = TRUE;
+
+    if (!upload_layers(self, stream, inputs, uploads, error))
+        return FALSE;
+    delcore_canvas_begin(canvas, stream);
+    for (guint i = 0; i < self->masks->len; i++)
+        plan_mask(canvas, &g_array_index(self->masks, DelcoreMask, i));
+    for (guint i = 0; i < self->layers->len; i++) {
+        const DelcoreLayer *layer = &g_array_index(self->layers, DelcoreLayer, i);
+        const DelcoreRect visible = delcore_canvas_clip(canvas, layer->place);
+
+        if (!uploads[i] || delcore_layer_get_opacity(layer) == 0)
+            continue;
+
+        DelcoreSurface surface = uploads[i]->surface;
+
+        surface.x = visible.x;
+        surface.y = visible.y;
+        delcore_canvas_blend_prepared(canvas, layer, &surface,
+                                      delcore_canvas_round_out(canvas, visible));
+        all_have_ids &= layer->id != 0;
+    }
+    self->is_planned = all_have_ids;
+    return TRUE;
+}
+
+static gboolean is_same_frame(const DelcoreFrame *a, const DelcoreFrame *b)
+{
+    return a->buffer == b->buffer && (a->buffer ? a->planes[0].offset == b->planes[0].offset
+                                                : a->planes[0].data == b->planes[0].data);
+}
+
+static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
+                    const DelcoreFrame *output, GError **error)
+{
+    Overlay *self = (Overlay *)op;
+
+    return (self->is_planned || plan(self, stream, inputs, error)) &&
+           (is_same_frame(inputs, output) ||
+            delcore_canvas_run(&self->copier, stream, inputs, output, error)) &&
+           delcore_canvas_run(&self->canvas, stream, inputs, output, error);
+}
+
+static void finalize(DelcoreOp *op)
+{
+    Overlay *self = (Overlay *)op;
+
+    delcore_canvas_clear(&self->canvas);
+    delcore_canvas_clear(&self->copier);
+    g_array_unref(self->masks);
+    g_array_unref(self->layers);
+    g_ptr_array_unref(self->uploads);
+}
+
+static const DelcoreOpClass overlay_class = {.run = run, .finalize = finalize};
+
+DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error)
+{
+    if (!delcore_video_info_check(info, "frame", error))
+        return NULL;
+
+    Overlay *self = g_new0(Overlay, 1);
+
+    self->parent.klass = &overlay_class;
+    self->parent.n_inputs = 1;
+    self->masks = g_array_new(FALSE, FALSE, sizeof(DelcoreMask));
+    self->layers = g_array_new(FALSE, FALSE, sizeof(DelcoreLayer));
+    self->uploads = g_ptr_array_new_with_free_func(upload_free);
+    delcore_canvas_init(&self->canvas, info);
+    self->canvas.is_translucent = delcore_format_get_info(info->format)->has_alpha;
+    delcore_canvas_init(&self->copier, info);
+    delcore_canvas_copy(&self->copier, 0);
+    return &self->parent;
+}
+
+static gboolean check_masks(const DelcoreMask *masks, guint n_masks, GError **error)
+{
+    for (guint i = 0; i < n_masks; i++) {
+        const DelcoreRect place = masks[i].place;
+        const gint32 size = masks[i].block_size;
+
+        if (MIN(place.width, place.height) < 0) {
+            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                        "mask %u is %dx%d; its sides must not be negative", i, place.width,
+                        place.height);
+            return FALSE;
+        }
+        if (size < 0 || size > DELCORE_MAX_BLOCK_SIZE || size % 2 != 0) {
+            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                        "mask %u has a block size of %d; it must be even, and at most %d", i, size,
+                        DELCORE_MAX_BLOCK_SIZE);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean masks_equal(const GArray *kept, const DelcoreMask *masks, guint n_masks)
+{
+    for (guint i = 0; i < n_masks && i < kept->len; i++) {
+        const DelcoreMask *old = &g_array_index(kept, DelcoreMask, i);
+
+        if (!rect_equal(old->place, masks[i].place) || old->block_size != masks[i].block_size ||
+            old->color != masks[i].color)
+            return FALSE;
+    }
+    return kept->len == n_masks;
+}
+
+gboolean delcore_overlay_set(DelcoreOp *op, const DelcoreMask *masks, guint n_masks,
+                             const DelcoreLayer *layers, guint n_layers, GError **error)
+{
+    g_return_val_if_fail(op->klass == &overlay_class, FALSE);
+
+    Overlay *self = (Overlay *)op;
+
+    if (!check_masks(masks, n_masks, error) || !delcore_layers_check(layers, n_layers, error))
+        return FALSE;
+    self->is_planned &= masks_equal(self->masks, masks, n_masks) &&
+                        delcore_layers_equal(self->layers, layers, n_layers);
+    g_array_append_vals(g_array_set_size(self->masks, 0), masks, n_masks);
+    g_array_append_vals(g_array_set_size(self->layers, 0), layers, n_layers);
+    op->n_inputs = 1 + n_layers;
+    return TRUE;
+}
