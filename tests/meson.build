@@ -31,6 +31,10 @@ if sanitizer != ''
     'GST_PLUGIN_SCANNER_1_0': meson.current_source_dir() / 'scripts' / 'scan-sanitized.sh',
   }
 endif
+if sanitizer == 'asan'
+  gst_check_dep = declare_dependency(dependencies: gst_check_dep,
+    link_whole: static_library('startup-leaks', 'support/startup-leaks.c'))
+endif
 test_defaults = {
   'env': test_env,
   'protocol': 'tap',

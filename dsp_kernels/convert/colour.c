@@ -84,7 +84,7 @@ static void mix_tinted(const Mixing *mixing, const Components *result)
     int16_t *const wide[] = {luma, take_wide_row(work, region.width),
                              take_wide_row(work, region.width)};
     int16_t *buffer = take_wide_row(work, mixing->tint_region.width);
-    const int16_t *const chroma[] = {wide[params->first_chroma], wide[3 - params->first_chroma]};
+    const int16_t *const chroma[] = {wide[1 + params->v_first], wide[2 - params->v_first]};
     int32_t upsampled = INT32_MIN;
 
     for (int32_t y = region.y; work->rows && y < region.y + region.height; y++) {

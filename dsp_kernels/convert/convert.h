@@ -60,9 +60,9 @@ typedef struct {
     ConvertTone tone;
 
     bool has_matrix;
-    bool has_rgb32;       /* rgb32 stands for the matrix */
-    uint8_t first_chroma; /* the component that makes its first byte: 1 or 2 */
-    bool narrows;         /* chroma is averaged from the pixels */
+    bool has_rgb32; /* rgb32 stands for the matrix */
+    bool v_first;   /* its first colour is red */
+    bool narrows;   /* chroma is averaged from the pixels */
     bool cosited_x, cosited_y;
     int32_t n_full_size; /* colour components of the output that have a sample for each pixel */
     ConvertMix matrix[3];

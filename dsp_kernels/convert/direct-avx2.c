@@ -156,7 +156,7 @@ static Upsampler prepare_upsampler(const Direct *direct, int32_t x, int32_t y)
         .last = tint->x.high - x,
     };
     /* Component 0 here is the one that makes the pixel's first colour. */
-    const int first = up.upper.swapped != (direct->params->first_chroma == 2);
+    const int first = up.upper.swapped != direct->params->v_first;
     const ChromaRow upper = up.upper, lower = up.lower;
 
     for (int c = 0; c < 2; c++) {

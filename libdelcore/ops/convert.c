@@ -237,7 +237,7 @@ static void design_rgb32(Design *design)
     const gint a = first == 0 ? 2 : 1, b = 3 - a;
 
     params->has_rgb32 = TRUE;
-    params->first_chroma = a;
+    params->v_first = a == 2;
     params->rgb32 = (ConvertRgb32){
         .luma = params->matrix[0].factors[0],
         .offset = params->matrix[0].offset,

@@ -82,6 +82,14 @@ gboolean test_has_stock(const char *name)
     return FALSE;
 }
 
+void test_harness_free(GstHarness *harness)
+{
+    /* Messages on the element's bus would keep it alive. */
+    if (harness->element && GST_ELEMENT_BUS(harness->element))
+        gst_bus_set_flushing(GST_ELEMENT_BUS(harness->element), TRUE);
+    gst_harness_teardown(harness);
+}
+
 TestFrame *test_harness_process(GstHarness *harness, const TestFrame *frame,
                                 const DelcoreVideoInfo *output)
 {

@@ -19,7 +19,8 @@ char *test_caps_for(const DelcoreVideoInfo *info);
 /* A harness around "element property=value ...", with a bus. Either caps may be NULL. */
 GstHarness *test_harness_new(const char *description, const char *input_caps,
                              const char *output_caps);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
+void test_harness_free(GstHarness *harness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, test_harness_free)
 
 /* Sets a property from text. */
 void test_set_property(gpointer element, const char *name, const char *text);
