@@ -11,6 +11,7 @@ typedef GstVideoBufferPoolClass GstDelcorePoolClass;
 typedef struct {
     GstVideoBufferPool parent;
     GstAllocator *allocator;
+    gboolean has_spare_row;
 } GstDelcorePool;
 
 GType gst_delcore_pool_get_type(void);
@@ -39,9 +40,21 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config)
     return GST_BUFFER_POOL_CLASS(gst_delcore_pool_parent_class)->set_config(pool, config);
 }
 
+/* GStreamer pads 4:2:0 to an even height. No job writes that row, but a filesink does. */
+static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
+                                  GstBufferPoolAcquireParams *params)
+{
+    const GstFlowReturn result =
+        GST_BUFFER_POOL_CLASS(gst_delcore_pool_parent_class)->alloc_buffer(pool, buffer, params);
+
+    if (result == GST_FLOW_OK && ((GstDelcorePool *)pool)->has_spare_row)
+        gst_buffer_memset(*buffer, 0, 0, gst_buffer_get_size(*buffer));
+    return result;
+}
+
 static void finalize(GObject *object)
 {
-    gst_object_unref(((GstDelcorePool *)object)->allocator);
+    g_clear_object(&((GstDelcorePool *)object)->allocator);
     G_OBJECT_CLASS(gst_delcore_pool_parent_class)->finalize(object);
 }
 
@@ -49,6 +62,7 @@ static void gst_delcore_pool_class_init(GstDelcorePoolClass *klass)
 {
     G_OBJECT_CLASS(klass)->finalize = finalize;
     GST_BUFFER_POOL_CLASS(klass)->set_config = set_config;
+    GST_BUFFER_POOL_CLASS(klass)->alloc_buffer = alloc_buffer;
 }
 
 static void gst_delcore_pool_init(G_GNUC_UNUSED GstDelcorePool *self)
@@ -94,11 +108,10 @@ GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsiz
 
     if (!gst_delcore_media_from_caps(&media, caps) || media.kind != GST_DELCORE_MEDIA_VIDEO) {
         pool = gst_object_ref_sink(g_object_new(gst_delcore_byte_pool_get_type(), NULL));
-    } else if (!allocator) {
-        pool = gst_video_buffer_pool_new();
     } else {
         pool = gst_object_ref_sink(g_object_new(gst_delcore_pool_get_type(), NULL));
-        ((GstDelcorePool *)pool)->allocator = gst_object_ref(allocator);
+        ((GstDelcorePool *)pool)->allocator = allocator ? gst_object_ref(allocator) : NULL;
+        ((GstDelcorePool *)pool)->has_spare_row = media.video.height % 2 != 0;
     }
 
     GstStructure *config = gst_buffer_pool_get_config(pool);

@@ -305,6 +305,19 @@ GST_START_TEST(borders_and_padding_are_written_on_every_frame)
 }
 GST_END_TEST
 
+GST_START_TEST(the_spare_row_of_an_odd_height_is_zero)
+{
+    static const guint8 expected[] = {126, 126, 0, 0, 0, 0, 0, 0, 128, 128, 0, 0};
+    g_autofree char *description = ours(__i__, "");
+    g_autoptr(GstHarness) harness =
+        test_harness_new(description, "video/x-raw,format=GRAY8,width=2,height=1,framerate=1/1",
+                         "video/x-raw,format=NV12");
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, flat_yuv(128, 128, 128));
+
+    fail_if(gst_buffer_memcmp(output, 1, expected + 1, sizeof expected - 1));
+}
+GST_END_TEST
+
 GST_START_TEST(nothing_to_do_is_passthrough_until_there_is)
 {
     const DelcoreVideoInfo info = video(DELCORE_FORMAT_NV12, 64, 48);
@@ -427,6 +440,7 @@ static Suite *convert_suite(void)
                         TEST_N_BACKENDS);
     tcase_add_loop_test(tests, colorimetry_is_honoured, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, borders_and_padding_are_written_on_every_frame, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, the_spare_row_of_an_odd_height_is_zero, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, nothing_to_do_is_passthrough_until_there_is, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, a_controlled_crop_moves_on_every_frame, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, caps_change_mid_stream, 0, TEST_N_BACKENDS);
