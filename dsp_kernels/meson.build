@@ -21,7 +21,7 @@ user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c'
 # Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
 orc_folders = ['blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
 avx2_folders = ['audio', 'blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
-neon_folders = ['blend', 'convert', 'debayer', 'filter', 'planes']
+neon_folders = ['blend', 'convert', 'debayer', 'filter', 'planes', 'warp']
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')
 kernel_host_sources += files('host/user.c', 'user/user.c')

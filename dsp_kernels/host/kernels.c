@@ -25,7 +25,8 @@ DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_AVX2(debaye
 DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_AVX2(denoise_rows_use_avx2),
               NULL)
 DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_AVX2(motion_rows_use_avx2), NULL)
-DEFINE_FAMILY(warp, WarpRows, IF_ORC(warp_rows_use_orc), IF_AVX2(warp_rows_use_avx2), NULL)
+DEFINE_FAMILY(warp, WarpRows, IF_ORC(warp_rows_use_orc), IF_AVX2(warp_rows_use_avx2),
+              IF_NEON(warp_rows_use_neon))
 
 static const DelcoreKernel *const kernels[] = {
     /* Test programs. */

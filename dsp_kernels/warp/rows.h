@@ -56,6 +56,7 @@ WarpSplice warp_splice_c;
 
 void warp_rows_use_orc(WarpRows *rows);
 void warp_rows_use_avx2(WarpRows *rows);
+void warp_rows_use_neon(WarpRows *rows);
 
 static inline WarpNode warp_node_between(WarpNode a, WarpNode b, int32_t distance, int32_t shift)
 {
