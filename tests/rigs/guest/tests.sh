@@ -39,6 +39,13 @@ load -a virtio-gpu virtio-rng aer_inject rdma_rxe veth crc32_generic
 run camera "$build/tests/rigs/test-camera"
 run link env PYTHONPATH="$root/tests/driver" python3 "$root/tests/rigs/guest/link.py"
 run dmabuf "$build/tests/elements/test-element-dmabuf"
+newest=$root/build-rigs/versions/build-1.28
+if [[ -x $newest/tests/elements/test-element-dmabuf ]]; then
+    GST_PLUGIN_SYSTEM_PATH='' GST_PLUGIN_PATH=$newest/gst GST_REGISTRY=/tmp/newest.bin \
+        run dma-drm "$newest/tests/elements/test-element-dmabuf"
+else
+    run dma-drm echo "1..0 # SKIP DMA_DRM output needs the build that ./run rig versions leaves"
+fi
 $short || run driver "$build/tests/driver/test-driver"
 
 # The emulator's second way to make dma-bufs.
