@@ -215,6 +215,31 @@ GST_START_TEST(masks_and_regions_of_the_type_are_filled)
 }
 GST_END_TEST
 
+GST_START_TEST(what_delcoremotion_finds_is_hidden)
+{
+    const DelcoreVideoInfo info = {.format = DELCORE_FORMAT_GRAY8, .width = 320, .height = 240};
+    g_autofree char *caps = test_caps_for(&info);
+    g_autofree char *description = g_strdup_printf(
+        "delcoremotion ! delcoreoverlay mask-roi=motion backend=%s", test_backend_name(__i__));
+    g_autoptr(GstHarness) harness = gst_harness_new_parse(description);
+    g_autoptr(TestFrame) empty = test_frame_new(&info, NULL, NULL);
+
+    gst_harness_set_caps_str(harness, caps, caps);
+    memset(empty->bytes, 0, empty->size);
+    for (gint i = 0; i < 6; i++) {
+        g_autoptr(TestFrame) frame = test_frame_new(&info, NULL, NULL);
+
+        memset(frame->bytes, 0, frame->size);
+        for (gint y = 96; i > 0 && y < 144; y++)
+            memset(frame->bytes + y * info.width + 48 * i, 255, 48);
+
+        g_autoptr(TestFrame) actual = test_harness_process(harness, frame, &info);
+
+        fail_unless_equals_int(test_frame_max_difference(empty, actual), 0);
+    }
+}
+GST_END_TEST
+
 GST_START_TEST(a_pixelated_block_is_its_mean)
 {
     g_autoptr(GstHarness) harness =
@@ -292,6 +317,7 @@ static Suite *overlay_suite(void)
     tcase_add_loop_test(tests, text_elements_attach_and_jobs_blend, 0, 2);
     tcase_add_test(tests, the_meta_is_asked_for_in_caps_and_allocation);
     tcase_add_loop_test(tests, masks_and_regions_of_the_type_are_filled, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, what_delcoremotion_finds_is_hidden, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, a_pixelated_block_is_its_mean, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, only_a_frame_that_nobody_shares_is_drawn_on_in_place, 0,
                         TEST_N_BACKENDS);
