@@ -182,10 +182,14 @@ GST_START_TEST(twenty_inputs_are_scaled_by_jobs_without_a_copy)
     g_autoptr(TestFrame) frame = get_frame(mix, 1);
 
     fail_unless(frame->info.width == 150 && frame->info.height == 72);
-    for (gint y = 0; y < 72; y++)
-        for (gint x = 0; x < 150; x++)
+    for (gint y = 0; y < 72; y++) {
+        for (gint x = 0; x < 150; x++) {
+            const gint input = y / 18 * 5 + x / 30;
+
             g_assert_cmpfloat_with_epsilon(test_frame_get(frame, 0, x, y),
-                                           16 + (y / 18 * 5 + x / 30) * 12 * 219 / 255.0, 1.5);
+                                           16 + input * 12 * 219 / 255.0, 1.5);
+        }
+    }
     fail_unless_equals_uint64(test_get_stat(mix->mixer, "frames"), 2);
     fail_unless_equals_uint64(test_get_stat(mix->mixer, "copies"), 0);
     fail_unless_equals_int(test_get_stat(mix->mixer, "jobs") > 0, __i__ == 0);
