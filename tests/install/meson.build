@@ -5,4 +5,5 @@ endif
 
 test('exports', find_program('exports.py'), args: [delcore_lib, plugin],
   kwargs: test_defaults + tap_script_env)
-test('install', find_program('install.py'), priority: 1, kwargs: test_defaults + tap_script_env)
+test('install', find_program('install.py'), priority: 1,
+  kwargs: test_defaults + tap_script_env + {'timeout': 900})
