@@ -101,15 +101,35 @@ gboolean delcore_job_cancel(DelcoreJob *job, GError **error)
     return call(job, ELCIOC_JOB_CANCEL, "cancel", error);
 }
 
-gboolean delcore_job_wait(DelcoreJob *job, gint timeout_ms, GError **error)
+static int poll_through_signals(const DelcoreDevice *device, struct pollfd *ends, guint count,
+                                gint timeout_ms)
 {
-    struct pollfd end = {.fd = job->fd, .events = POLLIN};
     gint64 start = g_get_monotonic_time();
     int left = timeout_ms, n_ready;
 
-    while ((n_ready = job->device->calls->poll(&end, 1, left)) < 0 && errno == EINTR)
+    while ((n_ready = device->calls->poll(ends, count, left)) < 0 && errno == EINTR)
         if (timeout_ms >= 0)
             left = MAX(timeout_ms - (g_get_monotonic_time() - start) / 1000, 0);
+    return n_ready;
+}
+
+gint delcore_job_wait_for_any(DelcoreJob *const *jobs, guint count, gint timeout_ms)
+{
+    struct pollfd ends[MAX_CORES];
+
+    for (guint i = 0; i < count; i++)
+        ends[i] = (struct pollfd){.fd = jobs[i]->fd, .events = POLLIN};
+    if (poll_through_signals(jobs[0]->device, ends, count, timeout_ms) > 0)
+        for (guint i = 0; i < count; i++)
+            if (ends[i].revents)
+                return (gint)i;
+    return -1;
+}
+
+gboolean delcore_job_wait(DelcoreJob *job, gint timeout_ms, GError **error)
+{
+    struct pollfd end = {.fd = job->fd, .events = POLLIN};
+    const int n_ready = poll_through_signals(job->device, &end, 1, timeout_ms);
 
     if (n_ready < 0) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FAILED, "cannot wait for the job: %s",

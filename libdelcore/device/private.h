@@ -8,6 +8,9 @@ gboolean delcore_device_forbids_overlap(const DelcoreDevice *device);
 /* Whether the emulator is behind it: also true of dsp under `delcore emulate`. */
 gboolean delcore_device_is_emulated(const DelcoreDevice *device);
 
+/* The index of a job that has ended, well or not; -1 if none has in time. At most one a core. */
+gint delcore_job_wait_for_any(DelcoreJob *const *jobs, guint count, gint timeout_ms);
+
 /* Called once, with no lock held, when the last reference goes, before the descriptor is closed. */
 void delcore_buffer_set_death_notify(DelcoreBuffer *buffer, void (*notify)(DelcoreBuffer *buffer));
 

@@ -1,5 +1,6 @@
 #include "libdelcore/stream/offload.h"
 
+#include "libdelcore/device/private.h"
 #include "libdelcore/stream/cluster.h"
 
 #include <string.h>
@@ -138,14 +139,48 @@ static void advance(const DelcoreOffload *offload, Share *share, GError **failur
         delcore_cluster_give_back(offload->cluster, g_steal_pointer(&share->core));
 }
 
-static void finish(const DelcoreOffload *offload, Share *share, GError **failure)
+static gint get_ms_left(const DelcoreOffload *offload, const Share *share)
 {
     const gint64 waited_ms = (delcore_now_ns() - share->event.start_ns) / 1000000;
-    /* After waiting for the other core, this one has had most of its time already. */
-    const guint timeout_ms = MAX((gint64)offload->timeout_ms - waited_ms, offload->timeout_ms / 8);
 
-    if (!delcore_held_core_finish(share->core, MAX(timeout_ms, 1), *failure ? NULL : failure))
+    return (gint)CLAMP(offload->timeout_ms - waited_ms, 0, G_MAXINT);
+}
+
+/* The share to finish next, or NULL. A job that has failed holds the gate shut against the other
+ * core until it is finished, so it must not queue behind that core's job. */
+static Share *await_next(const DelcoreOffload *offload, Share *shares, guint n_shares)
+{
+    Share *running[MAX_CORES], *oldest = NULL;
+    DelcoreJob *jobs[MAX_CORES];
+    guint count = 0;
+
+    for (Share *share = shares; share < shares + n_shares; share++) {
+        if (!share->core)
+            continue;
+        if (!oldest || share->event.start_ns < oldest->event.start_ns)
+            oldest = share;
+        jobs[count] = share->core->job;
+        running[count++] = share;
+    }
+
+    const gint ended =
+        count > 1 ? delcore_job_wait_for_any(jobs, count, get_ms_left(offload, oldest)) : -1;
+
+    return ended < 0 ? oldest : running[ended];
+}
+
+static void finish(const DelcoreOffload *offload, Share *share, GError **failure)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!delcore_held_core_finish(share->core, get_ms_left(offload, share), &error)) {
+        if (!*failure && error->code == DELCORE_ERROR_TIMEOUT)
+            g_set_error(failure, error->domain, error->code, "the job did not end within %u ms",
+                        offload->timeout_ms);
+        else if (!*failure)
+            *failure = g_steal_pointer(&error);
         return;
+    }
     share->event.end_ns = delcore_now_ns();
     offload->observer(&share->event, offload->observer_data);
     share->event.asked_ns = share->event.end_ns;
@@ -167,15 +202,9 @@ static gboolean run_jobs(const DelcoreOffload *offload, const DelcoreBatch *whol
         shares[i].batch.end_tile = (whole->end_tile * (i + 1) + n_cores - 1) / n_cores;
         advance(offload, &shares[i], &failure);
     }
-    for (gboolean running = TRUE; running;) {
-        running = FALSE;
-        for (guint i = 0; i < n_cores; i++) {
-            if (!shares[i].core)
-                continue;
-            finish(offload, &shares[i], &failure);
-            advance(offload, &shares[i], &failure);
-            running = TRUE;
-        }
+    for (Share *share; (share = await_next(offload, shares, n_cores));) {
+        finish(offload, share, &failure);
+        advance(offload, share, &failure);
     }
     if (failure)
         g_propagate_error(error, failure);
