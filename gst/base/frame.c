@@ -64,9 +64,13 @@ static GstDelcoreObstacle place_on_device(DelcoreFrame *frame, GstBuffer *buffer
     GstMemory *first = gst_buffer_peek_memory(buffer, ranges[0].index);
     DelcoreFrame placed = *frame;
 
+    if (gst_delcore_memory_is_substitute(first)) {
+        /* So that its pool frees it and asks the device again, which may have room by then. */
+        g_atomic_int_or(&GST_BUFFER_FLAGS(buffer), GST_BUFFER_FLAG_TAG_MEMORY);
+        return GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY;
+    }
     if (!gst_is_fd_memory(first))
-        return gst_delcore_memory_is_substitute(first) ? GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY
-                                                       : GST_DELCORE_OBSTACLE_SYSTEM_MEMORY;
+        return GST_DELCORE_OBSTACLE_SYSTEM_MEMORY;
     for (guint i = 0; i < n_planes; i++) {
         GstMemory *memory = gst_buffer_peek_memory(buffer, ranges[i].index);
 

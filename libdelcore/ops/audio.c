@@ -141,9 +141,8 @@ static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *in
     if (size == 0)
         return TRUE;
     for (guint i = 0; i < G_N_ELEMENTS(self->states); i++)
-        if (self->states[i].capacity == 0)
-            delcore_stream_reserve_store(stream, &self->states[i],
-                                         &op->pass.layouts[AUDIO_PORT_OLD_STATE]);
+        delcore_stream_reserve_store(stream, &self->states[i],
+                                     &op->pass.layouts[AUDIO_PORT_OLD_STATE]);
     set_length(self, (gint32)size / (params->channels * params->sample_size), is_silent);
     source.planes[0].stride = target.planes[0].stride = (gint32)size;
     if (!delcore_stream_run_pass(stream, &op->pass, frames, error))

@@ -3,6 +3,8 @@
 #include "dsp_kernels/runtime/arithmetic.h"
 #include "dsp_kernels/runtime/runtime.h"
 
+#include <string.h>
+
 /* SDMA steps from one row to the next with a 16-bit addition. */
 #define MAX_STRIDE G_MAXUINT16
 #define STORE_ALIGNMENT 32
@@ -148,6 +150,21 @@ gboolean delcore_store_reserve(DelcoreStore *store, DelcoreDevice *device,
     }
     delcore_layout_place(layout, STORE_ALIGNMENT, store->memory, &store->frame);
     return TRUE;
+}
+
+void delcore_store_try_moving(DelcoreStore *store, DelcoreDevice *device)
+{
+    g_autoptr(DelcoreBuffer) buffer =
+        delcore_buffer_new(device, DELCORE_MEMORY_SYSTEM, 0, store->capacity, NULL);
+    void *data = buffer ? delcore_buffer_map(buffer, NULL) : NULL;
+
+    if (!data)
+        return;
+    delcore_buffer_begin_access(buffer);
+    memcpy(data, store->memory, store->capacity);
+    delcore_buffer_end_access(buffer);
+    g_clear_pointer(&store->memory, g_free);
+    store->frame.buffer = g_steal_pointer(&buffer);
 }
 
 void delcore_store_clear(DelcoreStore *store)

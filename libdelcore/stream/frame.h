@@ -44,4 +44,6 @@ typedef struct {
  * only if the layout is the one that it had. */
 gboolean delcore_store_reserve(DelcoreStore *store, DelcoreDevice *device,
                                const DelcoreLayout *layout, GError **error);
+/* Takes a store in plain memory to @device with its contents, if there is room. Reserve it next. */
+void delcore_store_try_moving(DelcoreStore *store, DelcoreDevice *device);
 void delcore_store_clear(DelcoreStore *store);

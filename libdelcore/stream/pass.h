@@ -55,7 +55,8 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
 typedef void (*DelcorePassWatcher)(DelcorePass *pass, gpointer data);
 void delcore_stream_watch_passes(DelcoreStream *stream, DelcorePassWatcher watcher, gpointer data);
 
-/* Reserves a store where the stream's jobs reach it, or in plain memory if there is no room. */
+/* Reserves a store where the stream's jobs reach it, or in plain memory until a later call finds
+ * room. */
 void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
                                   const DelcoreLayout *layout);
 

@@ -222,9 +222,12 @@ void delcore_stream_watch_passes(DelcoreStream *stream, DelcorePassWatcher watch
 void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
                                   const DelcoreLayout *layout)
 {
+    DelcoreDevice *device = delcore_stream_get_device(stream);
     g_autoptr(GError) cause = NULL;
 
-    if (delcore_store_reserve(store, delcore_stream_get_device(stream), layout, &cause))
+    if (device && store->memory)
+        delcore_store_try_moving(store, device);
+    if (delcore_store_reserve(store, device, layout, &cause))
         return;
     warn(stream, cause, "keeping a frame in plain memory, which costs copies");
     delcore_store_reserve(store, NULL, layout, NULL);
