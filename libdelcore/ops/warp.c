@@ -39,12 +39,11 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
     }
 }
 
-static gboolean store_meshes(WarpOp *self, DelcoreStream *stream, GError **error)
+static gboolean store_meshes(WarpOp *self, GError **error)
 {
     const DelcoreLayout *layout = &self->op.pass.layouts[WARP_PORT_MESH];
     DelcoreFrame mapped;
 
-    delcore_stream_reserve_store(stream, &self->store, layout);
     if (!delcore_frame_map(&self->store.frame, &mapped, error))
         return FALSE;
     for (guint i = 0; i < layout->n_planes; i++)
@@ -62,7 +61,8 @@ static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *in
     WarpOp *self = (WarpOp *)op;
     const DelcoreFrame *frames[] = {inputs, &self->store.frame, output};
 
-    return (self->is_stored || store_meshes(self, stream, error)) &&
+    delcore_stream_reserve_store(stream, &self->store, &op->pass.layouts[WARP_PORT_MESH]);
+    return (self->is_stored || store_meshes(self, error)) &&
            delcore_stream_run_pass(stream, &op->pass, frames, error);
 }
 

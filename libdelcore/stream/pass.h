@@ -56,7 +56,7 @@ typedef void (*DelcorePassWatcher)(DelcorePass *pass, gpointer data);
 void delcore_stream_watch_passes(DelcoreStream *stream, DelcorePassWatcher watcher, gpointer data);
 
 /* Reserves a store where the stream's jobs reach it, or in plain memory until a later call finds
- * room. */
+ * room. So call it on every frame. */
 void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
                                   const DelcoreLayout *layout);
 
