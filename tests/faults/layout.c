@@ -69,7 +69,7 @@ GST_START_TEST(odd_sizes_are_written_whole)
 {
     static const Shape shapes[] = {
         {"I420", 321, 241, NULL}, {"I420", 1, 1, NULL}, {"NV12", 320, 1, NULL},
-        {"RGBx", 1, 240, NULL},   {"NV12", 3, 5, NULL}, {"RGB", 33, 7, NULL},
+        {"RGBx", 1, 240, NULL},   {"NV12", 3, 5, NULL}, {"GRAY8", 33, 7, NULL},
     };
 
     assert_all_is_written(case_of(__i__), shapes, G_N_ELEMENTS(shapes));

@@ -7,7 +7,10 @@ faults_dep = declare_dependency(
   compile_args: faults_args,
   dependencies: element_test_dep)
 
-foreach name : ['layout', 'memory']
+faults_defaults = test_defaults + {'depends': test_defaults['depends'] + mixers, 'timeout': 900}
+foreach name : ['change', 'layout', 'memory', 'recovery', 'sharing']
   test('faults-' + name, executable('test-faults-' + name, name + '.c', dependencies: faults_dep),
-    kwargs: test_defaults + {'depends': test_defaults['depends'] + mixers})
+    kwargs: faults_defaults)
 endforeach
+test('faults-soak', executable('soak', 'soak.c', dependencies: faults_dep), args: '0.03',
+  kwargs: faults_defaults)

@@ -95,6 +95,9 @@ static GstPadProbeReturn take_buffer(GstPad *pad, GstPadProbeInfo *info, gpointe
     g_mutex_lock(&run->lock);
     g_array_append_val(sink->records, record);
     g_cond_broadcast(&run->changed);
+    while (run->scene.max_ahead && sink->records->len >= run->scene.max_ahead &&
+           !run->is_interrupted)
+        g_cond_wait(&run->changed, &run->lock);
     g_mutex_unlock(&run->lock);
     return GST_PAD_PROBE_OK;
 }
@@ -166,6 +169,7 @@ static gboolean expand_word(const GMatchInfo *match, GString *line, gpointer dat
 {
     Run *run = data;
     const Subject *subject = run->which.subject;
+    const char *properties = run->scene.properties ? run->scene.properties : "";
     g_autofree char *word = g_match_info_fetch(match, 0);
     g_autofree char *description = subject_describe(subject);
 
@@ -175,9 +179,10 @@ static gboolean expand_word(const GMatchInfo *match, GString *line, gpointer dat
         g_string_append_printf(line, "fakesink name=sink%u enable-last-sample=false",
                                run->n_sinks++);
     } else {
-        g_string_append_printf(line, "%s name=subject%u backend=%s " JOB_TIMEOUT " %s", description,
-                               run->n_subjects++, run->which.backend,
-                               run->scene.properties ? run->scene.properties : "");
+        g_string_append_printf(line, "%s name=subject%u %s %s", description, run->n_subjects++,
+                               properties, strstr(properties, "timeout=") ? "" : JOB_TIMEOUT);
+        if (!strstr(properties, "backend="))
+            g_string_append_printf(line, " backend=%s", run->which.backend);
         if (subject->output)
             g_string_append_printf(line, " ! video/x-raw,%s", subject->output);
     }
@@ -258,10 +263,21 @@ Run *run_new(Case which, const Scene *scene)
     return run;
 }
 
+static void interrupt(Run *run, gboolean is_interrupted)
+{
+    g_mutex_lock(&run->lock);
+    run->is_interrupted = is_interrupted;
+    g_cond_broadcast(&run->changed);
+    g_mutex_unlock(&run->lock);
+}
+
 void run_free(Run *run)
 {
-    gst_element_set_state(run->pipeline, GST_STATE_NULL);
+    run_set_state(run, GST_STATE_NULL);
     g_clear_object(&run->subject);
+    /* A thread of GStreamer's may hold it a moment longer, and with it descriptors. */
+    while (GST_OBJECT_REFCOUNT_VALUE(run->pipeline) > 1)
+        g_usleep(100);
     gst_object_unref(run->pipeline);
     for (guint i = 0; i < MAX_SINKS; i++)
         g_array_unref(run->sinks[i].records);
@@ -286,7 +302,9 @@ void run_add_branch(Run *run, const char *tee, const char *graph)
 
 void run_set_state(Run *run, GstState state)
 {
+    interrupt(run, TRUE);
     gst_element_set_state(run->pipeline, state);
+    interrupt(run, FALSE);
     if (state != GST_STATE_NULL)
         return;
     g_mutex_lock(&run->lock);
@@ -300,8 +318,10 @@ void run_set_state(Run *run, GstState state)
 
 void run_seek(Run *run, guint frame)
 {
+    interrupt(run, TRUE);
     g_assert_true(gst_element_seek_simple(run->pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
                                           (gint64)(frame * FRAME_DURATION)));
+    interrupt(run, FALSE);
 }
 
 void run_set(Run *run, const char *element, const char *setting)
@@ -374,6 +394,7 @@ GArray *run_take_records(Run *run)
     GArray *records = run->sinks[0].records;
 
     run->sinks[0].records = new_records();
+    g_cond_broadcast(&run->changed);
     return records;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     gboolean takes_metas; /* for video and cropping */
     gboolean holds;       /* every buffer; else it overwrites each with @poison */
     guint8 poison;
+    guint max_ahead; /* if not 0, it waits while so many records have not been taken */
     guint min_buffers;
     guint max_buffers; /* if not 0 it offers a pool, and lets its buffers go at a flush */
 } Scene;
@@ -48,7 +49,8 @@ struct Run {
     GCond changed;
     Sink sinks[MAX_SINKS];
     GPtrArray *warnings;
-    char *error; /* the first */
+    char *error;             /* the first */
+    gboolean is_interrupted; /* by a seek or a change of state, for which no sink may wait */
 };
 
 Run *run_new(Case which, const Scene *scene);

@@ -60,16 +60,19 @@ DelcoreRect source_locate_block(const GstVideoInfo *layout, guint number)
 }
 
 /* A still texture, faint noise and a moving block: work for spatial and temporal filters alike. */
-static void paint(guint8 *data, const GstVideoInfo *layout, guint number)
+void source_paint(GstBuffer *buffer, const GstVideoInfo *layout, guint number)
 {
     const DelcoreRect block = source_locate_block(layout, number);
+    GstMapInfo map;
 
+    g_assert_true(gst_buffer_map(buffer, &map, GST_MAP_WRITE));
+    g_assert_cmpuint(map.size, ==, layout->size);
     for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(layout); plane++) {
         gint row_bytes, rows;
 
         layout_measure_plane(layout, plane, &row_bytes, &rows);
         for (gint y = 0; y < rows; y++) {
-            guint8 *row = data + layout->offset[plane] + (gsize)y * layout->stride[plane];
+            guint8 *row = map.data + layout->offset[plane] + (gsize)y * layout->stride[plane];
             const guint start = 131 * y + 977 * plane;
 
             memcpy(row,
@@ -77,9 +80,11 @@ static void paint(guint8 *data, const GstVideoInfo *layout, guint number)
                               : quiet_tape + (start + 61 * number) % TAPE_PERIOD,
                    row_bytes);
             if (plane == 0 && y >= block.y && y < block.y + block.height)
-                memset(row + block.x, BLOCK_LEVEL, block.width);
+                memset(row + block.x, BLOCK_LEVEL - (y % 2 ? 0 : 5 * (gint)(number % 5)),
+                       block.width);
         }
     }
+    gst_buffer_unmap(buffer, &map);
 }
 
 static guint get_content_number(const ScriptedSrc *self)
@@ -150,7 +155,6 @@ static GstFlowReturn create(GstBaseSrc *base, G_GNUC_UNUSED guint64 offset,
     ScriptedSrc *self = SELF(base);
     const Script *script = &self->script;
     GstBuffer *buffer = NULL;
-    GstMapInfo map;
 
     if (script->n_frames && self->next >= script->n_frames)
         return GST_FLOW_EOS;
@@ -165,10 +169,7 @@ static GstFlowReturn create(GstBaseSrc *base, G_GNUC_UNUSED guint64 offset,
             return flow;
     } while (self->kept->len < script->n_kept);
 
-    g_assert_true(gst_buffer_map(buffer, &map, GST_MAP_WRITE));
-    g_assert_cmpuint(map.size, ==, self->layout.size);
-    paint(map.data, &self->layout, get_content_number(self));
-    gst_buffer_unmap(buffer, &map);
+    source_paint(buffer, &self->layout, get_content_number(self));
     GST_BUFFER_PTS(buffer) = self->next * FRAME_DURATION;
     GST_BUFFER_DURATION(buffer) = FRAME_DURATION;
     *result = script->dress ? script->dress(buffer, &self->layout) : buffer;

@@ -34,6 +34,7 @@ void source_register(void);
 gboolean source_is_one(GstElement *element);
 void source_set_script(GstElement *source, Trait medium, const Script *script);
 
+void source_paint(GstBuffer *buffer, const GstVideoInfo *layout, guint number);
 /* Where the picture of frame @number has its bright block, in bytes and rows of the first plane. */
 DelcoreRect source_locate_block(const GstVideoInfo *layout, guint number);
 

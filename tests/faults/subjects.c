@@ -2,18 +2,28 @@
 
 #define KERNEL_FILE BUILD_FOLDER "/mixer.kernel"
 
+/* The first is delcoreconvert with free output caps, for the tests that are its alone. */
 const Subject subjects[] = {
-    {"delcoreconvert", "video-direction=180", "video-direction=identity", VIDEO | MOVES},
-    {"delcoreconvert", "video-direction=90r method=lanczos", "left=6", VIDEO | MOVES,
-     "format=BGRA,width=94,height=50,pixel-aspect-ratio=1/1"},
-    {"delcorebalance", "contrast=1.3", "contrast=1", VIDEO},
-    {"delcorebiquad", "type=peak frequency=200 gain=6", "gain=0", AUDIO | STATEFUL},
-    {"delcoreblur", "sigma=1.2", "sigma=0", VIDEO},
-    {"delcoreconvolve", "kernel=<1,2,0,0,3,1,2,0,1>", "bias=20", VIDEO},
-    {"delcoreedge", "", "threshold=40", VIDEO},
-    {"delcorefir", "kernel=<0.4,0.3,0.2,-0.1,0.1>", "kernel=<1>", AUDIO | STATEFUL},
-    {"delcorekernel", "location=\"" KERNEL_FILE "\"", "amount=3", VIDEO | USER_CODE},
-    {"delcoremedian", "lum-only=false", "lum-only=true", VIDEO},
+    {"delcoreconvert", "", "video-direction=180", "video-direction=identity", VIDEO | MOVES},
+    {"delcoreconvert", "video-direction=90r method=lanczos", "left=0", "left=6", VIDEO | MOVES,
+     "format=BGRA,width=94,height=150,pixel-aspect-ratio=1/1"},
+    {"delcorebalance", "", "contrast=1.3", "contrast=1", VIDEO},
+    {"delcorebiquad", "type=peak frequency=200", "gain=6", "gain=0", AUDIO | STATEFUL},
+    {"delcoreblur", "", "sigma=1.2", "sigma=0", VIDEO},
+    {"delcoreblur", "", "sigma=9", "sigma=-1", VIDEO},
+    {"delcoreconvolve", "kernel=<1,2,0,0,3,1,2,0,1>", "bias=0", "bias=20", VIDEO},
+    {"delcoredebayer", "", "gamma=1", "gamma=2.2", BAYER},
+    {"delcoredebayer", "", "auto-white-balance=true", "auto-white-balance=false", BAYER,
+     "format=NV12"},
+    {"delcoredenoise", "", "strength=0.8", "strength=0", VIDEO | STATEFUL},
+    {"delcoreedge", "", "threshold=0", "threshold=40", VIDEO},
+    {"delcorefir", "", "kernel=<0.4,0.3,0.2,-0.1,0.1>", "kernel=<1>", AUDIO | STATEFUL},
+    {"delcorekernel", "location=\"" KERNEL_FILE "\"", "amount=1", "amount=3", VIDEO | USER_CODE},
+    {"delcoremedian", "", "lum-only=false", "lum-only=true", VIDEO},
+    {"delcoremotion", "minimum-area=1", "draw-boxes=false", "draw-boxes=true",
+     VIDEO | STATEFUL | IN_PLACE},
+    {"delcoremotion", "minimum-area=1", "draw-boxes=true", "draw-boxes=false", VIDEO | STATEFUL},
+    {"delcorewarp", "", "zoom=1.1", "zoom=1", VIDEO | MOVES},
 };
 const guint n_subjects = G_N_ELEMENTS(subjects);
 
@@ -25,9 +35,17 @@ void subjects_prepare(void)
     gst_object_unref(gst_plugin_load_by_name("coreelements"));
 }
 
+const Subject *subject_find(const char *element)
+{
+    for (guint i = 0; i < n_subjects; i++)
+        if (g_str_equal(subjects[i].element, element))
+            return &subjects[i];
+    return NULL;
+}
+
 char *subject_describe(const Subject *subject)
 {
-    return g_strjoin(" ", subject->element, subject->settings, NULL);
+    return g_strjoin(" ", subject->element, subject->settings, subject->usual, NULL);
 }
 
 Case case_of(gint index)

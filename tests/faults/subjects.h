@@ -19,8 +19,9 @@ typedef enum {
 
 typedef struct {
     const char *element;
-    const char *settings; /* that make it work on every frame */
-    const char *change;   /* one setting to change while it plays; a neutral one if there is any */
+    const char *settings; /* with which, and the usual one, it works on every frame */
+    /* One setting as it is and as it becomes while playing: neutral, if the element can be. */
+    const char *usual, *changed;
     Trait traits;
     const char *output; /* fields that its output must have, or NULL */
 } Subject;
@@ -30,6 +31,9 @@ extern const guint n_subjects;
 
 /* Call once, before any subject is made. */
 void subjects_prepare(void);
+
+/* The first line for @element, or NULL. */
+const Subject *subject_find(const char *element);
 
 /* For a gst-launch line; free with g_free. */
 char *subject_describe(const Subject *subject);
