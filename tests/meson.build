@@ -34,6 +34,8 @@ endif
 if sanitizer == 'asan'
   gst_check_dep = declare_dependency(dependencies: gst_check_dep,
     link_whole: static_library('startup-leaks', 'support/startup-leaks.c'))
+elif sanitizer == 'tsan'
+  subdir('tsan')
 endif
 test_defaults = {
   'env': test_env,
