@@ -328,8 +328,13 @@ void run_set(Run *run, const char *element, const char *setting)
 {
     g_autoptr(GstElement) found = gst_bin_get_by_name(GST_BIN(run->pipeline), element);
     g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
+    g_autoptr(GObject) owner = NULL;
+    GParamSpec *property = NULL;
 
-    test_set_property(found, parts[0], parts[1]);
+    /* As in gst-launch, "sink_0::alpha" is a pad's. */
+    if (strstr(parts[0], "::"))
+        g_assert_true(gst_child_proxy_lookup(GST_CHILD_PROXY(found), parts[0], &owner, &property));
+    test_set_property(owner ? (gpointer)owner : found, owner ? property->name : parts[0], parts[1]);
 }
 
 static gboolean has_enough(const Run *run, guint count)

@@ -11,6 +11,9 @@ const Subject subjects[] = {
     {"delcorebiquad", "type=peak frequency=200", "gain=6", "gain=0", AUDIO | STATEFUL},
     {"delcoreblur", "", "sigma=1.2", "sigma=0", VIDEO},
     {"delcoreblur", "", "sigma=9", "sigma=-1", VIDEO},
+    {"delcorecompositor",
+     "sink_1::xpos=10 sink_1::ypos=6 sink_1::width=40 sink_1::height=30 sink_1::alpha=0.6",
+     "sink_0::alpha=0.8", "sink_0::alpha=1", VIDEO | MIXES},
     {"delcoreconvolve", "kernel=<1,2,0,0,3,1,2,0,1>", "bias=0", "bias=20", VIDEO},
     {"delcoredebayer", "", "gamma=1", "gamma=2.2", BAYER},
     {"delcoredebayer", "", "auto-white-balance=true", "auto-white-balance=false", BAYER,
@@ -23,6 +26,8 @@ const Subject subjects[] = {
     {"delcoremotion", "minimum-area=1", "draw-boxes=false", "draw-boxes=true",
      VIDEO | STATEFUL | IN_PLACE},
     {"delcoremotion", "minimum-area=1", "draw-boxes=true", "draw-boxes=false", VIDEO | STATEFUL},
+    {"delcoreoverlay", "masks=<<0,0,20,14>,<30,8,400,40>>", "mask-mode=pixelate", "mask-mode=fill",
+     VIDEO | IN_PLACE},
     {"delcorewarp", "", "zoom=1.1", "zoom=1", VIDEO | MOVES},
 };
 const guint n_subjects = G_N_ELEMENTS(subjects);
