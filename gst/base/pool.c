@@ -150,13 +150,23 @@ gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query)
     return TRUE;
 }
 
-static void allow_video_meta(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max)
+static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max,
+                          gboolean allows_meta)
 {
     GstStructure *config = gst_buffer_pool_get_config(pool);
 
     gst_buffer_pool_config_set_params(config, caps, size, min, max);
-    gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-    gst_buffer_pool_set_config(pool, config);
+    if (allows_meta)
+        gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    if (gst_buffer_pool_set_config(pool, config))
+        return TRUE;
+
+    /* A pool may answer with changes of its own. */
+    config = gst_buffer_pool_get_config(pool);
+    if (gst_buffer_pool_config_validate_params(config, caps, size, min, max))
+        return gst_buffer_pool_set_config(pool, config);
+    gst_structure_free(config);
+    return FALSE;
 }
 
 gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, GstQuery *query)
@@ -175,19 +185,23 @@ gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, G
     if (has_entry)
         gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, &min, &max);
     size = MAX(size, media.info.size);
-    if (!pool || !may_borrow) {
+
+    const gboolean allows_meta =
+        media.kind == GST_DELCORE_MEDIA_VIDEO &&
+        gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+
+    if (!pool || !may_borrow || !configure(pool, caps, size, min, max, allows_meta)) {
         g_clear_object(&pool);
         size = media.info.size;
         max = 0;
         pool = gst_delcore_pool_new(allocator, caps, size, min);
+        if (allows_meta)
+            configure(pool, caps, size, min, max, allows_meta);
         if (gst_query_get_n_allocation_params(query) == 0)
             gst_query_add_allocation_param(query, allocator, &alignment);
         else
             gst_query_set_nth_allocation_param(query, 0, allocator, &alignment);
     }
-    if (media.kind == GST_DELCORE_MEDIA_VIDEO &&
-        gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL))
-        allow_video_meta(pool, caps, size, min, max);
     if (has_entry)
         gst_query_set_nth_allocation_pool(query, 0, pool, size, min, max);
     else

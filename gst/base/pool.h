@@ -13,6 +13,6 @@ GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsiz
  * what the caps say. */
 gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query);
 
-/* Puts the pool and allocator to use first in downstream's answer. They are downstream's own if
- * it has any and @may_borrow. */
+/* Puts the pool, configured, and the allocator to use first in downstream's answer. They are
+ * downstream's own if it has any that suit, and @may_borrow. */
 gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, GstQuery *query);

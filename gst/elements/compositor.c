@@ -271,10 +271,10 @@ static gboolean propose_allocation(GstAggregator *base, G_GNUC_UNUSED GstAggrega
     return gst_delcore_engine_propose_allocation(&SELF(base)->engine, query);
 }
 
+/* Not the parent's too: it leaks the allocator, which would keep the device open for good. */
 static gboolean decide_allocation(GstAggregator *base, GstQuery *query)
 {
-    return gst_delcore_engine_decide_allocation(&SELF(base)->engine, query) &&
-           PARENT_CLASS->decide_allocation(base, query);
+    return gst_delcore_engine_decide_allocation(&SELF(base)->engine, query);
 }
 
 static gboolean is_gap(GstBuffer *buffer)
