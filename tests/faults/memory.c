@@ -236,7 +236,11 @@ GST_START_TEST(output_memory_chooses_where_frames_lie)
         ck_assert_int_eq(gst_is_fd_memory(memory), which.is_emulated && !system);
         copies[system] = stat_of(run, "copies");
     }
-    ck_assert_uint_eq(copies[1] - copies[0], which.is_emulated ? 3 : 0);
+    /* A mixer copies each frame in parts, as its passes end. */
+    if (which.is_emulated && which.subject->traits & MIXES)
+        ck_assert_uint_ge(copies[1] - copies[0], 3);
+    else
+        ck_assert_uint_eq(copies[1] - copies[0], which.is_emulated ? 3 : 0);
 }
 GST_END_TEST
 

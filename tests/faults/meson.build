@@ -7,7 +7,11 @@ faults_dep = declare_dependency(
   compile_args: faults_args,
   dependencies: element_test_dep)
 
-faults_defaults = test_defaults + {'depends': test_defaults['depends'] + mixers, 'timeout': 900}
+faults_defaults = test_defaults + {
+  'depends': test_defaults['depends'] + mixers,
+  'env': test_env + {'GST_TRACERS': 'leaks'},
+  'timeout': 900,
+}
 foreach name : ['change', 'layout', 'memory', 'recovery', 'sharing']
   test('faults-' + name, executable('test-faults-' + name, name + '.c', dependencies: faults_dep),
     kwargs: faults_defaults)
