@@ -1,7 +1,6 @@
 #include "gst/base/allocator.h"
 #include "gst/base/engine.h"
 #include "gst/elements/elements.h"
-#include "gst/linkmon.h"
 #include "gst/tracer/tracer.h"
 
 #include <gst/gst.h>

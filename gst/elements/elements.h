@@ -14,6 +14,7 @@ GType gst_delcore_denoise_get_type(void);
 GType gst_delcore_edge_get_type(void);
 GType gst_delcore_fir_get_type(void);
 GType gst_delcore_kernel_get_type(void);
+GType gst_delcore_link_mon_get_type(void);
 GType gst_delcore_median_get_type(void);
 GType gst_delcore_motion_get_type(void);
 GType gst_delcore_overlay_get_type(void);

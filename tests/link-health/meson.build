@@ -12,8 +12,7 @@ test('link-monitor',
   kwargs: test_defaults)
 test('link-element',
   executable('test-link-element', 'test-element.c', 'tree.c',
-    include_directories: project_includes,
-    dependencies: gst_check_dep),
+    dependencies: element_test_dep),
   kwargs: test_defaults)
 if json_dep.found()
   test('link-command', find_program('test-command.py'), kwargs: test_defaults)

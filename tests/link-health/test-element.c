@@ -1,8 +1,7 @@
 /* delcorelinkmon, on a made-up sysfs that changes while it plays. */
 #include "tests/link-health/tree.h"
 
-#include <gst/check/gstcheck.h>
-#include <gst/check/gstharness.h>
+#include "tests/support/element.h"
 
 #define GEN3_X4 "8.0 GT/s PCIe x4"
 #define PATIENCE (30 * GST_SECOND)

@@ -7,6 +7,18 @@ const char *test_backend_name(gint index)
     return index == 0 ? "emulator" : "cpu";
 }
 
+int test_run_suite(Suite *suite)
+{
+    SRunner *runner = srunner_create(suite);
+
+    srunner_run_all(runner, g_getenv("CK_TAP_LOG_FILE_NAME") ? CK_SILENT : CK_NORMAL);
+
+    const int failed = srunner_ntests_failed(runner);
+
+    srunner_free(runner);
+    return failed > 0;
+}
+
 static void be_strict(void)
 {
     g_setenv("DELCORE_EMULATOR", "strict", TRUE);

@@ -10,6 +10,10 @@
 #define TEST_N_BACKENDS 2
 const char *test_backend_name(gint index);
 
+/* For GST_CHECK_MAIN: the stock runner adds lines that are not TAP. */
+#define gst_check_run_suite(suite, name, file) test_run_suite(suite)
+int test_run_suite(Suite *suite);
+
 /* Call first in a suite: puts the emulator under `strict`. */
 TCase *test_suite_add_case(Suite *suite, const char *name);
 

@@ -1,5 +1,5 @@
 /* delcorelinkmon: passes a stream through, and reports the health of links on the bus. */
-#include "gst/linkmon.h"
+#include "gst/elements/elements.h"
 
 #include <delcore/link-monitor.h>
 
@@ -9,6 +9,8 @@
 #define RATE_PERIOD (500 * G_TIME_SPAN_MILLISECOND)
 /* The share of the threshold that the rate must fall below before it can warn again. */
 #define REARM_SHARE 0.9
+
+G_DECLARE_FINAL_TYPE(GstDelcoreLinkMon, gst_delcore_link_mon, GST, DELCORE_LINK_MON, GstElement)
 
 /* Each level takes in those before it. */
 typedef enum {
