@@ -46,15 +46,15 @@ run_rig() {
     "$root/run" true
     make_initramfs
     cd "$work"
-    rm -rf scratch && mkdir scratch
+    rm -rf scratch monitor.in && mkdir scratch && mkfifo monitor.in && : >monitor.out
 
     local share=local,security_model=none,multidevs=remap
     # The guest's second serial port leads to QEMU's monitor, so that a test can unplug a device.
     timeout --foreground 1800 qemu-system-x86_64 -accel tcg -M q35 -cpu max -smp 2 -m 1024 -nic none \
         -display none -vga none -no-reboot -kernel "$parts"/boot/vmlinuz-* -initrd initramfs.cpio \
         -append 'console=ttyS0 quiet panic=-1 oops=panic mitigations=off' \
-        -chardev socket,id=monitor,path=scratch/monitor,server=on,wait=off -mon monitor \
-        -serial file:console.log -serial unix:scratch/monitor \
+        -chardev pipe,id=monitor,path=monitor -mon monitor \
+        -serial file:console.log -serial file:monitor.in \
         -virtfs "$share,mount_tag=usr,readonly=on,path=/usr" \
         -virtfs "$share,mount_tag=root,readonly=on,path=$root" \
         -virtfs "$share,mount_tag=build,readonly=on,path=$build" \

@@ -25,10 +25,8 @@ export GST_PLUGIN_PATH=$build/gst GST_REGISTRY=/tmp/registry.bin GST_REGISTRY_FO
 export CK_DEFAULT_TIMEOUT=120 CK_TAP_LOG_FILE_NAME=- CK_VERBOSITY=silent
 export DELCORE_COMMAND=$build/libdelcore/tools/delcore PYTHONDONTWRITEBYTECODE=1
 cd "$work/scratch"
-# QEMU's monitor. An echo would hand it its own answers, and a last close can lose a command.
-exec 3<>/dev/ttyS1
-stty raw -echo <&3
-cat <&3 >monitor.log &
+# QEMU's monitor, held open because a last close may drop what has not been sent.
+exec 3>/dev/ttyS1
 
 # Cameras 0 and 1 have contiguous buffers, as the board's has; 1 is multi-planar; 2 is scattered.
 load vivid n_devs=3 node_types=1,1,1 multiplanar=1,2,1 num_inputs=1,1,1 input_types=0,0,0 \
