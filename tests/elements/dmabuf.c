@@ -53,10 +53,8 @@ static GstBuffer *process(GstHarness *harness)
     return gst_harness_pull(harness);
 }
 
-static void assert_same_as_plain(GstBuffer *actual, const char *description, const char *output)
+static void assert_same_bytes(GstBuffer *actual, GstBuffer *expected, const char *description)
 {
-    g_autoptr(GstHarness) harness = test_harness_new(description, PLAIN_NV12, output);
-    g_autoptr(GstBuffer) expected = process(harness);
     GstMapInfo map;
 
     fail_unless(gst_buffer_map(expected, &map, GST_MAP_READ));
@@ -64,6 +62,14 @@ static void assert_same_as_plain(GstBuffer *actual, const char *description, con
                     gst_buffer_memcmp(actual, 0, map.data, map.size) == 0,
                 "%s gives other pixels", description);
     gst_buffer_unmap(expected, &map);
+}
+
+static void assert_same_as_plain(GstBuffer *actual, const char *description, const char *output)
+{
+    g_autoptr(GstHarness) harness = test_harness_new(description, PLAIN_NV12, output);
+    g_autoptr(GstBuffer) expected = process(harness);
+
+    assert_same_bytes(actual, expected, description);
 }
 
 /* The transforms that take NV12 and need no setting. */
@@ -109,6 +115,44 @@ GST_START_TEST(linear_input_gives_the_same_pixels)
     }
 }
 GST_END_TEST
+
+GST_START_TEST(a_mosaic_gives_the_same_pixels)
+{
+#define MOSAIC ",format=rggb,width=64,height=72,framerate=30/1"
+    g_autoptr(GstHarness) plain = test_harness_new("delcoredebayer", "video/x-bayer" MOSAIC, NULL);
+    g_autoptr(GstHarness) other =
+        test_harness_new("delcoredebayer", "video/x-bayer(memory:DMABuf)" MOSAIC, NULL);
+    g_autoptr(GstBuffer) expected = process(plain);
+    g_autoptr(GstBuffer) actual = process(other);
+
+    assert_same_bytes(actual, expected, "delcoredebayer");
+}
+GST_END_TEST
+
+#if GST_CHECK_VERSION(1, 16, 0)
+/* One opaque input on a canvas of its size comes out as it went in. */
+GST_START_TEST(the_compositor_takes_and_gives_every_form)
+{
+    g_autoptr(GstHarness) harness =
+        gst_harness_new_with_padnames("delcorecompositor", "sink_0", "src");
+    g_autoptr(GstBuffer) expected = new_input();
+    GstBuffer *input = new_input();
+
+    if (has_dmabufs())
+        gst_harness_set_sink_caps_str(harness, nv12_forms[__i__]);
+    gst_harness_set_src_caps_str(harness, nv12_forms[__i__]);
+    GST_BUFFER_PTS(input) = 0;
+    GST_BUFFER_DURATION(input) = GST_SECOND / 20;
+
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, input);
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
+
+    ck_assert_int_eq(is_dmabuf_caps(caps), has_dmabufs());
+    ck_assert_int_eq(gst_is_dmabuf_memory(gst_buffer_peek_memory(output, 0)), has_dmabufs());
+    assert_same_bytes(output, expected, "delcorecompositor");
+}
+GST_END_TEST
+#endif
 
 GST_START_TEST(tiled_input_is_refused)
 {
@@ -240,6 +284,11 @@ static Suite *dmabuf_suite(void)
     TCase *test_case = test_suite_add_case(suite, "caps");
 
     tcase_add_loop_test(test_case, linear_input_gives_the_same_pixels, 0, TEST_N_BACKENDS);
+    tcase_add_test(test_case, a_mosaic_gives_the_same_pixels);
+#if GST_CHECK_VERSION(1, 16, 0)
+    tcase_add_loop_test(test_case, the_compositor_takes_and_gives_every_form, 0,
+                        G_N_ELEMENTS(nv12_forms));
+#endif
     tcase_add_test(test_case, tiled_input_is_refused);
     tcase_add_test(test_case, only_dmabufs_go_out_as_dmabufs);
     tcase_add_test(test_case, plain_caps_are_preferred);

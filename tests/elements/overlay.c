@@ -142,6 +142,9 @@ static TestFrame *render(const char *elements, const DelcoreVideoInfo *info, Gst
 
 GST_START_TEST(text_elements_attach_and_jobs_blend)
 {
+    if (!test_has_stock("textoverlay"))
+        return;
+
     static const char *const texts[] = {
         "textoverlay text=Gate font-desc=30",
         "textoverlay text=Gate font-desc=30 ! clockoverlay time-format=noon font-desc=30"};
@@ -214,7 +217,7 @@ GST_START_TEST(masks_and_regions_of_the_type_are_filled)
     assert_masked(with_regions, places, 4, 255);
     assert_masked(without, places, 2, 255);
 
-    gst_util_set_object_arg(G_OBJECT(harness->element), "masks", "<<21,9,3,3>>");
+    test_set_property(harness->element, "masks", "<<21,9,3,3>>");
 
     g_autoptr(TestFrame) moved = process(harness, new_scene(&grey), &grey);
 

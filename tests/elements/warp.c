@@ -48,23 +48,23 @@ GST_START_TEST(each_property_takes_effect_while_playing)
     assert_warps_as(harness, 0, &settings);
     fail_unless(gst_base_transform_is_passthrough(GST_BASE_TRANSFORM(warp)));
 
-    gst_util_set_object_arg(warp, "distortion", "<-0.3, 1e-1, 0, 0.02>");
+    test_set_property(warp, "distortion", "<-0.3, 1e-1, 0, 0.02>");
     memcpy(settings.distortion, (gdouble[]){-0.3, 0.1, 0, 0.02}, 4 * sizeof(gdouble));
     assert_warps_as(harness, 0, &settings);
 
-    gst_util_set_object_arg(warp, "camera", "<100, 104.5, 75, 62>");
+    test_set_property(warp, "camera", "<100, 104.5, 75, 62>");
     settings.camera = settings.output_camera = (DelcoreCamera){100, 104.5, 75, 62};
     assert_warps_as(harness, 0, &settings);
 
-    gst_util_set_object_arg(warp, "model", "fisheye");
+    test_set_property(warp, "model", "fisheye");
     settings.model = DELCORE_LENS_FISHEYE;
     assert_warps_as(harness, 0, &settings);
 
-    gst_util_set_object_arg(warp, "output-camera", "<70, 70, 80, 60>");
+    test_set_property(warp, "output-camera", "<70, 70, 80, 60>");
     settings.output_camera = (DelcoreCamera){70, 70, 80, 60};
     assert_warps_as(harness, 0, &settings);
 
-    gst_util_set_object_arg(warp, "perspective", "<1,0.2,0, 0,1,5, 0.001,0,1>");
+    test_set_property(warp, "perspective", "<1,0.2,0, 0,1,5, 0.001,0,1>");
     memcpy(settings.perspective, (gdouble[]){1, 0.2, 0, 0, 1, 5, 0.001, 0, 1},
            sizeof settings.perspective);
     assert_warps_as(harness, 0, &settings);
