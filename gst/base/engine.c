@@ -161,7 +161,9 @@ static const char *explain_obstacle(const GstDelcoreEngine *engine, const GstDel
                "offer (v4l2src io-mode=dmabuf-import)";
     if (frame->obstacle == GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY)
         return "a pool ran out of contiguous memory; shorten the queues, or raise cma=";
-    if (frame->kind == GST_DELCORE_MEDIA_BYTES)
+    if (frame->media->is_drawing)
+        return "a new text or logo is copied once, and then kept; there is nothing to mend";
+    if (frame->media->kind == GST_DELCORE_MEDIA_BYTES)
         return "sound is in system memory; that is the cheapest way, so there is nothing to mend";
     if (is_input)
         return "the input is in system memory, as upstream or a tee did not take the pool on "

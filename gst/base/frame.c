@@ -95,7 +95,7 @@ gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
     DelcorePlane *planes = frame->frame.planes;
     Range ranges[DELCORE_MAX_PLANES] = {0};
 
-    *frame = (GstDelcoreFrame){.buffer = buffer, .kind = media->kind};
+    *frame = (GstDelcoreFrame){.buffer = buffer, .media = media};
     if (!find_planes(&frame->frame, buffer, media, error))
         return FALSE;
     if (planes[0].size == 0)

@@ -16,7 +16,7 @@ typedef struct {
     DelcoreFrame frame;
     GstDelcoreObstacle obstacle;
     GstBuffer *buffer;
-    GstDelcoreMediaKind kind;
+    const GstDelcoreMedia *media;
     guint n_maps;
     GstMapInfo maps[DELCORE_MAX_PLANES];
 } GstDelcoreFrame;

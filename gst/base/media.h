@@ -31,6 +31,7 @@ typedef enum {
 typedef struct {
     GstDelcoreMediaKind kind;
     GstDelcoreForm form;
+    gboolean is_drawing; /* text or a logo that is attached to a frame */
     DelcoreVideoInfo video;
     GstVideoInfo info; /* for other video, its planes and size are right but its format is not */
 } GstDelcoreMedia;

@@ -112,6 +112,7 @@ static Picture describe_rectangle(GstVideoOverlayRectangle *rectangle,
     DelcoreLayer *layer = &picture.layer;
     guint width, height;
 
+    picture.media.is_drawing = TRUE;
     gst_video_info_set_format(&picture.media.info, meta->format, meta->width, meta->height);
     *video = (DelcoreVideoInfo){.width = (gint32)meta->width, .height = (gint32)meta->height};
     delcore_format_from_name(gst_video_format_to_string(meta->format), &video->format);

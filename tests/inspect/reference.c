@@ -10,7 +10,9 @@ static const char introduction[] =
     "elements at work.\n\n"
     "**Changes** is the last state in which a property may be set; a controller can also move "
     "one that says *controlled*.\nA list is written `\"<1.0,2.0>\"`. Video pads also take their "
-    "formats under `memory:DMABuf`. All elements have rank none.\n\n";
+    "formats under `memory:DMABuf`. All elements have rank none.\n"
+    "`gst-inspect-1.0` also shows what they inherit from GStreamer, such as `qos` and a "
+    "compositor pad's `zorder`.\n\n";
 
 static void print_cell(const char *text)
 {
@@ -141,7 +143,8 @@ static char *describe_caps(const GstCaps *caps)
     for (guint i = 0; i < gst_caps_get_size(caps); i++) {
         const GstStructure *structure = gst_caps_get_structure(caps, i);
 
-        if (gst_caps_features_contains(gst_caps_get_features(caps, i), "memory:DMABuf"))
+        if (!gst_caps_features_is_equal(gst_caps_get_features(caps, i),
+                                        GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
             continue;
         g_string_append_printf(text, "%s`%s`", text->len ? ", or " : "",
                                gst_structure_get_name(structure));

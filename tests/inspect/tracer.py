@@ -110,6 +110,12 @@ def test_copies_of_sound():
     assert_copies(done, a=(3, "nothing to mend"))
 
 
+def test_copies_of_text():
+    if subprocess.run(["gst-inspect-1.0", "textoverlay"], capture_output=True).returncode:
+        raise tap.Skip("textoverlay is not installed")
+    assert_copies(launch(f"{SOURCE} ! textoverlay text=Gate ! delcoreoverlay name=a ! fakesink"), a=(1, "new text or logo"))
+
+
 def test_copies_of_foreign_descriptors():
     assert_copies(trace([FEED, "whole", "a"]))
     assert_copies(trace([FEED, "several", "a"]), a=(1, "several memories"))
