@@ -112,7 +112,9 @@ static void write_slice(const TraceFile *file, Slice slice, const char *element_
         g_hash_table_insert(file->lane_ends, GUINT_TO_POINTER(tid), lane_end);
     }
     /* A frame's jobs wait side by side, and viewers may drop slices that overlap. */
-    slice.start_ns = CLAMP(*lane_end, slice.start_ns, slice.end_ns);
+    if (slice.end_ns < *lane_end)
+        return;
+    slice.start_ns = MAX(slice.start_ns, *lane_end);
     *lane_end = slice.end_ns;
     fprintf(file->stream,
             ",\n{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%" G_GINT64_FORMAT
