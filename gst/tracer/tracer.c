@@ -213,14 +213,26 @@ static void gst_delcore_tracer_init(G_GNUC_UNUSED GstDelcoreTracer *self)
 {
 }
 
+static gboolean is_asked_for(void)
+{
+    const char *tracers = g_getenv("GST_TRACERS");
+    g_autofree char *start = NULL;
+    gsize size = 0;
+
+    /* Newer plugin scanners unset the variable, but were started with it. */
+    if (!tracers && g_file_get_contents("/proc/self/environ", &start, &size, NULL))
+        for (const char *entry = start; entry < start + size; entry += strlen(entry) + 1)
+            if (g_str_has_prefix(entry, "GST_TRACERS="))
+                tracers = entry;
+    return tracers && strstr(tracers, "delcore");
+}
+
 /* Only when it is asked for: a feature hides the plugin of the same name from gst-inspect-1.0. */
 gboolean gst_delcore_tracer_register(GstPlugin *plugin)
 {
-    const char *wanted = g_getenv("GST_TRACERS");
-
     gst_plugin_add_dependency_simple(plugin, "GST_TRACERS", NULL, NULL,
                                      GST_PLUGIN_DEPENDENCY_FLAG_NONE);
-    if (!wanted || !strstr(wanted, "delcore"))
+    if (!is_asked_for())
         return TRUE;
     return gst_tracer_register(plugin, "delcore", gst_delcore_tracer_get_type());
 }
