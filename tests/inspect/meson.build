@@ -8,6 +8,9 @@ test('inspect-elements',
 if meson.is_cross_build()
   subdir_done()
 endif
+test('reference', find_program('reference.py'),
+  args: [reference] + (has_compositor ? [] : ['delcorecompositor']),
+  kwargs: test_defaults + tap_script_env)
 feed = executable('feed', 'feed.c', dependencies: element_test_dep)
 
 # The rest runs GStreamer's own tools, which cannot load a sanitised plugin.
