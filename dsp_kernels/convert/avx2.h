@@ -68,10 +68,11 @@ ALWAYS_INLINE Colours make_colours(__m256i luma, __m256i a, __m256i b, ConvertRg
     };
 }
 
-ALWAYS_INLINE void store_rgb32(uint8_t *out, Colours bytes, __m256i alpha, bool alpha_first)
+ALWAYS_INLINE void store_rgb32(uint8_t *out, Colours bytes, __m256i alpha, bool alpha_first,
+                               bool bypass_cache)
 {
     if (alpha_first)
-        store_interleaved4(out, alpha, bytes.first, bytes.green, bytes.third);
+        store_interleaved4(out, alpha, bytes.first, bytes.green, bytes.third, bypass_cache);
     else
-        store_interleaved4(out, bytes.first, bytes.green, bytes.third, alpha);
+        store_interleaved4(out, bytes.first, bytes.green, bytes.third, alpha, bypass_cache);
 }

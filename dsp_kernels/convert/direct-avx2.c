@@ -8,6 +8,7 @@ typedef struct {
     const DelcoreView *input, *output;
     DelcoreRect rect;
     int32_t source_x, source_y; /* of the rectangle's corner */
+    bool bypass_cache;
 } Direct;
 
 /* One row of subsampled chroma: two planes, or the lower and upper bytes of one. */
@@ -30,10 +31,10 @@ static ChromaRow find_chroma_row(const Packing *packings, const DelcoreView *vie
 }
 
 /* @pairs has sixteen samples of the first component in its low bytes, and of the second above. */
-ALWAYS_INLINE void store_chroma(ChromaRow row, intptr_t i, __m256i pairs)
+ALWAYS_INLINE void store_chroma(ChromaRow row, intptr_t i, __m256i pairs, bool bypass_cache)
 {
     if (row.interleaved)
-        store32(row.planes[0] + 2 * i, pairs);
+        store_output(row.planes[0] + 2 * i, pairs, bypass_cache);
     else
         store_lanes(row.planes[0] + i, row.planes[1] + i,
                     swap_middle_quarters(_mm256_shuffle_epi8(pairs, EVEN_THEN_ODD)));
@@ -94,13 +95,18 @@ typedef struct {
 ALWAYS_INLINE Halves upsample(const Upsampler *up, int component, intptr_t i, bool interleaved,
                               Siting siting)
 {
+    if (siting == SITING_NEAREST) {
+        const __m256i nearest = centre(_mm256_slli_epi16(
+            _mm256_maddubs_epi16(load_chroma(up->upper, component, i, interleaved),
+                                 up->upper_weights[component]),
+            2));
+
+        return (Halves){nearest, nearest};
+    }
+
     const __m256i own = blend_chroma(up, component, i, interleaved);
     const __m256i twice = _mm256_add_epi16(own, own);
     const __m256i alone = centre(_mm256_add_epi16(twice, twice));
-
-    if (siting == SITING_NEAREST)
-        return (Halves){alone, alone};
-
     const __m256i next =
         i + 15 < up->last ? blend_chroma(up, component, i + 1, interleaved) : repeat_last(own);
 
@@ -121,7 +127,8 @@ ALWAYS_INLINE __m256i zip(__m256i even, __m256i odd)
 }
 
 ALWAYS_INLINE void yuv_row_to_rgb32(uint8_t *out, const uint8_t *luma, const Upsampler *restrict up,
-                                    ConvertRgb32 matrix, int32_t n, bool interleaved, Siting siting)
+                                    ConvertRgb32 matrix, int32_t n, bool interleaved, Siting siting,
+                                    bool bypass_cache)
 {
     FOR_EACH_BLOCK (i, n, 32) {
         const __m256i centred = load_centred(luma + i);
@@ -134,7 +141,7 @@ ALWAYS_INLINE void yuv_row_to_rgb32(uint8_t *out, const uint8_t *luma, const Ups
         store_rgb32(out + 4 * i,
                     (Colours){zip(even.first, odd.first), zip(even.green, odd.green),
                               zip(even.third, odd.third)},
-                    _mm256_set1_epi8(-1), matrix.alpha_first);
+                    _mm256_set1_epi8(-1), matrix.alpha_first, bypass_cache);
     }
 }
 
@@ -183,9 +190,11 @@ ALWAYS_INLINE void yuv_rows_to_rgb32(const Direct *direct, int32_t chroma_x, Sit
         const Upsampler up = prepare_upsampler(direct, chroma_x, rect.y + y);
 
         if (up.upper.interleaved)
-            yuv_row_to_rgb32(out, luma, &up, params->rgb32, rect.width, true, siting);
+            yuv_row_to_rgb32(out, luma, &up, params->rgb32, rect.width, true, siting,
+                             direct->bypass_cache);
         else
-            yuv_row_to_rgb32(out, luma, &up, params->rgb32, rect.width, false, siting);
+            yuv_row_to_rgb32(out, luma, &up, params->rgb32, rect.width, false, siting,
+                             direct->bypass_cache);
     }
 }
 
@@ -206,11 +215,13 @@ static bool yuv_to_rgb32(const Direct *direct)
     return true;
 }
 
-/* The one or two rows of pixels that share a row of the output's chroma. */
+/* The one or two rows of pixels that share a row of the output's chroma. The first one's luma has
+ * a loop of its own, since a processor reads ahead far better in one row than in two. */
 typedef struct {
     const uint8_t *in[2];
     uint8_t *luma[2];
     ChromaRow chroma;
+    bool bypass_cache;
 } RowPair;
 
 static RowPair find_row_pair(const Direct *direct, int32_t y)
@@ -218,7 +229,8 @@ static RowPair find_row_pair(const Direct *direct, int32_t y)
     const ConvertParams *params = direct->params;
     const DelcoreRect rect = direct->rect;
     RowPair pair = {.chroma = find_chroma_row(params->targets + 1, direct->output, rect.x / 2,
-                                              (rect.y + y) >> params->chroma_y_shift)};
+                                              (rect.y + y) >> params->chroma_y_shift),
+                    .bypass_cache = direct->bypass_cache};
 
     for (int32_t k = 0; k < 2; k++) {
         const int32_t row = y + (k & params->chroma_y_shift);
@@ -250,16 +262,24 @@ ALWAYS_INLINE void rgb32_pair_to_yuv(RowPair pair, const ConvertMix *restrict mi
 {
     const __m256i sort = _mm256_add_epi8(FOUR_PLANES, _mm256_set1_epi8((char)skip));
 
+    if (pair.in[0] != pair.in[1]) {
+        FOR_EACH_BLOCK (i, n, 32) {
+            __m256i planes[4];
+
+            load_planes4(planes, pair.in[0] + 4 * i, sort);
+            store_output(pair.luma[0] + i, mix_bytes(planes[0], planes[1], planes[2], mixes[0]),
+                         pair.bypass_cache);
+        }
+    }
     FOR_EACH_BLOCK (i, n, 32) {
         const intptr_t left = 4 * (i == 0 && at_left_edge ? 0 : i - 1) + skip;
         __m256i planes[2][4], wide[3];
 
-#pragma GCC unroll 2
-        for (int k = 0; k < 2; k++) {
-            load_planes4(planes[k], pair.in[k] + 4 * i, sort);
-            store32(pair.luma[k] + i,
-                    mix_bytes(planes[k][0], planes[k][1], planes[k][2], mixes[0]));
-        }
+        load_planes4(planes[0], pair.in[0] + 4 * i, sort);
+        load_planes4(planes[1], pair.in[1] + 4 * i, sort);
+        store_output(pair.luma[1] + i,
+                     mix_bytes(planes[1][0], planes[1][1], planes[1][2], mixes[0]),
+                     pair.bypass_cache);
 #pragma GCC unroll 3
         for (int c = 0; c < 3; c++)
             wide[c] =
@@ -267,7 +287,8 @@ ALWAYS_INLINE void rgb32_pair_to_yuv(RowPair pair, const ConvertMix *restrict mi
                            cosited ? pair.in[0][left + c] + pair.in[1][left + c] : 0, cosited);
         store_chroma(pair.chroma, i / 2,
                      zip(mix_wide(wide[0], wide[1], wide[2], mixes[1]),
-                         mix_wide(wide[0], wide[1], wide[2], mixes[2])));
+                         mix_wide(wide[0], wide[1], wide[2], mixes[2])),
+                     pair.bypass_cache);
     }
 }
 
@@ -315,6 +336,32 @@ static __m256i sort_422(const Packing *chroma, int32_t first_component)
     return load_lanes(order, order);
 }
 
+/* Returns the luma of 32 pixels. */
+ALWAYS_INLINE __m256i load_422(const uint8_t *from, __m256i sort, __m256i *chroma)
+{
+    const __m256i a = _mm256_shuffle_epi8(load_lanes(from, from + 32), sort);
+    const __m256i b = _mm256_shuffle_epi8(load_lanes(from + 16, from + 48), sort);
+
+    *chroma = _mm256_unpackhi_epi64(a, b);
+    return _mm256_unpacklo_epi64(a, b);
+}
+
+static void unpack_422_pair(RowPair pair, __m256i sort, int32_t n)
+{
+    __m256i upper, lower;
+
+    if (pair.in[0] != pair.in[1])
+        FOR_EACH_BLOCK (i, n, 32)
+            store_output(pair.luma[0] + i, load_422(pair.in[0] + 2 * i, sort, &upper),
+                         pair.bypass_cache);
+    FOR_EACH_BLOCK (i, n, 32) {
+        load_422(pair.in[0] + 2 * i, sort, &upper);
+        store_output(pair.luma[1] + i, load_422(pair.in[1] + 2 * i, sort, &lower),
+                     pair.bypass_cache);
+        store_chroma(pair.chroma, i / 2, _mm256_avg_epu8(upper, lower), pair.bypass_cache);
+    }
+}
+
 static bool unpack_422(const Direct *direct)
 {
     const ConvertParams *params = direct->params;
@@ -326,24 +373,8 @@ static bool unpack_422(const Direct *direct)
 
     const __m256i sort = sort_422(chroma->sources, params->targets[1].components[0]);
 
-    for (int32_t y = 0; y < direct->rect.height; y += 1 << params->chroma_y_shift) {
-        const RowPair pair = find_row_pair(direct, y);
-
-        FOR_EACH_BLOCK (i, direct->rect.width, 32) {
-            __m256i pairs[2];
-
-#pragma GCC unroll 2
-            for (int k = 0; k < 2; k++) {
-                const uint8_t *from = pair.in[k] + 2 * i;
-                const __m256i a = _mm256_shuffle_epi8(load_lanes(from, from + 32), sort);
-                const __m256i b = _mm256_shuffle_epi8(load_lanes(from + 16, from + 48), sort);
-
-                store32(pair.luma[k] + i, _mm256_unpacklo_epi64(a, b));
-                pairs[k] = _mm256_unpackhi_epi64(a, b);
-            }
-            store_chroma(pair.chroma, i / 2, _mm256_avg_epu8(pairs[0], pairs[1]));
-        }
-    }
+    for (int32_t y = 0; y < direct->rect.height; y += 1 << params->chroma_y_shift)
+        unpack_422_pair(find_row_pair(direct, y), sort, direct->rect.width);
     return true;
 }
 
@@ -357,7 +388,8 @@ bool convert_directly_avx2(const DelcoreTile *tile)
                            tile->views[1],
                            rect,
                            source_of(&pixels->x, rect.x),
-                           source_of(&pixels->y, rect.y)};
+                           source_of(&pixels->y, rect.y),
+                           tile->bypass_cache};
 
     /* Only whole pairs of pixels, which are at most cropped. */
     if (params->transposed || params->reverse_rows || params->reverse_columns ||

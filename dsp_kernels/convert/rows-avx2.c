@@ -61,6 +61,18 @@ static void filter_rows(uint8_t *out, const uint8_t *const *rows, const int16_t 
     }
 }
 
+/* Four bytes from each of eight places. The gather instruction is slower on most processors. */
+ALWAYS_INLINE __m256i gather(const void *base, const int32_t *offsets)
+{
+    int32_t words[8];
+
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++)
+        memcpy(&words[i], (const uint8_t *)base + offsets[i], sizeof words[i]);
+    return _mm256_setr_epi32(words[0], words[1], words[2], words[3], words[4], words[5], words[6],
+                             words[7]);
+}
+
 /* How far apart the first taps of sixteen columns lie decides how their samples are loaded. */
 typedef enum {
     REACH_EIGHT, /* one load serves eight columns */
@@ -71,7 +83,7 @@ typedef enum {
 /* Sixteen columns as two vectors: 0-3 and 8-11, then 4-7 and 12-15, which pack into order. */
 typedef struct {
     intptr_t bases[4];
-    __m256i starts[2];
+    int32_t starts[2][8];
     __m256i shuffles[2];
     __m256i taps[CONVERT_MAX_TAPS / 2][2];
 } Columns;
@@ -95,21 +107,19 @@ static Reach prepare_columns(Columns *columns, const ConvertColumnFilter *filter
                                                 _mm_set1_epi32(columns->bases[half + 2]));
         const __m256i phases = _mm256_srli_epi32(_mm256_and_si256(position, _mm256_set1_epi32(255)),
                                                  filter->phase_shift);
-        const __m256i first_pairs =
-            _mm256_mullo_epi16(phases, _mm256_set1_epi32(filter->n_taps / 2));
-
-        columns->starts[half] = _mm256_srli_epi32(position, 8);
-
+        const __m256i starts = _mm256_srli_epi32(position, 8);
         const __m256i offsets = reach == REACH_ONE ? _mm256_setr_epi32(0, 4, 8, 12, 0, 4, 8, 12)
-                                                   : _mm256_sub_epi32(columns->starts[half], bases);
+                                                   : _mm256_sub_epi32(starts, bases);
+        int32_t phase_offsets[8];
 
+        store32(columns->starts[half], starts);
+        store32(phase_offsets, _mm256_mullo_epi16(phases, _mm256_set1_epi32(2 * filter->n_taps)));
         /* Picks a sample and the next one, as 16 bits each. */
         columns->shuffles[half] =
             _mm256_add_epi32(_mm256_or_si256(offsets, _mm256_slli_epi32(offsets, 16)),
                              _mm256_set1_epi32((int32_t)0x80018000));
         for (int32_t k = 0; k < filter->n_taps; k += 2)
-            columns->taps[k / 2][half] =
-                _mm256_i32gather_epi32((const int *)(filter->taps + k), first_pairs, 4);
+            columns->taps[k / 2][half] = gather(filter->taps + k, phase_offsets);
     }
     return reach;
 }
@@ -118,7 +128,7 @@ ALWAYS_INLINE __m256i load_samples(const Columns *columns, const uint8_t *row, i
                                    Reach reach)
 {
     if (reach == REACH_ONE)
-        return _mm256_i32gather_epi32((const int *)row, columns->starts[half], 1);
+        return gather(row, columns->starts[half]);
     if (reach == REACH_EIGHT)
         half = 0;
     return load_lanes(row + columns->bases[half], row + columns->bases[half + 2]);
@@ -294,7 +304,7 @@ static void to_rgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *ch
                     (Colours){_mm256_packus_epi16(low.first, high.first),
                               _mm256_packus_epi16(low.green, high.green),
                               _mm256_packus_epi16(low.third, high.third)},
-                    load32(alpha + i), local.alpha_first);
+                    load32(alpha + i), local.alpha_first, false);
     }
 }
 

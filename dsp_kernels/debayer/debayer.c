@@ -13,6 +13,7 @@ typedef struct {
     const DebayerParams *params;
     const DebayerRows *rows;
     const DelcoreView *input, *output;
+    bool bypass_cache;
     int32_t left, width; /* the columns that are developed */
 
     Plane lines; /* the latest rows of the mosaic, levelled and with their halos */
@@ -127,11 +128,11 @@ static void make_plain_rgb32(Work *work, DelcoreRect rect)
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
         for (int32_t k = 0; k < 3; k++)
             lines[k] = fetch_line(work, fold(y + k - 1, params->height));
-        work->rows->to_rgb32(delcore_view_at(work->output, 4 * rect.x, y), lines + 1,
-                             colour_at(params, rect.x, y) == 1,
-                             (DebayerPixels){own_colour(params, y) == last_colour, alpha_first,
-                                             params->bypass_cache},
-                             rect.width);
+        work->rows->to_rgb32(
+            delcore_view_at(work->output, 4 * rect.x, y), lines + 1,
+            colour_at(params, rect.x, y) == 1,
+            (DebayerPixels){own_colour(params, y) == last_colour, alpha_first, work->bypass_cache},
+            rect.width);
     }
 }
 
@@ -275,6 +276,7 @@ static void develop_columns(const DelcoreTile *tile, int32_t left, int32_t right
     work.rows = tile->rows;
     work.input = tile->views[0];
     work.output = tile->views[1];
+    work.bypass_cache = tile->bypass_cache;
     lay_out(&work, rect, tile->scratch);
     for (int32_t i = 0; i < MAX_LINES; i++)
         work.line_numbers[i] = -1;

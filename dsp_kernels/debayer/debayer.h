@@ -28,8 +28,7 @@ typedef struct {
     uint8_t gamma[256];
 
     bool is_plain_rgb32; /* bilinear, with neither matrix nor gamma */
-    bool bypass_cache;
-    bool is_yuv; /* 4:2:0 */
+    bool is_yuv;         /* 4:2:0 */
     bool cosited_x, cosited_y;
     ConvertMix to_yuv[3];
     int32_t n_targets;

@@ -75,22 +75,6 @@ static void bilinear(uint8_t *const *outs, const uint8_t *const *lines, bool gre
     }
 }
 
-/* Writing whole lines past the cache saves reading them first. */
-ALWAYS_INLINE void store_pixels(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d,
-                                bool bypass_cache)
-{
-    __m256i pixels[4];
-
-    if (!bypass_cache || (uintptr_t)out % 16 != 0)
-        return store_interleaved4(out, a, b, c, d);
-    store_interleaved4((uint8_t *)pixels, a, b, c, d);
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) {
-        _mm_stream_si128((__m128i *)out + 2 * k, _mm256_castsi256_si128(pixels[k]));
-        _mm_stream_si128((__m128i *)out + 2 * k + 1, _mm256_extracti128_si256(pixels[k], 1));
-    }
-}
-
 static void to_rgb32(uint8_t *out, const uint8_t *const *lines, bool green_first,
                      DebayerPixels pixels, int32_t n)
 {
@@ -105,9 +89,11 @@ static void to_rgb32(uint8_t *out, const uint8_t *const *lines, bool green_first
         const __m256i third = pixels.own_last ? colours.own : colours.other;
 
         if (pixels.alpha_first)
-            store_pixels(out + 4 * i, opaque, first, colours.green, third, pixels.bypass_cache);
+            store_interleaved4(out + 4 * i, opaque, first, colours.green, third,
+                               pixels.bypass_cache);
         else
-            store_pixels(out + 4 * i, first, colours.green, third, opaque, pixels.bypass_cache);
+            store_interleaved4(out + 4 * i, first, colours.green, third, opaque,
+                               pixels.bypass_cache);
     }
 }
 

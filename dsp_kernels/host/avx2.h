@@ -4,6 +4,7 @@
 #include "dsp_kernels/host/blocks.h"
 
 #include <immintrin.h>
+#include <stdbool.h>
 
 #define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
 
@@ -34,6 +35,15 @@ ALWAYS_INLINE void store16(void *to, __m128i value)
 ALWAYS_INLINE void store32(void *to, __m256i value)
 {
     _mm256_storeu_si256(to, value);
+}
+
+/* Writing whole lines past the cache saves reading them first. */
+ALWAYS_INLINE void store_output(void *to, __m256i value, bool bypass_cache)
+{
+    if (bypass_cache && (uintptr_t)to % 32 == 0)
+        _mm256_stream_si256(to, value);
+    else
+        store32(to, value);
 }
 
 ALWAYS_INLINE void store_lanes(void *low, void *high, __m256i value)
@@ -75,7 +85,8 @@ ALWAYS_INLINE void load_planes4(__m256i planes[4], const uint8_t *from, __m256i 
 }
 
 /* Interleaves 32 samples of each of four planes into 128 bytes. */
-ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d)
+ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d,
+                                      bool bypass_cache)
 {
     const __m256i ab_low = _mm256_unpacklo_epi8(a, b), ab_high = _mm256_unpackhi_epi8(a, b);
     const __m256i cd_low = _mm256_unpacklo_epi8(c, d), cd_high = _mm256_unpackhi_epi8(c, d);
@@ -84,8 +95,8 @@ ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256
     const __m256i third = _mm256_unpacklo_epi16(ab_high, cd_high);
     const __m256i fourth = _mm256_unpackhi_epi16(ab_high, cd_high);
 
-    store32(out, low_lanes(first, second));
-    store32(out + 32, low_lanes(third, fourth));
-    store32(out + 64, high_lanes(first, second));
-    store32(out + 96, high_lanes(third, fourth));
+    store_output(out, low_lanes(first, second), bypass_cache);
+    store_output(out + 32, low_lanes(third, fourth), bypass_cache);
+    store_output(out + 64, high_lanes(first, second), bypass_cache);
+    store_output(out + 96, high_lanes(third, fourth), bypass_cache);
 }

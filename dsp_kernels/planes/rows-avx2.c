@@ -161,7 +161,7 @@ static void merge4(uint8_t *out, const uint8_t *const *ins, int32_t n)
         return plane_merge4_c(out, ins, n);
     FOR_EACH_BLOCK (i, n, 32)
         store_interleaved4(out + 4 * i, load32(first + i), load32(second + i), load32(third + i),
-                           load32(fourth + i));
+                           load32(fourth + i), false);
 }
 
 /* @shift brings a field to the top of the pixel; @scale then widens it to 8 bits. */

@@ -161,6 +161,7 @@ int32_t tile_runtime_run(const DelcoreKernelEnv *env, void *const *args, const v
         tiles[i].params = (uint8_t *)job + job->params_offset;
         tiles[i].scratch = (uint8_t *)job + job->scratch_offset;
         tiles[i].rows = rows;
+        tiles[i].bypass_cache = false;
     }
     /* A channel that was killed leaves its interrupt raised. */
     for (uint32_t port = 0; port < job->n_ports; port++)

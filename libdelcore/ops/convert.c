@@ -371,8 +371,8 @@ DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVi
     pass->area = delcore_video_info_get_stored_area(output);
     pass->align_x = 8;
     pass->align_y = 2;
-    pass->cpu_tile_width = params->transposed ? 256 : 0;
-    pass->cpu_tile_height = params->transposed ? 256 : 0;
+    pass->cpu_tile_width = params->transposed ? 768 : 0;
+    pass->cpu_tile_height = params->transposed ? 128 : 0;
     pass->describe_tile = describe_tile;
     pass->params_size = sizeof *params + taps->len * sizeof params->taps[0];
     pass->params = params = g_realloc(params, pass->params_size);

@@ -12,8 +12,6 @@
 #define MAX_BLACK_LEVEL 127
 /* A scene of one colour is not a cast, and is not forced all the way to grey. */
 #define MAX_AUTOMATIC_GAIN 4.0
-/* A larger frame will have left the cache by the time that it is read. */
-#define MOST_CACHED_PIXELS (1 << 20)
 
 typedef struct {
     DelcoreOp op;
@@ -86,11 +84,7 @@ static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *in
                     const DelcoreFrame *output, GError **error)
 {
     Debayer *debayer = (Debayer *)op;
-    DebayerParams *params = op->pass.params;
 
-    /* A job's output is read back at once, by SDMA. */
-    params->bypass_cache =
-        !delcore_stream_get_device(stream) && params->width * params->height > MOST_CACHED_PIXELS;
     if (debayer->settings.auto_white_balance && !balance_white(debayer, stream, inputs, error))
         return FALSE;
     return delcore_stream_run_pass(stream, &op->pass, (const DelcoreFrame *[]){inputs, output},

@@ -2,6 +2,7 @@
 
 /* Waking a thread takes about as long as working through this many bytes. */
 #define BYTES_PER_THREAD (256 * 1024)
+#define MOST_CACHED_BYTES (5 << 20)
 
 typedef struct {
     DelcoreWorkers *workers;
@@ -44,7 +45,8 @@ static void run_tiles(Worker *worker)
     const guint n_ports = pass->n_inputs + pass->n_outputs;
     DelcoreTile tile = {.params = pass->params,
                         .scratch = reserve_scratch(worker, workers->plan->scratch_size),
-                        .rows = delcore_kernel_get_rows(pass->kernel)};
+                        .rows = delcore_kernel_get_rows(pass->kernel),
+                        .bypass_cache = workers->plan->bytes > MOST_CACHED_BYTES};
 
     for (guint i; (i = g_atomic_int_add(&workers->next_tile, 1)) < tiles->len;) {
         const DelcoreTileNeeds *needs = &g_array_index(tiles, DelcoreTileNeeds, i);
@@ -60,6 +62,8 @@ static void run_tiles(Worker *worker)
                 delcore_plane_zero_tails(&workers->frames[port].planes[plane],
                                          tile.views[port][plane].window);
     }
+    /* Stores that bypass the cache are not otherwise ordered. */
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 static gpointer serve(gpointer data)

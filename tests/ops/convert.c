@@ -418,6 +418,30 @@ static void test_the_common_pairs_keep_the_invariant(void)
     }
 }
 
+/* Large frames are written past the cache. */
+static void test_large_frames_keep_the_invariant(void)
+{
+    static const DelcoreFormat pairs[][2] = {{DELCORE_FORMAT_NV12, DELCORE_FORMAT_BGRX},
+                                             {DELCORE_FORMAT_BGRX, DELCORE_FORMAT_NV12},
+                                             {DELCORE_FORMAT_YUY2, DELCORE_FORMAT_NV12}};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
+        const Conversion conversion =
+            conversion_of(video(pairs[i][0], 1650, 1000), video(pairs[i][1], 1650, 1000));
+        g_autoptr(TestFrame) input = noise(&conversion.input);
+        g_autoptr(TestFrame) tuned = convert(stream, &conversion, input);
+
+        g_setenv("DELCORE_SIMD", "orc", TRUE);
+
+        g_autoptr(DelcoreStream) staged_stream = test_stream_new(DELCORE_BACKEND_CPU);
+        g_autoptr(TestFrame) staged = convert(staged_stream, &conversion, input);
+
+        g_unsetenv("DELCORE_SIMD");
+        test_frame_assert_identical(staged, tuned, "a large frame");
+    }
+}
+
 static void test_the_longest_sides(void)
 {
     static const gint32 sizes[][4] = {{8192, 3, 8192, 3},
@@ -477,6 +501,7 @@ int main(int argc, char **argv)
     g_test_add_func("/convert/balance", test_balance);
     g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
     g_test_add_func("/convert/common-pairs", test_the_common_pairs_keep_the_invariant);
+    g_test_add_func("/convert/large-frames", test_large_frames_keep_the_invariant);
     g_test_add_func("/convert/the-longest-sides", test_the_longest_sides);
     g_test_add_func("/convert/bad-settings-are-named", test_bad_settings_are_named);
     return g_test_run();

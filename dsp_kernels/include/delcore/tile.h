@@ -26,8 +26,9 @@ typedef struct DelcoreTile {
     DelcoreRect rect;                                         /**< the part of the output to make */
     DelcoreView views[DELCORE_MAX_PORTS][DELCORE_MAX_PLANES]; /**< inputs, then outputs */
     const void *params;
-    uint8_t *scratch; /**< aligned to 64 bytes */
-    const void *rows; /**< the row functions of the kernel's family */
+    uint8_t *scratch;      /**< aligned to 64 bytes */
+    const void *rows;      /**< the row functions of the kernel's family */
+    uint32_t bypass_cache; /**< the output is too large to be worth keeping in a CPU's cache */
 } DelcoreTile;
 
 /** Returns the address of byte @x in row @y of the plane, which must lie in the window. */
