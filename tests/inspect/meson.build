@@ -1,6 +1,6 @@
 listing = files('listing.c')
 reference = executable('reference', 'reference.c', listing,
-  include_directories: project_includes, dependencies: gst_deps)
+  dependencies: element_test_dep)
 test('inspect-elements',
   executable('test-inspect-elements', 'elements.c', listing, dependencies: element_test_dep),
   kwargs: test_defaults)
