@@ -51,7 +51,7 @@ native = {
   'arm': ['neon', neon_folders, '-mfpu=neon'],
 }.get(host_machine.cpu_family(), ['', [], ''])
 if native[1].length() > 0 and cc.has_argument(native[2])
-  native_sources = native[0] == 'avx2' ? files('convert/direct-avx2.c') : []
+  native_sources = native[0] == 'avx2' ? files('convert/direct-avx2.c', 'convert/reorder-avx2.c') : []
   foreach folder : native[1]
     native_sources += files(folder / 'rows-@0@.c'.format(native[0]))
   endforeach

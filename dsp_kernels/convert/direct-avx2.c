@@ -391,11 +391,14 @@ bool convert_directly_avx2(const DelcoreTile *tile)
                            source_of(&pixels->y, rect.y),
                            tile->bypass_cache};
 
-    /* Only whole pairs of pixels, which are at most cropped. */
-    if (params->transposed || params->reverse_rows || params->reverse_columns ||
-        params->tone.mixed || params->tone.looked_up || params->is_scaled || rect.width < 32 ||
-        rect.width % 2 != 0 || !rect_equal(rect_intersect(rect, params->picture), rect) ||
-        direct.source_x + rect.width > pixels->x.high + 1 ||
+    if (params->transposed || params->tone.mixed || params->tone.looked_up ||
+        !rect_equal(rect_intersect(rect, params->picture), rect))
+        return false;
+    if (convert_by_reordering_avx2(tile))
+        return true;
+    /* The rest take only whole pairs of pixels, which are at most cropped. */
+    if (params->reverse_rows || params->reverse_columns || params->is_scaled || rect.width < 32 ||
+        rect.width % 2 != 0 || direct.source_x + rect.width > pixels->x.high + 1 ||
         direct.source_y + rect.height > pixels->y.high + 1)
         return false;
     if (params->has_rgb32)

@@ -5,7 +5,7 @@
 #include "libdelcore/debug.h"
 
 /* Starting a row and starting a tile cost as much as moving this many bytes. */
-#define ROW_COST 96
+#define ROW_COST 80
 #define TILE_COST 2048
 /* Tiles between the probes may need a little more than they do. */
 #define HEADROOM 0.96

@@ -99,7 +99,8 @@ gboolean bench_run_sweep(void)
     guint slower = 0;
 
     sweep_size(results, 1920, 1080);
-    sweep_size(results, 1279, 719);
+    /* Stock videoconvert can crash on 4:2:2 of an odd width. */
+    sweep_size(results, 1278, 719);
     g_array_sort(results, compare_ratios);
     for (guint i = 0; i < results->len; i++) {
         const Result *result = &g_array_index(results, Result, i);

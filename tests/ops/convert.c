@@ -418,6 +418,25 @@ static void test_the_common_pairs_keep_the_invariant(void)
     }
 }
 
+static void test_reordering_keeps_the_invariant(void)
+{
+    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 150); i++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
+        g_autofree char *name = g_strdup_printf("reordering %u", i);
+        Conversion conversion = random_conversion(rand);
+        const DelcoreFormat first = i % 2 ? DELCORE_FORMAT_RGBX : DELCORE_FORMAT_YUY2;
+        const DelcoreVideoInfo output = conversion.output;
+
+        conversion.input.format = first + g_rand_int_range(rand, 0, i % 2 ? 8 : 4);
+        conversion.output = conversion.input;
+        conversion.output.format = first + g_rand_int_range(rand, 0, i % 2 ? 8 : 4);
+        conversion.output.width = output.width;
+        conversion.output.height = output.height;
+        conversion.settings.method = DELCORE_METHOD_NEAREST;
+        check_invariant(&conversion, name, rand);
+    }
+}
+
 /* Large frames are written past the cache. */
 static void test_large_frames_keep_the_invariant(void)
 {
@@ -501,6 +520,7 @@ int main(int argc, char **argv)
     g_test_add_func("/convert/balance", test_balance);
     g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
     g_test_add_func("/convert/common-pairs", test_the_common_pairs_keep_the_invariant);
+    g_test_add_func("/convert/reordering", test_reordering_keeps_the_invariant);
     g_test_add_func("/convert/large-frames", test_large_frames_keep_the_invariant);
     g_test_add_func("/convert/the-longest-sides", test_the_longest_sides);
     g_test_add_func("/convert/bad-settings-are-named", test_bad_settings_are_named);

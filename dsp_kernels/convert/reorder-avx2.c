@@ -1,0 +1,108 @@
+/* Conversions that only move whole groups of four bytes, and the bytes within them. Splitting
+ * these into planes would cost more than the work itself. */
+#include "dsp_kernels/convert/avx2.h"
+#include "dsp_kernels/convert/convert.h"
+
+#define CHUNK 2048
+
+typedef struct {
+    __m256i shuffle, opaque;
+} Reordering;
+
+/* The byte of a source group that holds @component, for byte @k of the output's; or -1. */
+static int32_t find_byte(const ConvertParams *params, int32_t component, int32_t k)
+{
+    const bool is_422 = params->targets[0].kind == PACKING_422;
+    const ConvertGrid grid = is_422 && component > 0 ? CONVERT_GRID_CHROMA : CONVERT_GRID_PIXELS;
+    const Packing *source = params->fetches[grid].sources;
+
+    for (int32_t i = 0; i < source->step; i++)
+        if (source->components[i] == component)
+            return is_422 && component == 0 ? i + (k & 2) : i;
+    return -1;
+}
+
+static Reordering find_reordering(const ConvertParams *params)
+{
+    int8_t shuffle[16], opaque[16];
+
+    for (int32_t i = 0; i < 16; i++) {
+        const int32_t byte = find_byte(params, params->targets[0].components[i % 4], i);
+
+        shuffle[i] = (int8_t)(byte < 0 ? -1 : i / 4 * 4 + byte);
+        opaque[i] = (int8_t)(byte < 0 ? -1 : 0);
+    }
+    return (Reordering){load_lanes(shuffle, shuffle), load_lanes(opaque, opaque)};
+}
+
+static int32_t find_source(const ConvertAxis *axis, int32_t sample, bool reversed)
+{
+    return clamp32((int32_t)((axis->origin + (reversed ? -sample : sample) * axis->step) >> 32),
+                   axis->low, axis->high);
+}
+
+ALWAYS_INLINE __m256i reorder(__m256i groups, Reordering reordering)
+{
+    return _mm256_or_si256(_mm256_shuffle_epi8(groups, reordering.shuffle), reordering.opaque);
+}
+
+/* @groups is at most CHUNK wide. */
+static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, DelcoreRect groups)
+{
+    const ConvertParams *params = tile->params;
+    const Reordering reordering = find_reordering(params);
+    const int32_t first = find_source(&fetch->x, groups.x, params->reverse_columns);
+    int32_t offsets[CHUNK];
+    bool in_order = true;
+
+    for (int32_t i = 0; i < groups.width; i++) {
+        offsets[i] = 4 * (find_source(&fetch->x, groups.x + i, params->reverse_columns) - first);
+        in_order &= offsets[i] == 4 * i;
+    }
+    for (int32_t y = groups.y; y < groups.y + groups.height; y++) {
+        const uint8_t *in = delcore_view_at(tile->views[0], 4 * first,
+                                            find_source(&fetch->y, y, params->reverse_rows));
+        uint8_t *out = delcore_view_at(tile->views[1], 4 * groups.x, y);
+
+        if (in_order)
+            FOR_EACH_BLOCK (i, groups.width, 8)
+                store32(out + 4 * i, reorder(load32(in + 4 * i), reordering));
+        else
+            FOR_EACH_BLOCK (i, groups.width, 8)
+                store32(out + 4 * i, reorder(gather(in, offsets + i), reordering));
+    }
+}
+
+/* A 4:2:2 group holds two pixels, which must stay together and in order. */
+static bool keeps_pairs(const ConvertParams *params, DelcoreRect rect)
+{
+    const ConvertAxis *luma = &params->fetches[CONVERT_GRID_PIXELS].x;
+    const ConvertAxis *chroma = &params->fetches[CONVERT_GRID_CHROMA].x;
+    const int32_t first = find_source(luma, rect.x, false);
+
+    return !params->is_scaled && !params->reverse_columns && first + rect.width <= luma->high + 1 &&
+           first == 2 * find_source(chroma, rect.x / 2, false);
+}
+
+bool convert_by_reordering_avx2(const DelcoreTile *tile)
+{
+    const ConvertParams *params = tile->params;
+    const Packing *target = params->targets;
+    const bool is_422 = target->kind == PACKING_422;
+    const ConvertFetch *fetch =
+        &params->fetches[is_422 ? CONVERT_GRID_CHROMA : CONVERT_GRID_PIXELS];
+    const DelcoreRect groups = rect_subsample(tile->rect, target->x_shift, 0);
+
+    if (params->has_matrix || target->step != 4 || fetch->n_sources != 1 ||
+        fetch->sources[0].step != 4 || fetch->sources[0].kind != target->kind ||
+        fetch->x.n_taps != 1 || fetch->y.n_taps != 1 || groups.width < 8 ||
+        (is_422 && !keeps_pairs(params, tile->rect)))
+        return false;
+
+    const int32_t chunk = min32(groups.width, CHUNK);
+
+    FOR_EACH_BLOCK (x, groups.width, chunk)
+        reorder_groups(tile, fetch,
+                       (DelcoreRect){groups.x + (int32_t)x, groups.y, chunk, groups.height});
+    return true;
+}
