@@ -195,6 +195,7 @@ GST_START_TEST(what_cannot_be_imported_is_copied_and_logged_once)
     const Case which = case_of(__i__);
     static gint n_notices;
 
+    g_atomic_int_set(&n_notices, 0);
     gst_debug_remove_log_function(gst_debug_log_default);
     gst_debug_add_log_function(count_notices, &n_notices, NULL);
     gst_debug_set_threshold_for_name("delcore", GST_LEVEL_INFO);
@@ -208,6 +209,10 @@ GST_START_TEST(what_cannot_be_imported_is_copied_and_logged_once)
         ck_assert_uint_ge(stat_of(run, "copies"), 4);
         ck_assert_uint_eq(stat_of(run, "fallbacks"), 0);
     }
+    /* With CK_FORK=no, the next case runs in this process. */
+    gst_debug_unset_threshold_for_name("delcore");
+    gst_debug_remove_log_function(count_notices);
+    gst_debug_add_log_function(gst_debug_log_default, NULL, NULL);
 }
 GST_END_TEST
 

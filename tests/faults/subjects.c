@@ -1,6 +1,7 @@
 #include "tests/faults/subjects.h"
 
 #define KERNEL_FILE BUILD_FOLDER "/mixer.kernel"
+#define HAS_COMPOSITOR GST_CHECK_VERSION(1, 16, 0)
 
 /* The first is delcoreconvert with free output caps, for the tests that are its alone. */
 const Subject subjects[] = {
@@ -11,9 +12,11 @@ const Subject subjects[] = {
     {"delcorebiquad", "type=peak frequency=200", "gain=6", "gain=0", AUDIO | STATEFUL},
     {"delcoreblur", "", "sigma=1.2", "sigma=0", VIDEO},
     {"delcoreblur", "", "sigma=9", "sigma=-1", VIDEO},
+#if HAS_COMPOSITOR
     {"delcorecompositor",
      "sink_1::xpos=10 sink_1::ypos=6 sink_1::width=40 sink_1::height=30 sink_1::alpha=0.6",
      "sink_0::alpha=0.8", "sink_0::alpha=1", VIDEO | MIXES},
+#endif
     {"delcoreconvolve", "kernel=<1,2,0,0,3,1,2,0,1>", "bias=0", "bias=20", VIDEO},
     {"delcoredebayer", "", "gamma=1", "gamma=2.2", BAYER},
     {"delcoredebayer", "", "auto-white-balance=true", "auto-white-balance=false", BAYER,
@@ -74,6 +77,12 @@ gboolean case_applies(gint index, Trait any_of, Trait none_of, Backends backends
            backends & (which.is_emulated ? ON_EMULATOR : ON_CPU);
 }
 
+GST_START_TEST(the_compositor_is_absent)
+{
+    fail_if(test_has_stock("delcorecompositor"));
+}
+GST_END_TEST
+
 Cases *cases_new(const char *name)
 {
     Cases *all = g_new(Cases, 1);
@@ -86,6 +95,8 @@ Cases *cases_new(const char *name)
 
         all->cases[i] = test_suite_add_case(all->suite, g_intern_string(title));
     }
+    if (!HAS_COMPOSITOR)
+        tcase_add_test(test_suite_add_case(all->suite, "skipped"), the_compositor_is_absent);
     return all;
 }
 

@@ -19,16 +19,27 @@ int test_run_suite(Suite *suite)
     return failed > 0;
 }
 
-static void be_strict(void)
+static gboolean is_in_test;
+
+static void begin_test(void)
 {
+    /* With CK_FORK=no, a failed test leaves its pipeline, whose tasks the next would wait for. */
+    if (is_in_test)
+        g_error("the tests after a failed one cannot run in the same process");
+    is_in_test = TRUE;
     g_setenv("DELCORE_EMULATOR", "strict", TRUE);
+}
+
+static void end_test(void)
+{
+    is_in_test = FALSE;
 }
 
 TCase *test_suite_add_case(Suite *suite, const char *name)
 {
     TCase *test_case = tcase_create(name);
 
-    tcase_add_checked_fixture(test_case, be_strict, NULL);
+    tcase_add_checked_fixture(test_case, begin_test, end_test);
     suite_add_tcase(suite, test_case);
     return test_case;
 }
