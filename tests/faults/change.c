@@ -257,6 +257,12 @@ static void seek_around(Case which, const Scene *scene, guint n_seeks)
         start = g_rand_int_range(rand, 0, N_STARTS);
         run_seek(run, start);
     }
+    if (run->scene.max_buffers) {
+        /* The stop, too, must find the subject waiting for a buffer. */
+        run_set_state(run, GST_STATE_PLAYING);
+        fail_unless(run_wait(run, run->scene.max_buffers), "%s", run->error);
+        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+    }
     for (guint start = 0; start < N_STARTS; start++)
         run_free(fresh[start]);
 }

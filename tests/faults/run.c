@@ -143,6 +143,17 @@ static GstPadProbeReturn answer_query(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo
     return GST_PAD_PROBE_HANDLED;
 }
 
+/* As a real sink does. GstBaseTransform cannot stop while it waits for a buffer of the pool. */
+static void let_go_if_stopped(Run *run, GstMessage *change)
+{
+    const char *name = GST_MESSAGE_SRC_NAME(change);
+    GstState state;
+
+    gst_message_parse_state_changed(change, NULL, &state, NULL);
+    if (run->scene.max_buffers && state == GST_STATE_READY && g_str_has_prefix(name, "sink"))
+        g_array_set_size(run->sinks[name[strlen("sink")] - '0'].records, 0);
+}
+
 static GstBusSyncReply take_message(G_GNUC_UNUSED GstBus *bus, GstMessage *message, gpointer data)
 {
     Run *run = data;
@@ -159,6 +170,8 @@ static GstBusSyncReply take_message(G_GNUC_UNUSED GstBus *bus, GstMessage *messa
         run->error = g_strconcat(error->message, " ",
                                  source_is_one(GST_ELEMENT(message->src)) ? details : "", NULL);
         g_cond_broadcast(&run->changed);
+    } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_STATE_CHANGED) {
+        let_go_if_stopped(run, message);
     }
     g_mutex_unlock(&run->lock);
     gst_message_unref(message);

@@ -18,7 +18,7 @@ typedef struct {
     guint8 poison;
     guint max_ahead; /* if not 0, it waits while so many records have not been taken */
     guint min_buffers;
-    guint max_buffers; /* if not 0 it offers a pool, and lets its buffers go at a flush */
+    guint max_buffers; /* if not 0 it offers a pool, and lets its buffers go at a flush or stop */
 } Scene;
 
 typedef struct {
