@@ -232,7 +232,7 @@ static void design_rgb32(Design *design)
     const Packing *packing = design->target->packings;
     ConvertParams *params = design->params;
     const gboolean alpha_first = packing->components[0] == COMPONENT_ALPHA;
-    const gint first = packing->components[alpha_first ? 1 : 0];
+    const gint first = packing->components[alpha_first ? 1 : 0] == 0 ? 0 : 2;
     /* Red is made from V, blue from U. */
     const gint a = first == 0 ? 2 : 1, b = 3 - a;
 

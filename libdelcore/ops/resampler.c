@@ -70,7 +70,7 @@ static gint count_taps(DelcoreMethod method, gdouble width)
 /* Rounds running sums, so that the taps add up to exactly one and flat areas stay flat. */
 static void make_phase(const Filter *filter, gdouble fraction, gint16 *taps)
 {
-    gdouble sums[CONVERT_MAX_TAPS], total = 0;
+    gdouble sums[CONVERT_MAX_TAPS] = {0}, total = 0;
     glong given = 0;
 
     for (gint k = 0; k < filter->n_taps; k++)
