@@ -12,7 +12,7 @@ faults_defaults = test_defaults + {
   'env': test_env + {'GST_TRACERS': 'leaks'},
   'timeout': 900,
 }
-foreach name : ['change', 'layout', 'memory', 'recovery', 'sharing']
+foreach name : ['change', 'layout', 'memory', 'recovery', 'sharing', 'table']
   test('faults-' + name, executable('test-faults-' + name, name + '.c', dependencies: faults_dep),
     kwargs: faults_defaults)
 endforeach
