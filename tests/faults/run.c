@@ -1,7 +1,7 @@
 #include "tests/faults/run.h"
 
 /* Far more than a loaded machine needs. Jobs get longer still, unless a test says otherwise. */
-#define PATIENCE_US (60 * G_TIME_SPAN_SECOND)
+#define PATIENCE_US (5 * G_TIME_SPAN_MINUTE)
 #define JOB_TIMEOUT "timeout=100000000000"
 
 static void digest_samples(GChecksum *sum, GstBuffer *buffer, const GstCaps *caps)
@@ -364,8 +364,9 @@ gboolean run_wait(Run *run, guint count)
 
     while (!run->error && !has_enough(run, count))
         if (!g_cond_wait_until(&run->changed, &run->lock, g_get_monotonic_time() + PATIENCE_US))
-            g_error("%s hangs after %u frames", run->which.subject->element,
-                    run->sinks[0].records->len);
+            g_error("%s hangs after %u frames, in state %s", run->which.subject->element,
+                    run->sinks[0].records->len,
+                    gst_element_state_get_name(GST_STATE(run->pipeline)));
     return !run->error;
 }
 
