@@ -38,7 +38,7 @@ if orc_dep.found() and orcc.found()
       kernel_host_sources += custom_target('@0@.orc.@1@'.format(folder, extension),
         input: folder / folder + '.orc',
         output: '@0@.orc.@1@'.format(folder, extension),
-        command: [orcc, mode, '--lazy-init', '--compat', '0.4.28', '-o', '@OUTPUT@', '@INPUT@'])
+        command: [find_program('host/run-orcc.sh'), orcc, mode, '@INPUT@', '@OUTPUT@'])
     endforeach
     kernel_host_sources += files(folder / 'rows-orc.c')
   endforeach
