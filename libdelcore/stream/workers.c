@@ -62,8 +62,10 @@ static void run_tiles(Worker *worker)
                 delcore_plane_zero_tails(&workers->frames[port].planes[plane],
                                          tile.views[port][plane].window);
     }
+#ifndef __SANITIZE_THREAD__
     /* Stores that bypass the cache are not otherwise ordered. */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
 }
 
 static gpointer serve(gpointer data)

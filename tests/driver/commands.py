@@ -19,6 +19,8 @@ os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_
 
 
 def delcore(*arguments, status=0, **variables):
+    if tap.UNDER_TSAN and arguments[:1] == ("emulate",) and "--help" not in arguments[:2]:
+        raise tap.Skip("ThreadSanitizer cannot start behind the preload library")
     done = subprocess.run(
         [DELCORE, *arguments], env={**os.environ, **variables}, capture_output=True, text=True, timeout=120
     )

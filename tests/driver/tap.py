@@ -1,11 +1,15 @@
 """Runs functions as TAP cases."""
 
+import os
 import sys
 import traceback
 
 
 class Skip(Exception):
     pass
+
+
+UNDER_TSAN = "libtsan" in os.environ.get("DELCORE_SANITIZER_LIBRARY", "")
 
 
 def run(cases):

@@ -230,7 +230,7 @@ static void check_records(Run *run, const Run *fresh, guint start)
     }
 }
 
-static void seek_around(Case which, const Scene *scene, guint n_seeks)
+static void seek_around(Case which, Scene scene, guint n_seeks)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(21);
     Run *fresh[N_STARTS];
@@ -242,12 +242,15 @@ static void seek_around(Case which, const Scene *scene, guint n_seeks)
                          RECORD(fresh[2]->sinks[0].records, 0)->digest,
                      (which.subject->traits & STATEFUL) != 0);
 
-    g_autoptr(Run) run = run_new(which, scene);
+    /* A sink that holds its whole pool could not preroll. */
+    scene.graph = scene.max_buffers ? "SOURCE ! SUBJECT ! SINK async=false" : NULL;
+
+    g_autoptr(Run) run = run_new(which, &scene);
     gboolean is_playing = FALSE;
 
     run_set_state(run, GST_STATE_PAUSED);
     for (guint i = 0, start = 0; i <= n_seeks; i++) {
-        const guint most = !is_playing ? 1 : scene->max_buffers ? scene->max_buffers : N_FRAMES + 1;
+        const guint most = !is_playing ? 1 : scene.max_buffers ? scene.max_buffers : N_FRAMES + 1;
 
         fail_unless(run_wait(run, g_rand_int_range(rand, 1, (gint)most + 1)), "%s", run->error);
         check_records(run, fresh[start], start);
@@ -272,7 +275,7 @@ GST_START_TEST(a_seek_leaves_nothing_old)
 {
     const Case which = case_of(__i__);
 
-    seek_around(which, &(Scene){.script.n_frames = N_FRAMES}, case_count(which, 200, 20));
+    seek_around(which, (Scene){.script.n_frames = N_FRAMES}, case_count(which, 200, 20));
 }
 GST_END_TEST
 
@@ -280,7 +283,7 @@ GST_START_TEST(a_seek_returns_while_downstreams_pool_is_empty)
 {
     const Case which = case_of(__i__);
 
-    seek_around(which, &(Scene){.script.n_frames = N_FRAMES, .holds = TRUE, .max_buffers = 2},
+    seek_around(which, (Scene){.script.n_frames = N_FRAMES, .holds = TRUE, .max_buffers = 2},
                 case_count(which, 50, 8));
 }
 GST_END_TEST
@@ -289,7 +292,7 @@ GST_START_TEST(a_seek_returns_while_a_job_hangs)
 {
     set_emulator_options("fault=hang@3,fault=hang@9");
     seek_around(case_of(__i__),
-                &(Scene){.properties = "timeout=30000000", .script.n_frames = N_FRAMES}, 8);
+                (Scene){.properties = "timeout=30000000", .script.n_frames = N_FRAMES}, 8);
 }
 GST_END_TEST
 

@@ -304,7 +304,13 @@ void run_free(Run *run)
 void run_add_branch(Run *run, const char *tee, const char *graph)
 {
     g_autoptr(GstElement) fork = gst_bin_get_by_name(GST_BIN(run->pipeline), tee);
+
+    g_mutex_lock(&run->lock);
+
     g_autofree char *line = expand(run, graph);
+
+    g_mutex_unlock(&run->lock);
+
     GstElement *branch = gst_parse_bin_from_description(line, TRUE, NULL);
 
     equip_all(run, branch);

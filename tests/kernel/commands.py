@@ -102,6 +102,8 @@ def test_check_finds_faults():
     declaration = "DELCORE_KERNEL(.n_params = 1);"
     build(f"switch ((int)tile->params[0]) {{ {cases} }}", declaration=declaration)
     for number, (_, words) in enumerate(faults):
+        if tap.UNDER_TSAN and "hangs" in words:
+            raise tap.Skip("ThreadSanitizer holds signals back")
         timeout = ["--timeout=0.5"] if "hangs" in words else []
         delcore("check", "k.dck", f"--params={number}", *timeout, status=1, says=words)
     build(copy="delcore_kernel_copy(p);")

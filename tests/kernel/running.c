@@ -218,6 +218,13 @@ GST_START_TEST(failed_job_is_redone)
 }
 GST_END_TEST
 
+#ifdef __SANITIZE_THREAD__
+#define ADD_SIGNAL_TEST(tests, name)                                                               \
+    ((void)(name), puts("# " #name " is skipped: ThreadSanitizer holds signals back"))
+#else
+#define ADD_SIGNAL_TEST tcase_add_test
+#endif
+
 static Suite *kernel_suite(void)
 {
     Suite *suite = suite_create("kernel");
@@ -225,10 +232,10 @@ static Suite *kernel_suite(void)
 
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, every_format_and_halo);
-    tcase_add_test(tests, hung_kernel_stays_off_the_cpu);
+    ADD_SIGNAL_TEST(tests, hung_kernel_stays_off_the_cpu);
     tcase_add_loop_test(tests, properties_are_live, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, only_its_formats_are_negotiated);
-    tcase_add_test(tests, hang_is_an_error);
+    ADD_SIGNAL_TEST(tests, hang_is_an_error);
     tcase_add_test(tests, failed_job_is_redone);
     return suite;
 }

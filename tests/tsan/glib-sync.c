@@ -154,3 +154,21 @@ void gst_object_unref(gpointer object)
     if (!drop_shared_reference((gint *)&((GObject *)object)->ref_count))
         REAL(gst_object_unref)(object);
 }
+
+/* A memory that another thread has mapped cannot be mapped for writing. */
+void gst_buffer_unmap(GstBuffer *buffer, GstMapInfo *info)
+{
+    if (info->memory)
+        release(&info->memory->mini_object.lockstate);
+    REAL(gst_buffer_unmap)(buffer, info);
+}
+
+gboolean gst_buffer_map_range(GstBuffer *buffer, guint idx, gint length, GstMapInfo *info,
+                              GstMapFlags flags)
+{
+    const gboolean is_mapped = REAL(gst_buffer_map_range)(buffer, idx, length, info, flags);
+
+    if (is_mapped && info->memory && flags & GST_MAP_WRITE)
+        acquire(&info->memory->mini_object.lockstate);
+    return is_mapped;
+}
