@@ -40,4 +40,5 @@ gst-launch-1.0 -v "${pipeline[@]}" | sed -u -n -E \
     -e '/^progressreport|^ERROR|^WARNING/p' \
     -e '/: stats = delcore-stats/{s/.*:([a-z]+): stats = delcore-stats,/\1:/; s/\([a-z0-9]+\)//g; s/;$//; p}'
 echo
+echo "The first element copies its input, since the tee before it passes no pool on."
 echo "Wrote $out/after.avi and $out/before-after.png"
