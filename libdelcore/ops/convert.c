@@ -139,20 +139,26 @@ static void design_axis(Design *design, ConvertAxis *axis, const Mapping *mappin
     delcore_resampler_design(axis, design->taps, method, centre, step);
 }
 
-/* Unscaled chroma is fetched as it is, for the matrix to interpolate in 16 bits. */
+/* Chroma stays subsampled for the matrix to interpolate in 16 bits, unless the source has a sample
+ * for every pixel of the output. */
 static ConvertUpsampling design_tint_axis(Design *design, ConvertAxis *axis, const Mapping *mapping)
 {
     const gboolean linear = design->settings->chroma_resampler == DELCORE_CHROMA_LINEAR;
-    const gint32 quarters = (gint32)lround(
-        find_centre(mapping, mapping->source_chroma, pixel_grid) * (mapping->reversed ? -4 : 4));
+    gint32 quarters = -1;
 
-    if (is_scaled(mapping) || mapping->source_chroma.shift == 0) {
+    if (mapping->source_chroma.shift == 0 || mapping->crop_size >= 2 * mapping->picture_size) {
         design_axis(design, axis, mapping, mapping->source_chroma, pixel_grid);
         return (ConvertUpsampling){2, 0, 0};
     }
-    axis->low = mapping->crop_start >> 1;
-    axis->high = (mapping->crop_start + mapping->crop_size - 1) >> 1;
-    delcore_resampler_design(axis, design->taps, DELCORE_METHOD_NEAREST, 0, 1);
+    if (is_scaled(mapping)) {
+        design_axis(design, axis, mapping, mapping->source_chroma, (Grid){1, FALSE});
+    } else {
+        axis->low = mapping->crop_start >> 1;
+        axis->high = (mapping->crop_start + mapping->crop_size - 1) >> 1;
+        delcore_resampler_design(axis, design->taps, DELCORE_METHOD_NEAREST, 0, 1);
+        quarters = (gint32)lround(find_centre(mapping, mapping->source_chroma, pixel_grid) *
+                                  (mapping->reversed ? -4 : 4));
+    }
     return linear ? (ConvertUpsampling){1, quarters, 3} : (ConvertUpsampling){1, quarters + 2, 0};
 }
 
@@ -371,8 +377,8 @@ DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVi
     pass->area = delcore_video_info_get_stored_area(output);
     pass->align_x = 8;
     pass->align_y = 2;
-    pass->cpu_tile_width = params->transposed ? 768 : 0;
-    pass->cpu_tile_height = params->transposed ? 128 : 0;
+    pass->cpu_tile_width = params->transposed ? 192 : 0;
+    pass->cpu_tile_height = params->transposed ? 1024 : 0;
     pass->describe_tile = describe_tile;
     pass->params_size = sizeof *params + taps->len * sizeof params->taps[0];
     pass->params = params = g_realloc(params, pass->params_size);

@@ -252,6 +252,35 @@ static void test_scaling_keeps_the_scene_in_place(void)
     }
 }
 
+static void test_scaling_commutes_with_converting(void)
+{
+    static const gint32 sizes[][2] = {{470, 330}, {200, 140}, {110, 70}, {300, 140}};
+    g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
+
+    for (gint i = 0; i < 4 * 8; i++) {
+        const gboolean transposed = delcore_direction_is_transposed(i / 4);
+        const DelcoreVideoInfo full = video(DELCORE_FORMAT_BGRX, 300, 200);
+        Conversion fused = conversion_of(
+            video(DELCORE_FORMAT_NV12, 300, 200),
+            video(DELCORE_FORMAT_BGRX, sizes[i % 4][transposed], sizes[i % 4][!transposed]));
+
+        fused.input.cosited_x = TRUE;
+        fused.settings.direction = i / 4;
+
+        const Conversion first = conversion_of(fused.input, full);
+        const Conversion second = {full, fused.output, fused.settings};
+        g_autoptr(TestFrame) input = test_frame_new(&fused.input, NULL, NULL);
+
+        test_frame_fill_with_scene(input, 0);
+
+        g_autoptr(TestFrame) converted = convert(stream, &first, input);
+        g_autoptr(TestFrame) expected = convert(stream, &second, converted);
+        g_autoptr(TestFrame) actual = convert(stream, &fused, input);
+
+        g_assert_cmpfloat(test_frame_psnr(expected, actual), >, 50);
+    }
+}
+
 static gdouble balanced(const TestFrame *input, const DelcoreBalance *balance, gint c, gint x,
                         gint y)
 {
@@ -517,6 +546,8 @@ int main(int argc, char **argv)
                     test_turning_commutes_with_converting);
     g_test_add_func("/convert/scaling-keeps-the-scene-in-place",
                     test_scaling_keeps_the_scene_in_place);
+    g_test_add_func("/convert/scaling-commutes-with-converting",
+                    test_scaling_commutes_with_converting);
     g_test_add_func("/convert/balance", test_balance);
     g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
     g_test_add_func("/convert/common-pairs", test_the_common_pairs_keep_the_invariant);
