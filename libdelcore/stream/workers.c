@@ -21,7 +21,8 @@ struct DelcoreWorkers {
     const DelcorePass *pass;
     const DelcorePlan *plan;
     const DelcoreFrame *frames;
-    gint next_tile;
+    guint n_parts;
+    gint next_turn;
 
     guint n_threads;
     Worker workers[];
@@ -47,8 +48,15 @@ static void run_tiles(Worker *worker)
                         .scratch = reserve_scratch(worker, workers->plan->scratch_size),
                         .rows = delcore_kernel_get_rows(pass->kernel),
                         .bypass_cache = workers->plan->bytes > MOST_CACHED_BYTES};
+    /* Threads take turns between parts of the frame, since neighbouring tiles share cache lines. */
+    const guint n_parts = workers->n_parts, part_size = (tiles->len + n_parts - 1) / n_parts;
 
-    for (guint i; (i = g_atomic_int_add(&workers->next_tile, 1)) < tiles->len;) {
+    for (guint turn; (turn = g_atomic_int_add(&workers->next_turn, 1)) < n_parts * part_size;) {
+        const guint i = turn % n_parts * part_size + turn / n_parts;
+
+        if (i >= tiles->len)
+            continue;
+
         const DelcoreTileNeeds *needs = &g_array_index(tiles, DelcoreTileNeeds, i);
 
         tile.rect = needs->rect;
@@ -137,7 +145,8 @@ void delcore_workers_run(DelcoreWorkers *workers, const DelcorePass *pass, const
     workers->pass = pass;
     workers->plan = plan;
     workers->frames = frames;
-    workers->next_tile = 0;
+    workers->n_parts = n_threads;
+    workers->next_turn = 0;
     workers->vacancies = n_threads - 1;
     g_mutex_unlock(&workers->lock);
     if (n_threads > 1)
