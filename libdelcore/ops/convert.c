@@ -377,7 +377,7 @@ DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVi
     pass->area = delcore_video_info_get_stored_area(output);
     pass->align_x = 8;
     pass->align_y = 2;
-    pass->cpu_tile_width = params->transposed ? 192 : 0;
+    pass->cpu_tile_width = params->transposed ? 384 : 0;
     pass->cpu_tile_height = params->transposed ? 1024 : 0;
     pass->describe_tile = describe_tile;
     pass->params_size = sizeof *params + taps->len * sizeof params->taps[0];
