@@ -132,6 +132,13 @@ static void await_report(const Rival *rival)
     ck_assert_int_eq(read(rival->reports, &byte, 1), 1);
 }
 
+static gboolean can_start_rival(void)
+{
+    if (!test_has_own_process())
+        g_print("# SKIP with CK_FORK=no, a forked process would lack GLib's threads\n");
+    return test_has_own_process();
+}
+
 /* A process that streams until it is killed. Call before there are any threads. */
 static Rival start_rival(const char *properties)
 {
@@ -171,6 +178,9 @@ static void kill_rival(const Rival *rival)
 
 GST_START_TEST(two_processes_take_a_core_each)
 {
+    if (!can_start_rival())
+        return;
+
     const Rival rival = start_rival("cores=1");
     const Totals totals = play_together(0, 4, NULL);
 
@@ -182,6 +192,9 @@ GST_END_TEST
 
 GST_START_TEST(a_process_without_a_core_uses_the_cpu_until_the_other_is_killed)
 {
+    if (!can_start_rival())
+        return;
+
     const Rival rival = start_rival(NULL);
     Totals totals = play_together(0, 4, NULL);
 

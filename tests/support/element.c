@@ -7,39 +7,37 @@ const char *test_backend_name(gint index)
     return index == 0 ? "emulator" : "cpu";
 }
 
+static SRunner *runner;
+
 int test_run_suite(Suite *suite)
 {
-    SRunner *runner = srunner_create(suite);
-
+    runner = srunner_create(suite);
     srunner_run_all(runner, g_getenv("CK_TAP_LOG_FILE_NAME") ? CK_SILENT : CK_NORMAL);
 
     const int failed = srunner_ntests_failed(runner);
 
-    srunner_free(runner);
+    g_clear_pointer(&runner, srunner_free);
     return failed > 0;
 }
 
-static gboolean is_in_test;
+gboolean test_has_own_process(void)
+{
+    return g_strcmp0(g_getenv("CK_FORK"), "no") != 0;
+}
 
 static void begin_test(void)
 {
-    /* With CK_FORK=no, a failed test leaves its pipeline, whose tasks the next would wait for. */
-    if (is_in_test)
+    /* A failed test leaves its pipeline, whose tasks the next would wait for without end. */
+    if (!test_has_own_process() && runner && srunner_ntests_failed(runner) > 0)
         g_error("the tests after a failed one cannot run in the same process");
-    is_in_test = TRUE;
     g_setenv("DELCORE_EMULATOR", "strict", TRUE);
-}
-
-static void end_test(void)
-{
-    is_in_test = FALSE;
 }
 
 TCase *test_suite_add_case(Suite *suite, const char *name)
 {
     TCase *test_case = tcase_create(name);
 
-    tcase_add_checked_fixture(test_case, begin_test, end_test);
+    tcase_add_checked_fixture(test_case, begin_test, NULL);
     suite_add_tcase(suite, test_case);
     return test_case;
 }

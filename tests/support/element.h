@@ -14,6 +14,9 @@ const char *test_backend_name(gint index);
 #define gst_check_run_suite(suite, name, file) test_run_suite(suite)
 int test_run_suite(Suite *suite);
 
+/* FALSE under CK_FORK=no, where a test inherits the threads and the state of those before it. */
+gboolean test_has_own_process(void);
+
 /* Call first in a suite: puts the emulator under `strict`. */
 TCase *test_suite_add_case(Suite *suite, const char *name);
 
