@@ -93,6 +93,8 @@ static void gst_delcore_compositor_pad_class_init(GstDelcoreCompositorPadClass *
 {
     G_OBJECT_CLASS(klass)->set_property = set_property;
     G_OBJECT_CLASS(klass)->get_property = get_property;
+    /* The parent would map every input for the CPU. */
+    klass->prepare_frame = NULL;
 #define INSTALL(member, kind, nick, blurb, ...)                                                    \
     gst_delcore_setting_install(                                                                   \
         G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreCompositorPad, member),                   \

@@ -87,6 +87,14 @@ static gboolean stop(GstAggregator *base)
 
 static gboolean sink_event(GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
 {
+    /* When a push fails as a flush begins, the base class drops the caps that it has queued, and
+     * upstream does not send them again. */
+    GstEvent *caps = GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP
+                         ? gst_pad_get_sticky_event(GST_PAD(pad), GST_EVENT_CAPS, 0)
+                         : NULL;
+
+    if (caps)
+        sink_event(base, pad, caps);
     return PARENT_CLASS->sink_event(base, pad, gst_delcore_compositor_pad_disguise_caps(event));
 }
 

@@ -333,6 +333,63 @@ GST_START_TEST(a_size_past_the_limit_is_an_error)
 }
 GST_END_TEST
 
+static GstPadProbeReturn fail_when_told(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
+                                        gpointer queues)
+{
+    GAsyncQueue **pair = queues;
+
+    g_async_queue_push(pair[0], info);
+    g_async_queue_pop(pair[1]);
+    gst_buffer_unref(GST_PAD_PROBE_INFO_BUFFER(info));
+    GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_FLUSHING;
+    return GST_PAD_PROBE_HANDLED;
+}
+
+static void push_grey(GstHarness *harness, gsize size)
+{
+    GstBuffer *buffer = gst_buffer_new_allocate(NULL, size, NULL);
+
+    gst_buffer_memset(buffer, 0, 99, size);
+    GST_BUFFER_PTS(buffer) = 0;
+    GST_BUFFER_DURATION(buffer) = GST_SECOND;
+    fail_unless_equals_int(gst_harness_push(harness, buffer), GST_FLOW_OK);
+}
+
+GST_START_TEST(caps_queued_at_a_flush_are_not_lost)
+{
+    g_autoptr(GstHarness) harness =
+        gst_harness_new_with_padnames("delcorecompositor", "sink_0", "src");
+    g_autoptr(GAsyncQueue) arrived = g_async_queue_new(), go_on = g_async_queue_new();
+    GAsyncQueue *queues[] = {arrived, go_on};
+    const gulong probe = gst_pad_add_probe(harness->sinkpad, GST_PAD_PROBE_TYPE_BUFFER,
+                                           fail_when_told, queues, NULL);
+    GstSegment segment;
+
+    gst_harness_set_src_caps_str(harness,
+                                 "video/x-raw,format=GRAY8,width=64,height=64,framerate=1/1");
+    push_grey(harness, 4096);
+    g_async_queue_pop(arrived);
+    gst_harness_set_src_caps_str(harness,
+                                 "video/x-raw,format=GRAY8,width=4,height=4,framerate=1/1");
+    g_async_queue_push(go_on, queues);
+    while (gst_pad_get_task_state(GST_AGGREGATOR_SRC_PAD(harness->element)) == GST_TASK_STARTED)
+        g_usleep(1000);
+    gst_pad_remove_probe(harness->sinkpad, probe);
+
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    gst_harness_push_event(harness, gst_event_new_flush_start());
+    gst_harness_push_event(harness, gst_event_new_flush_stop(TRUE));
+    gst_harness_push_event(harness, gst_event_new_segment(&segment));
+    push_grey(harness, 16);
+    gst_harness_push_event(harness, gst_event_new_eos());
+
+    g_autoptr(GstBuffer) output = gst_harness_pull(harness);
+
+    fail_unless(output);
+    fail_if(gst_buffer_memcmp(output, 0, (const guint8[]){99, 99, 99, 99}, 4));
+}
+GST_END_TEST
+
 static Suite *compositor_suite(void)
 {
     Suite *suite = suite_create("compositor");
@@ -347,6 +404,7 @@ static Suite *compositor_suite(void)
     tcase_add_loop_test(tests, inputs_come_change_and_go_while_playing, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, alpha_counts_on_a_canvas_without_it, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, a_size_past_the_limit_is_an_error);
+    tcase_add_test(tests, caps_queued_at_a_flush_are_not_lost);
     return suite;
 }
 

@@ -7,9 +7,12 @@ faults_dep = declare_dependency(
   compile_args: faults_args,
   dependencies: element_test_dep)
 
+# ASan finds leaks by itself, but slowly: once for a program is enough. It would also report the
+# factory that GStreamer keeps for a tracer.
+faults_env = test_env + (sanitizer == 'asan' ? {'CK_FORK': 'no'} : {'GST_TRACERS': 'leaks'})
 faults_defaults = test_defaults + {
   'depends': test_defaults['depends'] + mixers,
-  'env': test_env + {'GST_TRACERS': 'leaks'},
+  'env': faults_env,
   'timeout': 900,
 }
 foreach name : ['change', 'layout', 'memory', 'recovery', 'sharing', 'table']
