@@ -4,6 +4,10 @@
 
 #include <gst/allocators/allocators.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 static guint64 stat_of(const Run *run, const char *name)
 {
     return test_get_stat(run->subject, name);
@@ -188,6 +192,19 @@ static void count_notices(G_GNUC_UNUSED GstDebugCategory *category,
         g_atomic_int_inc((gint *)count);
 }
 
+/* GStreamer leaks its old list of log functions on purpose, as other threads may be reading it. */
+static void replace_log_function(GstLogFunction old, GstLogFunction new, gpointer data)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable();
+#endif
+    gst_debug_remove_log_function(old);
+    gst_debug_add_log_function(new, data, NULL);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
+}
+
 GST_START_TEST(what_cannot_be_imported_is_copied_and_logged_once)
 {
     GstBuffer *(*const ways[])(GstBuffer *, const GstVideoInfo *) = {
@@ -196,8 +213,7 @@ GST_START_TEST(what_cannot_be_imported_is_copied_and_logged_once)
     static gint n_notices;
 
     g_atomic_int_set(&n_notices, 0);
-    gst_debug_remove_log_function(gst_debug_log_default);
-    gst_debug_add_log_function(count_notices, &n_notices, NULL);
+    replace_log_function(gst_debug_log_default, count_notices, &n_notices);
     gst_debug_set_threshold_for_name("delcore", GST_LEVEL_INFO);
     for (gsize i = 0; i < G_N_ELEMENTS(ways); i++) {
         g_autoptr(Run) run =
@@ -211,8 +227,7 @@ GST_START_TEST(what_cannot_be_imported_is_copied_and_logged_once)
     }
     /* With CK_FORK=no, the next case runs in this process. */
     gst_debug_unset_threshold_for_name("delcore");
-    gst_debug_remove_log_function(count_notices);
-    gst_debug_add_log_function(gst_debug_log_default, NULL, NULL);
+    replace_log_function(count_notices, gst_debug_log_default, NULL);
 }
 GST_END_TEST
 
