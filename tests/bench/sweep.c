@@ -2,6 +2,7 @@
 #include "tests/bench/bench.h"
 
 #include <delcore/video.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -169,6 +170,8 @@ static gdouble resident_mib(void)
 {
     g_autofree char *text = NULL;
 
+    /* Or memory that was freed earlier would hide what is allocated now. */
+    malloc_trim(0);
     g_file_get_contents("/proc/self/smaps_rollup", &text, NULL, NULL);
 
     /* The proportional size counts a page once, however many mappings it has. */
