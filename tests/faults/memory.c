@@ -6,6 +6,12 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
+
+/* Until the suite is made, since gst_init makes the first list of log functions: see below. */
+__attribute__((constructor)) static void ignore_gst_init(void)
+{
+    __lsan_disable();
+}
 #endif
 
 static guint64 stat_of(const Run *run, const char *name)
@@ -268,6 +274,9 @@ static Suite *memory_suite(void)
 {
     Cases *all = cases_new("memory");
 
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
     ADD_FOR_SUBJECTS(all, pools_grow_while_buffers_are_held, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, every_branch_gets_every_frame, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_branch_may_be_added_while_playing, ANY_MEDIUM, 0, ON_BOTH);

@@ -142,7 +142,8 @@ static void build(Chain *chain, Case which)
 
         apply_setting(reference, setting);
         run_set_state(reference, GST_STATE_PLAYING);
-        g_assert_true(run_wait(reference, TO_THE_END));
+        if (!run_wait(reference, TO_THE_END))
+            g_error("%s on cpu: %s", which.subject->element, reference->error);
         for (guint i = 0; i < PERIOD; i++)
             chain->digests[setting][i] = RECORD(reference->sinks[0].records, i)->digest;
     }
