@@ -134,8 +134,9 @@ static void build(Chain *chain, Case which)
     static const char *const formats[N_SHAPES] = {"NV12", "I420", "RGBx", "Y444", "BGRA"};
     Script script = {PERIOD, SHAPES(chain->shapes), .frames_per_shape = FRAMES_PER_SHAPE};
 
+    /* Large enough for the crops among the settings. */
     for (guint i = 0; i < N_SHAPES; i++)
-        chain->shapes[i] = (Shape){formats[i], 1 + (gint)roll(320), 1 + (gint)roll(240), NULL};
+        chain->shapes[i] = (Shape){formats[i], 16 + (gint)roll(305), 16 + (gint)roll(225), NULL};
     for (guint setting = 0; setting < 2; setting++) {
         g_autoptr(Run) reference =
             run_new((Case){which.subject, "cpu", FALSE}, &(Scene){.script = script});
