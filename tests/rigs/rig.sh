@@ -2,6 +2,8 @@
 # rig.sh NAME [--short] [ARGUMENT...]: runs one rig, and prints its totals.
 # NAME.sh defines get_parts and run_rig, and leaves Meson's logs or TAP in $results.
 set -euo pipefail
+# The rigs' GStreamers have no decoder for the real clip.
+unset DELCORE_TEST_DATA
 root=$(cd "$(dirname "$0")/../.." && pwd)
 source "$root/tests/scripts/packages.sh"
 
