@@ -11,8 +11,6 @@ GstEvent *gst_delcore_compositor_pad_disguise_caps(GstEvent *event)
 {
     GstCaps *caps;
 
-    if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS)
-        return event;
     gst_event_parse_caps(event, &caps);
 
     g_autoptr(GstCaps) disguised = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);

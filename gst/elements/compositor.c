@@ -85,17 +85,47 @@ static gboolean stop(GstAggregator *base)
     return PARENT_CLASS->stop(base);
 }
 
+static gboolean are_new_caps(GstAggregatorPad *pad, GstEvent *event)
+{
+    const GstCaps *last = g_object_get_data(G_OBJECT(pad), "last-caps");
+    GstCaps *caps;
+
+    gst_event_parse_caps(event, &caps);
+    return last && !gst_caps_is_equal(last, caps);
+}
+
+static gboolean take_caps(GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
+{
+    /* The base class holds later caps back until their first buffer, and keeps them over a stop,
+     * to replace the next run's. Only more caps displace them. */
+    const gboolean may_hold_old_caps =
+        are_new_caps(pad, event) &&
+        !gst_delcore_compositor_pad_get_media((GstDelcoreCompositorPad *)pad);
+    GstCaps *caps;
+
+    gst_event_parse_caps(event, &caps);
+    g_object_set_data_full(G_OBJECT(pad), "last-caps", gst_caps_ref(caps),
+                           (GDestroyNotify)gst_caps_unref);
+    event = gst_delcore_compositor_pad_disguise_caps(event);
+    if (may_hold_old_caps)
+        PARENT_CLASS->sink_event(base, pad, gst_event_ref(event));
+    return PARENT_CLASS->sink_event(base, pad, event);
+}
+
 static gboolean sink_event(GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
 {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
+        return take_caps(base, pad, event);
+
     /* When a push fails as a flush begins, the base class drops the caps that it has queued, and
      * upstream does not send them again. */
-    GstEvent *caps = GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP
-                         ? gst_pad_get_sticky_event(GST_PAD(pad), GST_EVENT_CAPS, 0)
-                         : NULL;
+    g_autoptr(GstEvent) caps = GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP
+                                   ? gst_pad_get_sticky_event(GST_PAD(pad), GST_EVENT_CAPS, 0)
+                                   : NULL;
 
-    if (caps)
-        sink_event(base, pad, caps);
-    return PARENT_CLASS->sink_event(base, pad, gst_delcore_compositor_pad_disguise_caps(event));
+    if (caps && are_new_caps(pad, caps))
+        take_caps(base, pad, g_steal_pointer(&caps));
+    return PARENT_CLASS->sink_event(base, pad, event);
 }
 
 /* Jobs convert anything, so an input owes nothing to the output or to the other inputs. */

@@ -390,6 +390,33 @@ GST_START_TEST(caps_queued_at_a_flush_are_not_lost)
 }
 GST_END_TEST
 
+GST_START_TEST(caps_from_before_a_stop_are_forgotten)
+{
+    g_autoptr(GstHarness) harness =
+        gst_harness_new_with_padnames("delcorecompositor", "sink_0", "src");
+    g_autoptr(GstQuery) drain = gst_query_new_drain();
+
+    gst_harness_set_src_caps_str(harness,
+                                 "video/x-raw,format=GRAY8,width=32,height=32,framerate=1/1");
+    gst_harness_set_src_caps_str(harness,
+                                 "video/x-raw,format=GRAY8,width=64,height=64,framerate=1/1");
+    gst_pad_peer_query(harness->srcpad, drain);
+    gst_element_set_state(harness->element, GST_STATE_READY);
+    gst_harness_play(harness);
+
+    gst_harness_push_event(harness, gst_event_new_stream_start("again"));
+    gst_harness_set_src_caps_str(harness,
+                                 "video/x-raw,format=GRAY8,width=4,height=4,framerate=1/1");
+    push_grey(harness, 16);
+    gst_harness_push_event(harness, gst_event_new_eos());
+
+    g_autoptr(GstBuffer) output = gst_harness_pull(harness);
+
+    fail_unless(output);
+    fail_unless_equals_int(gst_buffer_get_size(output), 16);
+}
+GST_END_TEST
+
 static Suite *compositor_suite(void)
 {
     Suite *suite = suite_create("compositor");
@@ -405,6 +432,7 @@ static Suite *compositor_suite(void)
     tcase_add_loop_test(tests, alpha_counts_on_a_canvas_without_it, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, a_size_past_the_limit_is_an_error);
     tcase_add_test(tests, caps_queued_at_a_flush_are_not_lost);
+    tcase_add_test(tests, caps_from_before_a_stop_are_forgotten);
     return suite;
 }
 
