@@ -32,6 +32,8 @@ if sanitizer != ''
   }
 endif
 if sanitizer == 'asan'
+  # Up to GCC 13, the leak check crashes when a plugin's thread-local block lies 16 bytes into a page.
+  test_env += {'ASAN_OPTIONS': 'intercept_tls_get_addr=0'}
   gst_check_dep = declare_dependency(dependencies: gst_check_dep,
     link_whole: static_library('startup-leaks', 'support/startup-leaks.c'))
 elif sanitizer == 'tsan'
