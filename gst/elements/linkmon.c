@@ -209,7 +209,8 @@ static gpointer run_sampler(gpointer data)
     gint64 last = 0;
 
     GST_OBJECT_LOCK(self);
-    while (!self->stopping) {
+    /* However short the stream, its links are reported. */
+    while (!last || !self->stopping) {
         const Settings settings = self->settings;
         gint64 due = last + settings.interval_ms * G_TIME_SPAN_MILLISECOND;
         gint64 now = g_get_monotonic_time();

@@ -3,30 +3,34 @@
 
 #include "tests/support/element.h"
 
-#define GEN3_X4 "8.0 GT/s PCIe x4"
 #define PATIENCE (30 * GST_SECOND)
 #define REPORTS (GST_MESSAGE_ELEMENT | GST_MESSAGE_WARNING | GST_MESSAGE_ERROR)
 
 static Tree *tree;
 static GstElement *pipeline, *element;
 
-static void set_up(void)
+/* These two run in the parent process, which outlives a test that fails. */
+static void make_tree(void)
 {
     tree = tree_new();
-    tree_add_link(tree, GEN3_X4);
 }
 
-static void tear_down(void)
+static void remove_tree(void)
 {
     tree_free(tree);
 }
 
-/* Not in tear_down(): gst-check waits for the streaming threads before that. */
+static void reset_tree(void)
+{
+    tree_reset(tree);
+    tree_add_link(tree, GEN3_X4);
+}
+
+/* Not in a fixture: gst-check waits for the streaming threads before that. */
 static void stop(void)
 {
-    gst_element_set_state(pipeline, GST_STATE_NULL);
+    test_stop(g_steal_pointer(&pipeline));
     gst_object_unref(g_steal_pointer(&element));
-    gst_object_unref(g_steal_pointer(&pipeline));
 }
 
 static void build(const char *properties)
@@ -141,6 +145,22 @@ GST_START_TEST(stops_at_once_and_starts_afresh)
         gst_element_set_state(pipeline, GST_STATE_PAUSED);
         expect_event("event=found, verdict=healthy");
         gst_element_set_state(pipeline, GST_STATE_READY);
+    }
+    stop();
+}
+GST_END_TEST
+
+GST_START_TEST(the_shortest_run_takes_a_sample)
+{
+    build("");
+    for (guint run = 0; run < 50; run++) {
+        gst_element_set_state(element, GST_STATE_PAUSED);
+        gst_element_set_state(element, GST_STATE_READY);
+
+        g_autoptr(GstMessage) message =
+            gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_MESSAGE_ELEMENT);
+
+        fail_unless(message != NULL, "run %u reported nothing", run);
     }
     stop();
 }
@@ -270,14 +290,15 @@ GST_END_TEST
 static Suite *linkmon_suite(void)
 {
     Suite *suite = suite_create("delcorelinkmon");
-    TCase *tests = tcase_create("general");
+    TCase *tests = test_suite_add_case(suite, "general");
 
-    suite_add_tcase(suite, tests);
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_unchecked_fixture(tests, make_tree, remove_tree);
+    tcase_add_checked_fixture(tests, reset_tree, NULL);
     tcase_add_test(tests, reports_changes_while_playing);
     tcase_add_test(tests, fails_at_the_chosen_level);
     tcase_add_test(tests, settings_change_while_playing);
     tcase_add_test(tests, stops_at_once_and_starts_afresh);
+    tcase_add_test(tests, the_shortest_run_takes_a_sample);
     tcase_add_test(tests, refuses_a_bad_root);
     tcase_add_test(tests, passes_buffers_and_queries_untouched);
     tcase_add_test(tests, a_stalled_sampler_holds_up_no_buffer);

@@ -4,8 +4,6 @@
 
 #include <delcore/delcore.h>
 
-#define GEN3_X4 "8.0 GT/s PCIe x4"
-
 /* "EVENT VERDICT" for each event of a sample at @seconds. */
 static char *sample(DelcoreLinkMonitor *monitor, gdouble seconds)
 {
@@ -279,6 +277,8 @@ static void test_chosen_link_comes_late(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    /* A test that fails still removes its tree. */
+    g_test_set_nonfatal_assertions();
     g_test_add_func("/monitor/bad-root", test_bad_root);
     g_test_add_func("/monitor/changes", test_changes);
     g_test_add_func("/monitor/vanishing", test_vanishing);

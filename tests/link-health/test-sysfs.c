@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define GEN3_X4 "8.0 GT/s PCIe x4"
 #define BRIDGE "0x060400"
 
 static Report *diagnose(const Tree *tree)
@@ -299,6 +298,8 @@ static void test_odd_files(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    /* A test that fails still removes its tree. */
+    g_test_set_nonfatal_assertions();
     g_test_add_func("/sysfs/attributes", test_attributes);
     g_test_add_func("/sysfs/switch-without-config", test_switch_without_config);
     g_test_add_func("/sysfs/config-space", test_config_space);

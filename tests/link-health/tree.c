@@ -19,6 +19,12 @@ Tree *tree_new(void)
     return tree;
 }
 
+void tree_reset(const Tree *tree)
+{
+    tree_remove(tree, "");
+    tree_write(tree, "bus/pci/devices/.keep", "");
+}
+
 void tree_free(Tree *tree)
 {
     g_assert_cmpint(nftw(tree, remove_entry, 16, FTW_DEPTH | FTW_PHYS), ==, 0);
@@ -55,7 +61,7 @@ void tree_remove(const Tree *tree, const char *path)
     g_assert_cmpint(nftw(removed, remove_entry, 16, FTW_DEPTH | FTW_PHYS), ==, 0);
 }
 
-void tree_set_rate(const Tree *tree, const char *path, const char *which, const char *rate)
+static void set_rate(const Tree *tree, const char *path, const char *which, const char *rate)
 {
     g_auto(GStrv) parts = g_strsplit(rate, " x", 2);
     g_autofree char *speed = g_strdup_printf("%s/%s_link_speed", path, which);
@@ -74,8 +80,8 @@ void tree_add_function(const Tree *tree, const char *path, const char *class, co
 
     tree_write(tree, class_path, class);
     if (maximum) {
-        tree_set_rate(tree, path, "max", maximum);
-        tree_set_rate(tree, path, "current", current);
+        set_rate(tree, path, "max", maximum);
+        set_rate(tree, path, "current", current);
     }
     unlink(link);
     g_assert_cmpint(symlink(target, link), ==, 0);
@@ -83,8 +89,8 @@ void tree_add_function(const Tree *tree, const char *path, const char *class, co
 
 void tree_add_link(const Tree *tree, const char *current)
 {
-    tree_add_function(tree, PORT, "0x060400", "8.0 GT/s PCIe x4", current);
-    tree_add_function(tree, CARD, "0x040000", "8.0 GT/s PCIe x4", current);
+    tree_add_function(tree, PORT, "0x060400", GEN3_X4, current);
+    tree_add_function(tree, CARD, "0x040000", GEN3_X4, current);
 }
 
 void tree_set_hca(const Tree *tree, const char *state, const char *physical_state)

@@ -6,10 +6,12 @@
 #define PORT "devices/pci0000:00/0000:00:01.0"
 #define CARD PORT "/0000:01:00.0"
 #define HCA "class/infiniband/hca_0/ports/1"
+#define GEN3_X4 "8.0 GT/s PCIe x4"
 
 typedef char Tree; /* the folder that holds sys */
 
 Tree *tree_new(void);
+void tree_reset(const Tree *tree);
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
@@ -21,7 +23,6 @@ void tree_remove(const Tree *tree, const char *path);
 /* A PCI function with its link in bus/pci/devices. A rate is like "8.0 GT/s PCIe x4", or NULL. */
 void tree_add_function(const Tree *tree, const char *path, const char *class, const char *maximum,
                        const char *current);
-void tree_set_rate(const Tree *tree, const char *path, const char *which, const char *rate);
 
 /* PORT and CARD, both 8 GT/s x4, running at @current. */
 void tree_add_link(const Tree *tree, const char *current);
