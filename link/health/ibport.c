@@ -1,6 +1,6 @@
 #include "link/health/ibport.h"
 
-#include "link/health/paste.h"
+#include "link/health/scan.h"
 
 /* The limits are this project's: high enough that plugging a cable in does not reach them. */
 const IbCounter ibport_counters[IBPORT_COUNTERS] = {

@@ -13,4 +13,5 @@ link_sources += files(
   'read-lspci.c',
   'read-sysfs.c',
   'read-text.c',
+  'scan.c',
 )

@@ -9,9 +9,9 @@ static const Diagnosis not_readable = {
      "the dump is cut short: `lspci -x` shows 64 bytes"},
 };
 
-static GHashTable *table_new(GDestroyNotify free_value)
+static GHashTable *table_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
 static char *bus_key(guint32 domain, guint8 bus, guint occurrence)
@@ -44,7 +44,7 @@ static void count_occurrences(GPtrArray *functions)
 
 static void find_parents(GPtrArray *functions)
 {
-    g_autoptr(GHashTable) bridges = table_new(NULL);
+    g_autoptr(GHashTable) bridges = table_new();
 
     for (guint i = 0; i < functions->len; i++) {
         PciFunction *bridge = functions->pdata[i];
@@ -167,7 +167,7 @@ static char *link_key(const PciFunction *function, const PciFunction *port)
 static GPtrArray *pair_up(GPtrArray *functions)
 {
     GPtrArray *links = g_ptr_array_new_with_free_func(link_free);
-    g_autoptr(GHashTable) by_key = table_new(NULL);
+    g_autoptr(GHashTable) by_key = table_new();
 
     for (guint i = 0; i < functions->len; i++) {
         PciFunction *function = functions->pdata[i];
@@ -218,7 +218,7 @@ static void explain_unjudged(GPtrArray *functions, Report *report)
 
 void pci_diagnose(GPtrArray *functions, gboolean whole_tree, Report *report)
 {
-    guint judged = 0, on_chip = 0;
+    guint on_chip = 0;
 
     count_occurrences(functions);
     find_parents(functions);
@@ -233,12 +233,12 @@ void pci_diagnose(GPtrArray *functions, gboolean whole_tree, Report *report)
         Finding *finding = pci_judge(link);
         if (finding)
             report_add(report, finding);
-        judged += finding != NULL;
-        on_chip += finding == NULL;
+        else
+            on_chip++;
     }
     if (on_chip)
         lines_add(&report->notes, "on-chip devices that report no real link, not judged: %u",
                   on_chip);
-    else if (!judged && functions->len)
+    else if (!links->len && functions->len)
         explain_unjudged(functions, report);
 }

@@ -39,6 +39,8 @@ typedef struct {
 
 #define PCI_MAX_SPEED 7
 #define PCI_NAME_SIZE 20
+/* The width field of a function that does not answer. */
+#define PCI_WIDTH_ALL_ONES 0x3f
 
 typedef struct {
     gboolean seen;

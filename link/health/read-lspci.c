@@ -41,7 +41,7 @@ static void end_function(Reader *reader)
     /* A few devices really are revision ff, but those show more than a heading. */
     if ((reader->revision_ff && !reader->has_dump && !function->role && !function->hidden &&
          !function->status.seen) ||
-        function->status.width == 0x3f)
+        function->status.width == PCI_WIDTH_ALL_ONES)
         function->unreachable = TRUE;
     reader->revision_ff = reader->in_slot_status = reader->has_dump = FALSE;
     g_ptr_array_add(reader->functions, function);
@@ -220,7 +220,7 @@ static gboolean read_rate(Cursor *cursor, PciRate *rate, Mark *speed_mark, Mark 
         !scan(cursor, " Speed %f Gb/s", &gigatransfers))
         return FALSE;
     *speed_mark = read_mark(cursor);
-    if (!scan(cursor, " , Width x%u", &width) || width > 0x3f)
+    if (!scan(cursor, " , Width x%u", &width) || width > PCI_WIDTH_ALL_ONES)
         return FALSE;
     *width_mark = read_mark(cursor);
     *rate = (PciRate){TRUE, pci_speed_from_rate(gigatransfers), width};

@@ -2,7 +2,7 @@
 #include "link/health/designware.h"
 #include "link/health/diagnose.h"
 #include "link/health/ibport.h"
-#include "link/health/paste.h"
+#include "link/health/scan.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,7 +11,6 @@
 
 #define ATTRIBUTE_SIZE 4096
 #define UNKNOWN_WIDTH 255
-#define WIDTH_OF_ALL_ONES 63
 
 static int open_attribute(const char *folder, const char *name)
 {
@@ -119,7 +118,7 @@ static void read_link(PciFunction *function, const char *path)
         capability.speed = function->capability.speed;
     if (capability.seen && (capability.width || !function->capability.seen))
         function->capability = capability;
-    function->unreachable |= function->status.width == WIDTH_OF_ALL_ONES;
+    function->unreachable |= function->status.width == PCI_WIDTH_ALL_ONES;
 }
 
 /* Lines are "NAME COUNT"; a name may have spaces. The total need not be the sum. */

@@ -65,5 +65,5 @@ void train_phy_correct_polarity(TrainPhy *phy, TrainLanes lanes);
 void train_phy_forget_polarity(TrainPhy *phy);
 void train_phy_invert(TrainPhy *phy, guint lane);
 
-/* How far each of @lanes got towards a training set: "lane 1: no signal; lane 2: ...". */
+/* How far each of @lanes got towards a training set: "no signal on lane 1; ...". */
 const char *train_phy_diagnose(const TrainPhy *phy, TrainLanes lanes);
