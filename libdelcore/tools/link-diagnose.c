@@ -45,14 +45,18 @@ static int print_report(const Report *report, Style style)
         link_print_json(report);
     else
         link_print_text(report, style.verbose);
-    if (fflush(stdout) || ferror(stdout))
-        return command_fail(DELCORE_LINK_UNKNOWN, "cannot write: %s", g_strerror(errno));
-    return verdict_of_links(report->findings);
+    return link_finish_output(verdict_of_links(report->findings));
 }
 
 /* A program that asked for JSON gets a verdict, whatever went wrong. */
-static int give_up(Style style, char *message)
+G_GNUC_PRINTF(2, 3)
+static int give_up(Style style, const char *format, ...)
 {
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
     if (style.json) {
         g_autoptr(Report) report = report_new();
         g_autofree char *note = printable_text(message);
@@ -60,9 +64,7 @@ static int give_up(Style style, char *message)
         lines_add(&report->notes, "%s", note);
         link_print_json(report);
     }
-    command_fail(DELCORE_LINK_UNKNOWN, "%s", message);
-    g_free(message);
-    return DELCORE_LINK_UNKNOWN;
+    return command_fail(LINK_STATUS_ERROR, "%s", message);
 }
 
 int link_status_main(int argc, char **argv)
@@ -77,14 +79,13 @@ int link_status_main(int argc, char **argv)
 
     g_option_context_add_main_entries(context, entries, NULL);
     if (!parse_options(context, &argc, &argv, &style))
-        return DELCORE_LINK_UNKNOWN;
+        return LINK_STATUS_ERROR;
     if (argc > 1)
-        return command_fail(DELCORE_LINK_UNKNOWN, "unexpected argument \"%s\"", argv[1]);
+        return command_fail(LINK_STATUS_ERROR, "unexpected argument \"%s\"", argv[1]);
 
     g_autofree char *sysfs = diagnose_find_sysfs(root ? root : "/");
     if (!sysfs)
-        return give_up(style, g_strdup_printf("%s has no sys folder, and is no sysfs itself",
-                                              root ? root : "/"));
+        return give_up(style, "%s has no sys folder, and is no sysfs itself", root ? root : "/");
     g_autoptr(Report) report = diagnose_sysfs(sysfs);
     return print_report(report, style);
 }
@@ -124,23 +125,23 @@ int link_explain_main(int argc, char **argv)
 
     g_option_context_set_summary(context, "Takes " FORMATS_TAKEN ".");
     if (!parse_options(context, &argc, &argv, &style))
-        return DELCORE_LINK_UNKNOWN;
+        return LINK_STATUS_ERROR;
     if (argc != 2 && (argc != 3 || !g_str_equal(argv[1], "--")))
-        return command_fail(DELCORE_LINK_UNKNOWN, "name one file, or - for standard input");
+        return command_fail(LINK_STATUS_ERROR, "name one file, or - for standard input");
 
     gboolean is_stdin = g_str_equal(argv[argc - 1], "-");
     const char *name = is_stdin ? "standard input" : argv[argc - 1];
     int failure = is_stdin ? read_input(stdin, text) : read_path(name, text);
     if (failure == EFBIG)
-        return give_up(style,
-                       g_strdup_printf("%s is over the limit of %d MiB", name, INPUT_LIMIT_MIB));
+        return give_up(style, "%s is over the limit of %d MiB", name, INPUT_LIMIT_MIB);
     if (failure)
-        return give_up(style, g_strdup_printf("cannot read %s: %s", name, g_strerror(failure)));
+        return give_up(style, "cannot read %s: %s", name, g_strerror(failure));
 
     g_autoptr(Report) report = diagnose_text(text->str, text->len);
     if (!report)
-        return give_up(style, g_strdup_printf("nothing about a link is recognised in %s. The "
-                                              "formats taken are " FORMATS_TAKEN,
-                                              name));
+        return give_up(style,
+                       "nothing about a link is recognised in %s. The "
+                       "formats taken are " FORMATS_TAKEN,
+                       name);
     return print_report(report, style);
 }

@@ -1,13 +1,13 @@
 #include "libdelcore/tools/link-train.h"
 
 #include "libdelcore/tools/command.h"
+#include "libdelcore/tools/link.h"
 #include "link/train/faults.h"
 #include "link/train/settings.h"
 
 #include <stdio.h>
 
-/* As in the rest of `delcore link`, where 1 and 2 are verdicts. */
-#define USAGE_STATUS 3
+#define TRAINING_VERSION 1
 
 const char *link_train_port_name(DelcoreTrainingPort port)
 {
@@ -75,7 +75,7 @@ static void print_json(const DelcoreTraining *training)
     const char *logical = delcore_training_get_logical_state(training, DELCORE_TRAINING_LOCAL);
 
     json_builder_begin_object(json);
-    add_number(json, "version", 1);
+    add_number(json, "version", TRAINING_VERSION);
     add_text(json, "state", delcore_training_get_state(training, DELCORE_TRAINING_LOCAL));
     add_text(json, "partner_state", delcore_training_get_state(training, DELCORE_TRAINING_PARTNER));
     add_number(json, "width", delcore_training_get_width(training));
@@ -168,12 +168,13 @@ static int train(DelcoreTrainingModel model, int argc, char **argv)
     g_option_context_set_summary(context, "Simulates a link from power-on. Touches no hardware.");
     g_option_context_set_description(context, description);
     if (!g_option_context_parse(context, &argc, &argv, &error))
-        return command_fail(USAGE_STATUS, "%s", error->message);
+        return command_fail(LINK_STATUS_ERROR, "%s", error->message);
     if (argc > 1)
-        return command_fail(USAGE_STATUS, "\"%s\" is no option; --help lists them", argv[1]);
+        return command_fail(LINK_STATUS_ERROR, "\"%s\" is no option; --help lists them", argv[1]);
     while (format && !g_str_equal(format, formats[chosen].name)) {
         if (++chosen == G_N_ELEMENTS(formats))
-            return command_fail(USAGE_STATUS, "no format \"%s\"; use text, json or vcd", format);
+            return command_fail(LINK_STATUS_ERROR, "no format \"%s\"; use text, json or vcd",
+                                format);
     }
     g_ptr_array_add(settings, NULL);
 
@@ -181,11 +182,9 @@ static int train(DelcoreTrainingModel model, int argc, char **argv)
         delcore_training_run(model, (const char *const *)settings->pdata, &error);
 
     if (!training)
-        return command_fail(USAGE_STATUS, "%s", error->message);
+        return command_fail(LINK_STATUS_ERROR, "%s", error->message);
     formats[chosen].print(training);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return command_fail(USAGE_STATUS, "cannot write the output");
-    return 0;
+    return link_finish_output(0);
 }
 
 static int train_pcie(int argc, char **argv)
@@ -198,7 +197,7 @@ static int train_ib(int argc, char **argv)
     return train(DELCORE_TRAINING_INFINIBAND, argc, argv);
 }
 
-int command_link_train(int argc, char **argv)
+int link_train_main(int argc, char **argv)
 {
     static const Command models[] = {
         {"pcie", "Train a simulated PCIe link, from Detect to L0", train_pcie},
@@ -206,5 +205,5 @@ int command_link_train(int argc, char **argv)
         {NULL, NULL, NULL},
     };
 
-    return command_dispatch(models, USAGE_STATUS, argc, argv);
+    return command_dispatch(models, LINK_STATUS_ERROR, argc, argv);
 }

@@ -1,10 +1,7 @@
-/* `delcore link train`. */
+/* What the printers of `delcore link train` share. */
 #pragma once
 
 #include <delcore/training.h>
-
-/* argv[0] is "train". */
-int command_link_train(int argc, char **argv);
 
 /* Prints the states and lanes of both ports as a value change dump. */
 void link_train_print_vcd(const DelcoreTraining *training);

@@ -3,7 +3,6 @@
 #include "libdelcore/tools/link-print.h"
 #include "libdelcore/tools/link.h"
 
-#include <errno.h>
 #include <glib-unix.h>
 #include <stdio.h>
 
@@ -90,7 +89,7 @@ static void write_metrics(Watch *watch)
     if (!watch->output)
         fputs(text, stdout);
     else if (!g_file_set_contents(watch->output, text, -1, &error))
-        watch->status = command_fail(DELCORE_LINK_UNKNOWN, "%s", error->message);
+        watch->status = command_fail(LINK_STATUS_ERROR, "%s", error->message);
 }
 
 static gboolean sample(gpointer data)
@@ -106,8 +105,7 @@ static gboolean sample(gpointer data)
         print_events(watch, events);
     else if (watch->output || watch->finished)
         write_metrics(watch);
-    if (fflush(stdout) || ferror(stdout))
-        watch->status = command_fail(DELCORE_LINK_UNKNOWN, "cannot write: %s", g_strerror(errno));
+    watch->status = link_finish_output(watch->status);
     return G_SOURCE_CONTINUE;
 }
 
@@ -167,31 +165,31 @@ int link_watch_main(int argc, char **argv)
 
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, &error))
-        return command_fail(DELCORE_LINK_UNKNOWN, "%s", error->message);
+        return command_fail(LINK_STATUS_ERROR, "%s", error->message);
     watch.format = format_from_name(format);
     watch.output = output;
     if (argc > 1)
-        return command_fail(DELCORE_LINK_UNKNOWN, "unexpected argument \"%s\"", argv[1]);
+        return command_fail(LINK_STATUS_ERROR, "unexpected argument \"%s\"", argv[1]);
     if (watch.format == FORMATS)
-        return command_fail(DELCORE_LINK_UNKNOWN, "no format \"%s\": use text, json or prometheus",
+        return command_fail(LINK_STATUS_ERROR, "no format \"%s\": use text, json or prometheus",
                             format);
     if (!(interval >= MIN_INTERVAL && interval <= MAX_SECONDS))
-        return command_fail(DELCORE_LINK_UNKNOWN, "--interval must be from %g to %d seconds",
+        return command_fail(LINK_STATUS_ERROR, "--interval must be from %g to %d seconds",
                             MIN_INTERVAL, MAX_SECONDS);
     if (!(polling_limit >= 0 && polling_limit <= MAX_SECONDS))
-        return command_fail(DELCORE_LINK_UNKNOWN, "--polling-limit must be from 0 to %d seconds",
+        return command_fail(LINK_STATUS_ERROR, "--polling-limit must be from 0 to %d seconds",
                             MAX_SECONDS);
     if (watch.count < 0)
-        return command_fail(DELCORE_LINK_UNKNOWN, "--count cannot be negative");
+        return command_fail(LINK_STATUS_ERROR, "--count cannot be negative");
     if (output && watch.format != FORMAT_PROMETHEUS)
-        return command_fail(DELCORE_LINK_UNKNOWN, "--output goes with --format=prometheus");
+        return command_fail(LINK_STATUS_ERROR, "--output goes with --format=prometheus");
     /* One set of metrics after another would be no valid set. */
     if (watch.format == FORMAT_PROMETHEUS && !output && !watch.count)
         watch.count = 1;
 
     g_autoptr(DelcoreLinkMonitor) monitor = delcore_link_monitor_new(root, links, &error);
     if (!monitor)
-        return command_fail(DELCORE_LINK_UNKNOWN, "%s", error->message);
+        return command_fail(LINK_STATUS_ERROR, "%s", error->message);
     delcore_link_monitor_set_polling_limit(monitor,
                                            (GTimeSpan)(polling_limit * G_TIME_SPAN_SECOND));
     watch.monitor = monitor;
