@@ -15,5 +15,6 @@ test('link-element',
     dependencies: element_test_dep),
   kwargs: test_defaults)
 if json_dep.found()
-  test('link-command', find_program('test-command.py'), kwargs: test_defaults)
+  test('link-command', find_program('test-command.py'),
+    kwargs: test_defaults + tap_script_env)
 endif

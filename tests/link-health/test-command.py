@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""`delcore link status`, `explain` and `watch` as a user runs them. Speaks TAP."""
+"""`delcore link status`, `explain` and `watch` as a user runs them."""
 
+import functools
 import json
 import os
 import re
@@ -8,20 +9,16 @@ import shlex
 import shutil
 import signal
 import subprocess
-import sys
 import tarfile
 import tempfile
 import time
-import traceback
 from pathlib import Path
+
+import tap
 
 DELCORE = os.environ["DELCORE_COMMAND"]
 EXIT = {"healthy": 0, "degraded": 1, "down": 2, "unknown": 3}
 AWKWARD_NAME = 'hca"\\ $(x)\u00e9'
-
-
-class Skip(Exception):
-    pass
 
 
 def link(*args, text=b""):
@@ -76,7 +73,7 @@ def cases():
 def samples():
     folder = Path(os.environ.get("DELCORE_TEST_DATA", "/nonexistent"), "link-samples")
     if not folder.is_dir():
-        raise Skip("DELCORE_TEST_DATA has no link-samples")
+        raise tap.Skip("DELCORE_TEST_DATA has no link-samples")
     return folder
 
 
@@ -215,7 +212,7 @@ def test_metrics(root):
 
 def test_promtool_accepts_the_metrics(root):
     if not shutil.which("promtool"):
-        raise Skip("promtool (Debian's prometheus package) is not on PATH")
+        raise tap.Skip("promtool (Debian's prometheus package) is not on PATH")
     for prepare in (lambda _: write(root, {"class/empty": ""})), make_machine:
         prepare(root)
         text = link("watch", f"--root={root}", "--format=prometheus").stdout
@@ -294,7 +291,7 @@ def test_dumps_agree_with_lspci(_):
     """The config-space decoder against lspci's, on real devices."""
     dumps = sorted((samples() / "pciutils").iterdir())
     if not shutil.which("lspci"):
-        raise Skip("lspci is not on PATH")
+        raise tap.Skip("lspci is not on PATH")
 
     def findings(text):
         links = report("explain", "-", text=text)["links"]
@@ -306,23 +303,9 @@ def test_dumps_agree_with_lspci(_):
         assert findings(dump.read_bytes()) == findings(listing), dump
 
 
-def main():
-    tests = [(name, test) for name, test in globals().items() if name.startswith("test_")]
-    status = 0
-    print(f"1..{len(tests)}")
-    for number, (name, test) in enumerate(tests, 1):
-        try:
-            with tempfile.TemporaryDirectory() as root:
-                test(Path(root))
-            print(f"ok {number} {name}")
-        except Skip as reason:
-            print(f"ok {number} {name} # SKIP {reason}")
-        except Exception:
-            traceback.print_exc()
-            print(f"not ok {number} {name}")
-            status = 1
-    return status
+def in_new_folder(case):
+    with tempfile.TemporaryDirectory() as root:
+        case(Path(root))
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+tap.run([(name, functools.partial(in_new_folder, case)) for name, case in tap.find_cases(globals())])

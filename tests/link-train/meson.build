@@ -11,9 +11,9 @@ test('link-train',
     'test-run.c',
     'timeline.c',
     dependencies: delcore_private_dep),
-  args: '--tap',
   kwargs: test_defaults)
 
 if json_dep.found()
-  test('link-train-command', find_program('test-command.py'), kwargs: test_defaults)
+  test('link-train-command', find_program('test-command.py'),
+    kwargs: test_defaults + tap_script_env)
 endif

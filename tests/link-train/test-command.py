@@ -1,15 +1,15 @@
 #!/usr/bin/env python3
-"""`delcore link train` as a user runs it. Prints TAP."""
+"""`delcore link train` as a user runs it."""
+
 import json
 import os
 import pathlib
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
-import traceback
-import unittest
+
+import tap
 
 EXAMPLES = [
     "pcie --lanes=8 --partner-lanes=4 --fault=invert:2",
@@ -117,7 +117,7 @@ def test_vcd_shows_the_lanes():
 
 def test_gtkwave_reads_the_vcd():
     if not shutil.which("vcd2fst"):
-        raise unittest.SkipTest("GTKWave is not installed")
+        raise tap.Skip("GTKWave is not installed")
     with tempfile.TemporaryDirectory() as folder:
         vcd, fst = pathlib.Path(folder, "a.vcd"), pathlib.Path(folder, "a.fst")
         for words in EXAMPLES:
@@ -151,21 +151,4 @@ def test_the_manual_names_every_option_and_fault():
         assert not [name for name in names if "`" + name not in manual and name != "delcore"]
 
 
-def main():
-    tests = [(name, test) for name, test in globals().items() if name.startswith("test_")]
-    failed = False
-    print(f"1..{len(tests)}")
-    for number, (name, test) in enumerate(tests, 1):
-        try:
-            test()
-            print(f"ok {number} {name}")
-        except unittest.SkipTest as reason:
-            print(f"ok {number} {name} # SKIP {reason}")
-        except Exception:
-            traceback.print_exc()
-            print(f"not ok {number} {name}")
-            failed = True
-    return failed
-
-
-sys.exit(main())
+tap.run(tap.find_cases(globals()))
