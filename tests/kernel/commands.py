@@ -3,6 +3,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -94,16 +95,17 @@ def test_check_finds_faults():
         ("p->out[0] = p->in[-1];", "beyond the halo"),
         ("p->out[0] = *(uint8_t *)tile->scratch;", "scratch or output not yet written"),
         ("p->out[0] = 0;", "depends on the tiling: tiles of 32x16"),
-        ("for (;;) {}", "hangs: one tile"),
-        ("while (p->x == 24 && p->width == 24) {}", "hangs, or needs a longer timeout"),
+        ("for (;;) {}", "hangs"),
+        # Only the emulator's tiles lie there.
+        ("while (p->x == 24 && p->width == 24) {}", "hangs"),
         ("*(volatile int *)(intptr_t)p->width = 0;", "crashes"),
     ]
     cases = " ".join(f"case {number}: {body} break;" for number, (body, _) in enumerate(faults))
     declaration = "DELCORE_KERNEL(.n_params = 1);"
+    # The command inherits this, and its watchdog must work all the same.
+    signal.signal(signal.SIGVTALRM, signal.SIG_IGN)
     build(f"switch ((int)tile->params[0]) {{ {cases} }}", declaration=declaration)
     for number, (_, words) in enumerate(faults):
-        if tap.UNDER_TSAN and "hangs" in words:
-            raise tap.Skip("ThreadSanitizer holds signals back")
         timeout = ["--timeout=0.5"] if "hangs" in words else []
         delcore("check", "k.dck", f"--params={number}", *timeout, status=1, says=words)
     build(copy="delcore_kernel_copy(p);")

@@ -26,7 +26,7 @@ typedef struct {
     gdouble timeout; /* in seconds */
 } Check;
 
-/* Of processor time, so that a busy machine is not taken for a hang. 0 switches it off. */
+/* Ends the process after so much processor time, so that a busy machine is not taken for a hang. */
 static void set_watchdog(gdouble seconds)
 {
     const gint64 microseconds = (gint64)(seconds * G_USEC_PER_SEC);
@@ -38,15 +38,13 @@ static void set_watchdog(gdouble seconds)
 
 static gboolean check_single_tiles(const Check *check, DelcoreFormat format, GError **error)
 {
-    gboolean passed = TRUE;
-
-    for (gsize i = 0; passed && i < 2 * G_N_ELEMENTS(tile_sizes); i++) {
+    for (gsize i = 0; i < 2 * G_N_ELEMENTS(tile_sizes); i++) {
         set_watchdog(check->timeout);
-        passed = kernel_probe(check->kernel->code, &check->settings, format,
-                              tile_sizes[i / 2].width, tile_sizes[i / 2].height, i % 2, error);
+        if (!kernel_probe(check->kernel->code, &check->settings, format, tile_sizes[i / 2].width,
+                          tile_sizes[i / 2].height, i % 2, error))
+            return FALSE;
     }
-    set_watchdog(0);
-    return passed;
+    return TRUE;
 }
 
 static gboolean filter(DelcoreOp *op, const DelcoreStreamConfig *config,
@@ -75,11 +73,12 @@ static gboolean check_tilings(const Check *check, DelcoreOp *op, const DelcoreVi
     /* The planner makes no tile as small as the last size. */
     for (gsize i = 0; i + 1 < G_N_ELEMENTS(tile_sizes); i++) {
         const DelcoreStreamConfig config = {.backend = DELCORE_BACKEND_EMULATOR,
-                                            .timeout_ms = (guint)(check->timeout * 1000),
+                                            .timeout_ms = G_MAXUINT,
                                             .no_fallback = TRUE,
                                             .max_tile_width = tile_sizes[i].width,
                                             .max_tile_height = tile_sizes[i].height};
 
+        set_watchdog(check->timeout);
         if (!filter(op, &config, video, input, i ? other : first, error))
             return FALSE;
         if (i > 0 && memcmp(first, other, size) != 0)
@@ -128,6 +127,8 @@ static int check_in_child(const Check *check)
     const pid_t child = fork();
 
     if (child == 0) {
+        /* Whoever started the command may ignore it. */
+        signal(SIGVTALRM, SIG_DFL);
         /* A sanitizer's handler would hide the signal from the parent. */
         signal(SIGSEGV, SIG_DFL);
         signal(SIGFPE, SIG_DFL);
@@ -138,8 +139,9 @@ static int check_in_child(const Check *check)
     if (WIFEXITED(status))
         return WEXITSTATUS(status);
     if (WTERMSIG(status) == SIGVTALRM)
-        return command_fail(KERNEL_STATUS_FAILED, "%s hangs: one tile took more than %g s", name,
-                            check->timeout);
+        return command_fail(KERNEL_STATUS_FAILED,
+                            "%s hangs: at most %dx%d pixels took over %g s of processor time", name,
+                            PICTURE_WIDTH, PICTURE_HEIGHT, check->timeout);
     return command_fail(KERNEL_STATUS_FAILED, "%s crashes: %s%s", name,
                         g_strsignal(WTERMSIG(status)),
                         WTERMSIG(status) == SIGFPE ? "; does it divide by zero?"
