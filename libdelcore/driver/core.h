@@ -35,6 +35,7 @@ typedef struct {
     atomic_uint channels;
     /* Register reads since the core last got anywhere, and INTMIS reads since a transfer ended. */
     guint spins, polls;
+    gint64 yielding_since;
 } Core;
 
 /* Why a run left its kernel by Core.exit. */

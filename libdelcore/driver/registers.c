@@ -11,6 +11,8 @@
 #define SPINS_BEFORE_YIELDING 64
 #define SPINS_BEFORE_SLEEPING 2000
 #define SPINS_BEFORE_GIVING_UP (SPINS_BEFORE_SLEEPING + 3000)
+/* On a busy host each yield gives away a whole time slice. */
+#define MAX_YIELDING_US 5000
 #define SLEEP_US 100
 /* Under strict: a kernel that looks only once or twice must not find its transfer done. */
 #define POLLS_PER_TRANSFER 3
@@ -41,13 +43,24 @@ static void require(Core *core, int result)
         siglongjmp(core->exit, CORE_FAILED);
 }
 
+static void yield(Core *core)
+{
+    const gint64 now = g_get_monotonic_time();
+
+    if (core->spins == SPINS_BEFORE_YIELDING + 1)
+        core->yielding_since = now;
+    else if (now - core->yielding_since > MAX_YIELDING_US)
+        core->spins = SPINS_BEFORE_SLEEPING;
+    sched_yield();
+}
+
 static void spin(Core *core)
 {
     core->spins += core->spins < SPINS_BEFORE_GIVING_UP;
     if (core->spins > SPINS_BEFORE_SLEEPING)
         g_usleep(SLEEP_US);
     else if (core->spins > SPINS_BEFORE_YIELDING)
-        sched_yield();
+        yield(core);
 }
 
 static guint32 get_own_transfers(const Core *core)

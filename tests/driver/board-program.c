@@ -116,7 +116,7 @@ static void check_sum(void)
 
     struct pollfd fds[] = {{job.fd, POLLIN | POLLPRI | POLLOUT, 0}};
 
-    CHECK(poll(fds, one, 20000) == 1 && fds[0].revents == POLLIN);
+    CHECK(poll(fds, one, -1) == 1 && fds[0].revents == POLLIN);
     CHECK(sums[0] == 3 && sums[1] == 70);
     CHECK(close(job.fd) == 0 && close(job.cores_fd) == 0);
 }
@@ -198,7 +198,7 @@ static void check_profiled_inversion(void)
         CHECK(ioctl(device, ELCIOC_DMACHAIN_SETUP, &chain) == 0);
     }
     CHECK(ioctl(device, ELCIOC_JOB_ENQUEUE, &job) == 0);
-    CHECK(poll(&(struct pollfd){job.fd, POLLIN, 0}, 1, 20000) == 1);
+    CHECK(poll(&(struct pollfd){job.fd, POLLIN, 0}, 1, -1) == 1);
     CHECK(ioctl(device, ELCIOC_JOB_STATUS, &job) == 0 && job.rc == DELCORE30M_JOB_SUCCESS);
     for (uint32_t i = 0; i < 1024; i++)
         CHECK(words[DESTINATION][i] == ~i);

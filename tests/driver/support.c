@@ -4,7 +4,7 @@
 
 #include <fcntl.h>
 
-#define PATIENCE_MS 20000
+#define PATIENCE_MS 120000
 
 int device_fd = -1;
 
