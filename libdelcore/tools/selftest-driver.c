@@ -1,11 +1,11 @@
 /* The checks that need only the test programs, so that they run with a board's own firmware. */
 #include "dsp_kernels/programs/programs.h"
+#include "libdelcore/device/private.h"
 #include "libdelcore/tools/selftest.h"
 
 #include <linux/delcore30m.h>
 #include <string.h>
 
-#define TIMEOUT_MS 2000
 #define FIBONACCI_RESULT 1788967197u
 /* A board's program writes this much, though its manual says 16 KiB. */
 #define FIBONACCI_SCRATCH_SIZE 65536
@@ -103,7 +103,8 @@ gboolean selftest_sum(const Selftest *test, guint n_cores, G_GNUC_UNUSED Through
         !rig_create_job(&rig, 1, error))
         return FALSE;
     memcpy(rig.words[0], terms, sizeof terms);
-    return delcore_job_enqueue(rig.job, error) && delcore_job_wait(rig.job, TIMEOUT_MS, error) &&
+    return delcore_job_enqueue(rig.job, error) &&
+           delcore_job_wait(rig.job, test->timeout_ms, error) &&
            expect(rig.words[1][0], 0x13355779, "the first sum", error) &&
            expect(rig.words[1][1], n_cores > 1 ? 3 : 0, "the second sum", error);
 }
@@ -120,11 +121,12 @@ gboolean selftest_cancel(const Selftest *test, guint n_cores, G_GNUC_UNUSED Thro
         !rig_add(&rig, DELCORE_MEMORY_XYRAM, FIBONACCI_SCRATCH_SIZE, error) ||
         !rig_create_job(&rig, 0, error) || !delcore_job_enqueue(rig.job, error))
         return FALSE;
-    for (guint waited = 0; waited < TIMEOUT_MS && g_atomic_int_get(rig.words[0]) < 2; waited++)
-        g_usleep(1000);
+    for (gint waited = 0; waited < test->timeout_ms; waited++)
+        if (g_atomic_int_get(rig.words[0]) >= 2 || delcore_job_wait_for_any(&rig.job, 1, 1) == 0)
+            break;
     if (!delcore_job_cancel(rig.job, error))
         return FALSE;
-    if (delcore_job_wait(rig.job, TIMEOUT_MS, &ending))
+    if (delcore_job_wait(rig.job, test->timeout_ms, &ending))
         g_set_error(&ending, DELCORE_ERROR, DELCORE_ERROR_FAILED,
                     "the endless job ended by itself");
     if (ending->code != DELCORE_ERROR_CANCELLED) {
@@ -215,7 +217,7 @@ static gboolean set_up_chain(const Rig *rig, DelcoreChainDirection direction, GE
     return delcore_job_setup_chain(rig->job, &chain, error);
 }
 
-static gboolean run_inversions(Rig *const *rigs, guint count, GError **error)
+static gboolean run_inversions(const Selftest *test, Rig *const *rigs, guint count, GError **error)
 {
     for (guint i = 0; i < count; i++)
         if (!set_up_chain(rigs[i], DELCORE_CHAIN_INPUT, error) ||
@@ -223,7 +225,7 @@ static gboolean run_inversions(Rig *const *rigs, guint count, GError **error)
             !delcore_job_enqueue(rigs[i]->job, error))
             return FALSE;
     for (guint i = 0; i < count; i++)
-        if (!delcore_job_wait(rigs[i]->job, TIMEOUT_MS, error))
+        if (!delcore_job_wait(rigs[i]->job, test->timeout_ms, error))
             return FALSE;
     return TRUE;
 }
@@ -243,7 +245,7 @@ gboolean selftest_inversion(const Selftest *test, guint n_cores, Throughput *thr
     for (guint round = 0; round < INVERSION_ROUNDS; round++) {
         gint64 start = g_get_monotonic_time();
 
-        if (!run_inversions(rigs, n_cores, error))
+        if (!run_inversions(test, rigs, n_cores, error))
             return FALSE;
 
         gint64 elapsed = g_get_monotonic_time() - start;

@@ -265,6 +265,7 @@ gboolean selftest_operation(const Selftest *test, guint index, Throughput *throu
     const DelcoreStreamConfig on_cpu = {.backend = DELCORE_BACKEND_CPU};
     const DelcoreStreamConfig on_device = {.backend = delcore_device_get_backend(test->device),
                                            .device = test->device_path,
+                                           .timeout_ms = test->timeout_ms,
                                            .no_fallback = TRUE};
     g_autoptr(GByteArray) got = g_byte_array_new();
     g_autoptr(GByteArray) wanted = g_byte_array_new();

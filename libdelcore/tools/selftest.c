@@ -7,6 +7,10 @@
 
 #include <stdio.h>
 
+#define BOARD_TIMEOUT_MS 2000
+/* Emulated cores share the host with whatever else it runs. */
+#define EMULATOR_TIMEOUT_MS 30000
+
 typedef enum {
     PASSED,
     FAILED,
@@ -141,7 +145,8 @@ int selftest_main(int argc, char **argv)
     g_autoptr(JsonBuilder) json = options.json ? json_builder_new() : NULL;
     gboolean emulated = device && delcore_device_is_emulated(device);
     Selftest test = {device, options.path,
-                     firmware_folder || emulated ? firmware_folder : DELCORE_BOARD_FIRMWARE_DIR};
+                     firmware_folder || emulated ? firmware_folder : DELCORE_BOARD_FIRMWARE_DIR,
+                     emulated ? EMULATOR_TIMEOUT_MS : BOARD_TIMEOUT_MS};
     Report report = {json, {0}};
 
     begin_report(&report, options.backend, emulated);

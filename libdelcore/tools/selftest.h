@@ -8,6 +8,7 @@ typedef struct {
     const char *device_path;
     /* Where the test programs' images are; NULL for the built-in ones. */
     const char *firmware_folder;
+    gint timeout_ms;
 } Selftest;
 
 /* What a check that passed has measured. Zeroes are not shown. */
