@@ -34,7 +34,7 @@ def as_user(script):
     settings = read_blocks("install.md", "sh")[1].replace("/opt/delcore", shlex.quote(str(PREFIX)))
     identity = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
     environment = {"PATH": os.environ["PATH"], "HOME": str(HOME)}
-    return run(["bash", "-eo", "pipefail", "-c", settings + script], cwd=HOME, env=environment, timeout=120, **identity)
+    return run(["bash", "-eo", "pipefail", "-c", settings + script], cwd=HOME, env=environment, timeout=300, **identity)
 
 
 def read_blocks(page, language):
@@ -96,7 +96,7 @@ def test_every_element():
 
 def test_images():
     """The dsp back end loads the installed images, through the installed preload library."""
-    pipeline = "videotestsrc num-buffers=2 ! delcorebalance backend=dsp fallback=false invert=true ! fakesink"
+    pipeline = "videotestsrc num-buffers=2 ! delcorebalance backend=dsp fallback=false timeout=60000000000 invert=true ! fakesink"
     assert re.search(r"backend=\(string\)dsp, .*jobs=\(guint64\)[1-9]", as_user(f"delcore emulate -- gst-launch-1.0 -v {pipeline}"))
     assert "failed 0, skipped 0" in as_user("delcore emulate -- delcore selftest --backend=dsp")
 

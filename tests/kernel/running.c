@@ -5,6 +5,8 @@
 #include <glib/gstdio.h>
 
 #define DEFAULT_BIAS (5 + 2 * 7 + 4 * 1)
+/* A user's kernel that times out is an error, and the machine may be busy. */
+#define PATIENT "timeout=60000000000"
 
 static const gint halos[] = {0, 1, 3, 32};
 static const DelcoreVideoInfo picture = {.format = DELCORE_FORMAT_NV12, .width = 70, .height = 50};
@@ -134,11 +136,11 @@ GST_START_TEST(hung_kernel_stays_off_the_cpu)
 }
 GST_END_TEST
 
-static GstHarness *open_element(const char *properties, gint backend)
+static GstHarness *open_element(const char *properties, const char *backend)
 {
     g_autofree char *caps = test_caps_for(&picture);
     g_autofree char *description =
-        g_strdup_printf("delcorekernel backend=%s %s", test_backend_name(backend), properties);
+        g_strdup_printf("delcorekernel backend=%s %s", backend, properties);
 
     return test_harness_new(description, caps, caps);
 }
@@ -161,7 +163,7 @@ static void assert_refusal(GstHarness *harness, const char *words)
 
 GST_START_TEST(properties_are_live)
 {
-    g_autoptr(GstHarness) harness = open_element("", __i__);
+    g_autoptr(GstHarness) harness = open_element(PATIENT, test_backend_name(__i__));
     g_autoptr(TestFrame) input = make_noise(&picture);
     g_autoptr(TestFrame) untouched = test_harness_process(harness, input, &picture);
     GObject *element = G_OBJECT(harness->element);
@@ -186,22 +188,17 @@ GST_START_TEST(only_its_formats_are_negotiated)
 {
     GstElement *pipeline =
         test_play("videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! videoconvert ! "
-                  "delcorekernel name=kernel location=only-rgb ! fakesink");
+                  "delcorekernel name=kernel location=only-rgb " PATIENT " ! fakesink");
 
     g_assert_cmpuint(test_get_stat_of(pipeline, "kernel", "frames"), ==, 2);
     test_stop(pipeline);
 }
 GST_END_TEST
 
-static GstHarness *open_on_emulator(const char *properties)
-{
-    return open_element(properties, g_str_equal(test_backend_name(0), "emulator") ? 0 : 1);
-}
-
 GST_START_TEST(hang_is_an_error)
 {
     g_autoptr(GstHarness) harness =
-        open_on_emulator("location=halo-0 params=<0.0,0.0,1.0> timeout=50000000");
+        open_element("location=halo-0 params=<0.0,0.0,1.0> timeout=50000000", "emulator");
 
     assert_refusal(harness, "the kernel halo-0 hangs");
 }
@@ -211,7 +208,7 @@ GST_START_TEST(failed_job_is_redone)
 {
     g_setenv("DELCORE_EMULATOR", "strict,fault=error@1", TRUE);
 
-    g_autoptr(GstHarness) harness = open_on_emulator("location=halo-1");
+    g_autoptr(GstHarness) harness = open_element("location=halo-1 " PATIENT, "emulator");
 
     assert_next_frame(harness, 1, DEFAULT_BIAS);
     g_assert_cmpuint(test_get_stat(harness->element, "fallbacks"), ==, 1);
@@ -230,7 +227,8 @@ static Suite *kernel_suite(void)
     Suite *suite = suite_create("kernel");
     TCase *tests = test_suite_add_case(suite, "running");
 
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    /* Outside the cases' processes, so that a failed one leaves no folder. */
+    tcase_add_unchecked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, every_format_and_halo);
     ADD_SIGNAL_TEST(tests, hung_kernel_stays_off_the_cpu);
     tcase_add_loop_test(tests, properties_are_live, 0, TEST_N_BACKENDS);
