@@ -65,7 +65,7 @@ DelcoreDevice *delcore_device_open(DelcoreBackend backend, const char *path, GEr
     if (!delcore_backend_resolve(&backend, error))
         return NULL;
     if (backend == DELCORE_BACKEND_AUTO)
-        backend = delcore_board_is_present(NULL) ? DELCORE_BACKEND_DSP : DELCORE_BACKEND_EMULATOR;
+        backend = delcore_backend_for_this_machine();
     if (backend != DELCORE_BACKEND_DSP && backend != DELCORE_BACKEND_EMULATOR) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
                     "only the dsp and emulator back ends have a device");

@@ -1,7 +1,6 @@
 # What `delcore emulate` gives a program: the preload library, and an image of each kernel.
 preload_install_dir = get_option('prefix') / get_option('libdir') / 'delcore'
 emulator_image_install_dir = get_option('prefix') / get_option('datadir') / 'delcore' / 'emulator'
-preload_build_dir = meson.current_build_dir()
 
 # It has a driver of its own, and must not stand in for any symbol of libdelcore.
 preload_lib = shared_module('delcore-preload', 'preload.c',

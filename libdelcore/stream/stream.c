@@ -1,5 +1,6 @@
 /* Chooses the back end, turns to the CPU when the DSP fails, and keeps the counts. */
 #include "libdelcore/debug.h"
+#include "libdelcore/device/private.h"
 #include "libdelcore/stream/offload.h"
 #include "libdelcore/stream/workers.h"
 
@@ -101,7 +102,7 @@ DelcoreStream *delcore_stream_new(const DelcoreStreamConfig *config, GError **er
     stream->max_tile_height = config->max_tile_height;
     stream->workers = delcore_workers_new(MIN(n_threads, MAX_THREADS));
     if (stream->automatic)
-        backend = delcore_board_is_present(NULL) ? DELCORE_BACKEND_DSP : DELCORE_BACKEND_EMULATOR;
+        backend = delcore_backend_for_this_machine();
     stream->stats.backend = backend;
     if (backend != DELCORE_BACKEND_CPU && !open_offload(stream, config, error))
         return NULL;

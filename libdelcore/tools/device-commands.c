@@ -1,18 +1,27 @@
 #include "libdelcore/tools/device-commands.h"
 
+#include "libdelcore/device/private.h"
+
 static gboolean choose_backend(const char *name, DelcoreBackend *backend, GError **error)
 {
-    for (*backend = 0; name && !g_str_equal(name, delcore_backend_get_name(*backend)); ++*backend) {
-        if (*backend == DELCORE_BACKEND_CPU) {
-            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                        "--backend takes auto, dsp, emulator or cpu, not \"%s\"", name);
-            return FALSE;
-        }
+    *backend = DELCORE_BACKEND_AUTO;
+    if (name && !delcore_backend_from_name(name, backend)) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "--backend takes auto, dsp, emulator or cpu, not \"%s\"", name);
+        return FALSE;
     }
     if (!delcore_backend_resolve(backend, error))
         return FALSE;
     if (*backend == DELCORE_BACKEND_AUTO)
-        *backend = delcore_board_is_present(NULL) ? DELCORE_BACKEND_DSP : DELCORE_BACKEND_EMULATOR;
+        *backend = delcore_backend_for_this_machine();
+    return TRUE;
+}
+
+gboolean device_format_parse(const char *format, gboolean *json)
+{
+    *json = g_strcmp0(format, "json") == 0;
+    if (format && !*json && !g_str_equal(format, "text"))
+        return command_fail(FALSE, "--format takes text or json, not \"%s\"", format);
     return TRUE;
 }
 
@@ -39,10 +48,7 @@ gboolean device_options_parse(DeviceOptions *options, const char *summary,
         return command_fail(FALSE, "%s", error->message);
     if (argc > 1)
         return command_fail(FALSE, "unexpected argument \"%s\"", argv[1]);
-    options->json = g_strcmp0(format, "json") == 0;
-    if (format && !options->json && !g_str_equal(format, "text"))
-        return command_fail(FALSE, "--format takes text or json, not \"%s\"", format);
-    return TRUE;
+    return device_format_parse(format, &options->json);
 }
 
 void device_options_clear(DeviceOptions *options)

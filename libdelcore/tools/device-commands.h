@@ -23,6 +23,8 @@ typedef struct {
     gboolean json;
 } DeviceOptions;
 
+/* Reads the value of --format, which may be NULL. Says why it fails. */
+gboolean device_format_parse(const char *format, gboolean *json);
 /* Reads --backend, --device, --format and @extra, which may be NULL. Says why it fails. */
 gboolean device_options_parse(DeviceOptions *options, const char *summary,
                               const GOptionEntry *extra, int argc, char **argv);

@@ -63,11 +63,7 @@ int emulate_main(int argc, char **argv)
         add_to_list("LD_LIBRARY_PATH", folder);
     add_to_list("LD_PRELOAD", strchr(folder, ' ') ? PRELOAD_NAME : library);
     g_setenv("DELCORE_FIRMWARE_DIR", build ? build : DELCORE_EMULATOR_IMAGE_DIR, TRUE);
-
-    g_autofree char **program = g_new0(char *, argc);
-
-    memcpy(program, argv + first, (argc - first) * sizeof *argv);
-    execvp(program[0], program);
+    execvp(argv[first], argv + first);
     return command_fail(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "cannot run %s: %s",
-                        program[0], g_strerror(errno));
+                        argv[first], g_strerror(errno));
 }

@@ -189,6 +189,7 @@ int plan_main(int argc, char **argv)
         g_option_context_new("OPERATION INPUT [OUTPUT] [NAME=VALUE...]");
     g_autofree char *format = NULL, *operations = plan_operations_describe();
     g_autoptr(GError) error = NULL;
+    gboolean json;
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_STRING, &format, "text (the default) or json", "FORMAT"},
         {0},
@@ -202,8 +203,8 @@ int plan_main(int argc, char **argv)
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, &error))
         return command_fail(DEVICE_STATUS_USAGE, "%s", error->message);
-    if (format && !g_str_equal(format, "json") && !g_str_equal(format, "text"))
-        return command_fail(DEVICE_STATUS_USAGE, "--format takes text or json, not \"%s\"", format);
+    if (!device_format_parse(format, &json))
+        return DEVICE_STATUS_USAGE;
     if (argc < 3)
         return command_fail(DEVICE_STATUS_USAGE,
                             "give an operation and its input, as in: convert NV12:1920x1080 BGRx");
@@ -225,6 +226,6 @@ int plan_main(int argc, char **argv)
 
     if (!op || !find_passes(&report, op, &error))
         return command_fail(DEVICE_STATUS_USAGE, "%s", error->message);
-    (g_strcmp0(format, "json") == 0 ? print_json : print_text)(&report);
+    (json ? print_json : print_text)(&report);
     return DEVICE_STATUS_OK;
 }
