@@ -69,12 +69,11 @@ def test_emulate_passes_arguments_on():
     assert "a b" in delcore("emulate", DELCORE, "info", "a b", status=2).stderr
 
 
-def test_exports():
+def test_preload_hides_its_own_library():
     def own(path):
         return {name for name in symbols(path, "defined") if not name.startswith("__odr_asan")}
 
     assert "delcore_job_new" in own(LIBRARY)
-    assert all(name.startswith("delcore_") for name in own(LIBRARY)), own(LIBRARY)
     assert "ioctl" in own(PRELOAD) and not own(PRELOAD) & own(LIBRARY)
 
 

@@ -1,13 +1,11 @@
 test_kernels = shared_module('test-kernels', 'kernels.c', include_directories: project_includes)
 
 driver_test = executable('test-driver',
-  'chains.c', 'device.c', 'engine.c', 'jobs.c', 'memory.c', 'options.c', 'random.c', 'registers.c',
-  'resources.c', 'support.c',
+  'chains.c', 'device.c', 'engine.c', 'jobs.c', 'main.c', 'memory.c', 'options.c', 'random.c',
+  'registers.c', 'resources.c', 'support.c',
   c_args: '-DTEST_KERNELS="@0@"'.format(test_kernels.full_path()),
   dependencies: delcore_private_dep)
 test('driver', driver_test, kwargs: test_defaults + {'depends': test_kernels})
-
-script_env = {'env': test_env + {'PYTHONDONTWRITEBYTECODE': '1'}}
 
 family_arguments = []
 foreach name, sources : kernel_families
@@ -15,7 +13,7 @@ foreach name, sources : kernel_families
 endforeach
 family_arguments += ['user:', user_firmware_sources, files('../kernel/deepest.c')]
 test('firmware', find_program('firmware.py'), args: family_arguments,
-  kwargs: test_defaults + script_env)
+  kwargs: test_defaults + tap_script_env)
 
 if json_dep.found() and not meson.is_cross_build()
   board_programs = []
@@ -29,5 +27,5 @@ if json_dep.found() and not meson.is_cross_build()
   auto_backend = executable('auto-backend', 'auto-backend.c', dependencies: delcore_dep)
   test('driver-commands', find_program('commands.py'),
     args: [delcore_lib, preload_lib, auto_backend, board_programs],
-    kwargs: test_defaults + script_env)
+    kwargs: test_defaults + tap_script_env)
 endif

@@ -96,8 +96,7 @@ void free_buffer(Buffer buffer)
         if (g_array_index(mappings, Buffer, i).bytes == buffer.bytes)
             g_array_remove_index(mappings, i);
     munmap(buffer.bytes, buffer.size);
-    if (buffer.fd >= 0)
-        release(buffer.fd);
+    release(buffer.fd);
 }
 
 int new_memfd(gsize size)
@@ -290,19 +289,4 @@ void program_bench(Bench *bench, const Step *steps)
 
     *script = (Script){.steps = {{STEP_WRITE, DELCORE_REG_INTCLR, bench->channels.mask}}};
     memcpy(script->steps + 1, steps, sizeof script->steps - sizeof *steps);
-}
-
-int main(int argc, char **argv)
-{
-    g_test_init(&argc, &argv, NULL);
-    add_memory_cases();
-    add_resource_cases();
-    add_job_cases();
-    add_chain_cases();
-    add_register_cases();
-    add_option_cases();
-    add_engine_cases();
-    add_random_cases();
-    add_device_cases();
-    return g_test_run();
 }

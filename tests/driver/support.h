@@ -108,7 +108,6 @@ typedef struct {
 enum {
     BENCH_EXTERNAL = 1,
     BENCH_TILE_0,
-    BENCH_TILE_1,
 };
 
 /* The external buffer holds pattern_byte(); the tiles have two pages each, and are zeroed. */
