@@ -2,7 +2,6 @@
 #include "tests/support/element.h"
 
 #include <gst/audio/audio.h>
-#include <gst/controller/controller.h>
 #include <math.h>
 
 #define CAPS(format, channels, rate)                                                               \
@@ -53,11 +52,6 @@ static GstBuffer *make_sound(float (*signal)(gsize), gsize from, gsize n)
 static void push(GstHarness *harness, float (*signal)(gsize), gsize from, gsize n)
 {
     fail_unless_equals_int(gst_harness_push(harness, make_sound(signal, from, n)), GST_FLOW_OK);
-}
-
-static void set(GstHarness *harness, const char *property, const char *value)
-{
-    test_set_property(harness->element, property, value);
 }
 
 /* All that has come out. Unless @from is negative, its times run on from that frame. */
@@ -173,15 +167,15 @@ GST_START_TEST(live_changes_of_kernel_and_latency_lose_no_sample)
     g_autoptr(GstHarness) harness = open_filter(__i__, "delcorefir kernel=<0,1> latency=1");
 
     push(harness, ramp_at, 0, 3);
-    set(harness, "kernel", "<0,0,0,0,1>");
-    set(harness, "latency", "4");
+    test_set_property(harness->element, "kernel", "<0,0,0,0,1>");
+    test_set_property(harness->element, "latency", "4");
     push(harness, ramp_at, 3, 2);
     push(harness, ramp_at, 5, 3);
-    set(harness, "kernel", "<0,0,1>");
-    set(harness, "latency", "2");
+    test_set_property(harness->element, "kernel", "<0,0,1>");
+    test_set_property(harness->element, "latency", "2");
     push(harness, ramp_at, 8, 2);
-    set(harness, "kernel", "<1>");
-    set(harness, "latency", "0");
+    test_set_property(harness->element, "kernel", "<1>");
+    test_set_property(harness->element, "latency", "0");
     push(harness, ramp_at, 10, 2);
     fail_unless(gst_base_transform_is_passthrough(GST_BASE_TRANSFORM(harness->element)));
     ASSERT_OUTPUT(harness, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12);
@@ -218,15 +212,9 @@ GST_END_TEST
 GST_START_TEST(a_controlled_sweep_makes_no_click)
 {
     g_autoptr(GstHarness) harness = open_filter(__i__, "delcorebiquad type=low-pass sections=2");
-    g_autoptr(GstControlSource) sweep = gst_interpolation_control_source_new();
     gdouble frequency;
 
-    g_object_set(sweep, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(sweep), 0, 2000);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(sweep), 900 * FRAME_TIME, 50);
-    gst_object_add_control_binding(
-        GST_OBJECT(harness->element),
-        gst_direct_control_binding_new_absolute(GST_OBJECT(harness->element), "frequency", sweep));
+    test_ramp_property(harness->element, "frequency", 2000, 50, 900 * FRAME_TIME);
     for (gsize from = 0; from < 1000; from += 100)
         push(harness, one_at, from, 100);
 

@@ -2,11 +2,7 @@
 
 static TestFrame *scene(DelcoreFormat format)
 {
-    TestFrame *frame = test_frame_new(
-        &(DelcoreVideoInfo){.format = format, .width = 150, .height = 40}, NULL, NULL);
-
-    test_frame_fill_with_scene(frame, 1);
-    return frame;
+    return test_frame_new_scene(test_video(format, 150, 40));
 }
 
 GST_START_TEST(it_agrees_with_videobalance)

@@ -6,15 +6,6 @@
 
 static const DelcoreVideoInfo nv12 = {.format = DELCORE_FORMAT_NV12, .width = 160, .height = 96};
 
-static GstHarness *new_harness(const char *element, gint backend)
-{
-    g_autofree char *description =
-        g_strdup_printf("%s backend=%s", element, test_backend_name(backend));
-    g_autofree char *caps = test_caps_for(&nv12);
-
-    return test_harness_new(description, caps, caps);
-}
-
 /* Frame @n of a noisy scene. From frame 1 on, something crosses it if @has_walker. */
 static GstBuffer *shoot(gint n, gboolean has_walker)
 {
@@ -84,8 +75,8 @@ GST_START_TEST(state_survives_the_failure_of_any_job)
 
         g_setenv("DELCORE_EMULATOR", options, TRUE);
 
-        g_autoptr(GstHarness) sound = new_harness(element, 1);
-        g_autoptr(GstHarness) faulty = new_harness(element, 0);
+        g_autoptr(GstHarness) sound = test_harness_new_on(1, element, &nv12);
+        g_autoptr(GstHarness) faulty = test_harness_new_on(0, element, &nv12);
 
         for (gint n = 0; n < 5; n++)
             assert_same(gst_harness_push_and_pull(sound, shoot(n, TRUE)),
@@ -97,8 +88,8 @@ GST_END_TEST
 
 GST_START_TEST(state_survives_a_change_of_properties)
 {
-    g_autoptr(GstHarness) steady = new_harness(stateful[__i__ / 2], __i__ % 2);
-    g_autoptr(GstHarness) changed = new_harness(stateful[__i__ / 2], __i__ % 2);
+    g_autoptr(GstHarness) steady = test_harness_new_on(__i__ % 2, stateful[__i__ / 2], &nv12);
+    g_autoptr(GstHarness) changed = test_harness_new_on(__i__ % 2, stateful[__i__ / 2], &nv12);
     const char *property = __i__ / 2 ? "sensitivity" : "strength";
     gdouble value;
 
@@ -118,7 +109,7 @@ GST_END_TEST
 
 GST_START_TEST(state_is_forgotten_at_a_break)
 {
-    g_autoptr(GstHarness) harness = new_harness(stateful[__i__ / 2], __i__ % 2);
+    g_autoptr(GstHarness) harness = test_harness_new_on(__i__ % 2, stateful[__i__ / 2], &nv12);
     g_autofree char *caps = test_caps_for(&nv12);
     g_autofree char *other_caps = g_strconcat(caps, ",pixel-aspect-ratio=2/1", NULL);
     GstSegment segment;
@@ -145,7 +136,7 @@ GST_END_TEST
 
 GST_START_TEST(boxes_come_and_go_over_one_background)
 {
-    g_autoptr(GstHarness) harness = new_harness("delcoremotion", __i__);
+    g_autoptr(GstHarness) harness = test_harness_new_on(__i__, "delcoremotion", &nv12);
 
     gst_buffer_unref(gst_harness_push_and_pull(harness, shoot(0, TRUE)));
     for (gint n = 1; n < N_FRAMES; n++) {
@@ -187,7 +178,8 @@ static void assert_event(GstElement *element, const char *event, guint64 seconds
 GST_START_TEST(motion_starts_and_stops_on_the_bus)
 {
     static const char walker[] = "..xx..x....x";
-    g_autoptr(GstHarness) harness = new_harness("delcoremotion stop-frames=3", __i__);
+    g_autoptr(GstHarness) harness =
+        test_harness_new_on(__i__, "delcoremotion stop-frames=3", &nv12);
 
     for (gint n = 0; walker[n]; n++) {
         gst_buffer_unref(gst_harness_push_and_pull(harness, shoot(n, walker[n] == 'x')));

@@ -1,7 +1,5 @@
 #include "tests/support/element.h"
 
-#include <gst/controller/controller.h>
-
 #define SOURCE "videotestsrc num-buffers=%d %s ! video/x-raw,format=%s,width=%d,height=%d"
 
 static GstPadProbeReturn keep_buffer(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
@@ -46,22 +44,13 @@ static Mix *mix_new(const char *mixer, const char *properties, const char *caps,
 
 static Mix *play(Mix *mix)
 {
-    g_autoptr(GError) error = NULL;
-
-    gst_element_set_state(mix->pipeline, GST_STATE_PLAYING);
-
-    g_autoptr(GstMessage) end = gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(mix->pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-
-    if (GST_MESSAGE_TYPE(end) == GST_MESSAGE_ERROR)
-        gst_message_parse_error(end, &error, NULL);
-    g_assert_no_error(error);
+    test_play_to_end(mix->pipeline);
     return mix;
 }
 
 static const char *ours(gint backend)
 {
-    return backend == 0 ? "delcorecompositor backend=emulator fallback=false"
+    return backend == 0 ? "delcorecompositor backend=emulator fallback=false timeout=60000000000"
                         : "delcorecompositor backend=cpu";
 }
 
@@ -228,13 +217,8 @@ GST_START_TEST(a_controlled_input_moves_on_every_frame)
 {
     g_autoptr(Mix) mix =
         mix_new(ours(__i__), "background=black", SMALL_CANVAS, WHITE_SQUARE(10) " ! m.");
-    g_autoptr(GstControlSource) ramp = gst_interpolation_control_source_new();
-    GstObject *pad = mix->mixer->sinkpads->data;
 
-    g_object_set(ramp, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp), 0, 2);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp), GST_SECOND, 42);
-    gst_object_add_control_binding(pad, gst_direct_control_binding_new_absolute(pad, "xpos", ramp));
+    test_ramp_property(mix->mixer->sinkpads->data, "xpos", 2, 42, GST_SECOND);
     play(mix);
     for (gint i = 0; i < 10; i++) {
         g_autoptr(TestFrame) frame = get_frame(mix, i);

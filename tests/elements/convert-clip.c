@@ -9,12 +9,7 @@ static TestFrame *decode_frame(const DelcoreVideoInfo *info)
         test_play("filesrc location=\"%s\" ! decodebin ! videoconvert ! video/x-raw,format=%s ! "
                   "identity eos-after=3 ! fakesink name=sink",
                   clip, delcore_format_get_name(info->format));
-    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
-    g_autoptr(GstSample) sample = NULL;
-
-    g_object_get(sink, "last-sample", &sample, NULL);
-
-    TestFrame *frame = test_frame_from_buffer(info, gst_sample_get_buffer(sample));
+    TestFrame *frame = test_get_last_frame(pipeline, info);
 
     test_stop(pipeline);
     return frame;

@@ -6,19 +6,6 @@
 static const char *const methods[] = {"nearest-neighbour", "bilinear",  "4-tap",
                                       "lanczos",           "bilinear2", "catrom"};
 
-static DelcoreVideoInfo video(DelcoreFormat format, gint32 width, gint32 height)
-{
-    return (DelcoreVideoInfo){.format = format, .width = width, .height = height};
-}
-
-static TestFrame *noise(DelcoreVideoInfo info)
-{
-    TestFrame *frame = test_frame_new(&info, NULL, NULL);
-
-    test_frame_fill_with_noise(frame, 1);
-    return frame;
-}
-
 static char *ours(gint backend, const char *properties)
 {
     return g_strdup_printf("delcoreconvert backend=%s %s", test_backend_name(backend), properties);
@@ -42,12 +29,12 @@ GST_START_TEST(turns_equal_videoflips)
                                             DELCORE_FORMAT_BGRX, DELCORE_FORMAT_RGB};
 
     for (gint i = 0; i < 7 * 4; i++) {
-        g_autoptr(TestFrame) input = noise(video(formats[i % 4], 322, 130));
+        g_autoptr(TestFrame) input = test_frame_new_noise(test_video(formats[i % 4], 322, 130));
         g_autofree char *property = g_strdup_printf("video-direction=%s", directions[i / 4]);
         g_autofree char *stock = g_strdup_printf("videoflip %s", property);
 
         assert_like_stock(__i__, property, stock, input,
-                          video(formats[i % 4], i < 16 ? 130 : 322, i < 16 ? 322 : 130));
+                          test_video(formats[i % 4], i < 16 ? 130 : 322, i < 16 ? 322 : 130));
     }
 }
 GST_END_TEST
@@ -58,11 +45,11 @@ GST_START_TEST(crops_equal_videocrops)
                                             DELCORE_FORMAT_YUY2, DELCORE_FORMAT_RGBA};
 
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-        g_autoptr(TestFrame) input = noise(video(formats[i], 320, 240));
+        g_autoptr(TestFrame) input = test_frame_new_noise(test_video(formats[i], 320, 240));
 
         assert_like_stock(__i__, "left=18 right=2 top=6 bottom=40",
                           "videocrop left=18 right=2 top=6 bottom=40", input,
-                          video(formats[i], 300, 194));
+                          test_video(formats[i], 300, 194));
     }
 }
 GST_END_TEST
@@ -186,8 +173,8 @@ GST_START_TEST(extreme_ratios_work_by_every_method)
 
     for (gint i = 0; i < 12; i++) {
         const gint32 *size = sizes[i % 2];
-        const DelcoreVideoInfo from = video(DELCORE_FORMAT_GRAY8, size[0], size[1]);
-        const DelcoreVideoInfo to = video(DELCORE_FORMAT_GRAY8, size[2], size[3]);
+        const DelcoreVideoInfo from = test_video(DELCORE_FORMAT_GRAY8, size[0], size[1]);
+        const DelcoreVideoInfo to = test_video(DELCORE_FORMAT_GRAY8, size[2], size[3]);
         g_autofree char *properties =
             g_strconcat("add-borders=false method=", methods[i / 2], NULL);
         g_autofree char *description = ours(__i__, properties);
@@ -208,8 +195,8 @@ GST_START_TEST(the_orientation_tag_turns_picture_and_pixel_aspect)
         description,
         "video/x-raw,format=I420,width=720,height=576,framerate=25/1,pixel-aspect-ratio=16/15",
         NULL);
-    g_autoptr(TestFrame) input = noise(video(DELCORE_FORMAT_I420, 720, 576));
-    const DelcoreVideoInfo turned = video(DELCORE_FORMAT_I420, 576, 720);
+    g_autoptr(TestFrame) input = test_frame_new_noise(test_video(DELCORE_FORMAT_I420, 720, 576));
+    const DelcoreVideoInfo turned = test_video(DELCORE_FORMAT_I420, 576, 720);
 
     gst_harness_push_event(
         harness, gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, "rotate-90", NULL)));
@@ -282,7 +269,7 @@ GST_START_TEST(borders_and_padding_are_written_on_every_frame)
 
     for (gint i = 0; i < 6; i++) {
         const DelcoreVideoInfo wide =
-            video(i < 3 ? DELCORE_FORMAT_BGRA : DELCORE_FORMAT_XRGB, 102, 40);
+            test_video(i < 3 ? DELCORE_FORMAT_BGRA : DELCORE_FORMAT_XRGB, 102, 40);
         g_autofree char *size = test_caps_for(&wide);
         g_autofree char *caps = g_strdup_printf("%.*s,pixel-aspect-ratio=1/1",
                                                 (gint)(strstr(size, ",framerate") - size), size);
@@ -320,10 +307,10 @@ GST_END_TEST
 
 GST_START_TEST(nothing_to_do_is_passthrough_until_there_is)
 {
-    const DelcoreVideoInfo info = video(DELCORE_FORMAT_NV12, 64, 48);
+    const DelcoreVideoInfo info = test_video(DELCORE_FORMAT_NV12, 64, 48);
     g_autofree char *description = ours(__i__, ""), *caps = test_caps_for(&info);
     g_autoptr(GstHarness) harness = test_harness_new(description, caps, NULL);
-    g_autoptr(TestFrame) frame = noise(info);
+    g_autoptr(TestFrame) frame = test_frame_new_noise(info);
 
     for (gint i = 0; i < 4; i++) {
         g_autoptr(GstBuffer) input = test_frame_to_buffer(frame);
@@ -338,10 +325,10 @@ GST_END_TEST
 
 GST_START_TEST(a_controlled_crop_moves_on_every_frame)
 {
-    const DelcoreVideoInfo info = video(DELCORE_FORMAT_GRAY8, 64, 8);
+    const DelcoreVideoInfo info = test_video(DELCORE_FORMAT_GRAY8, 64, 8);
     g_autofree char *description = ours(__i__, ""), *caps = test_caps_for(&info);
     g_autoptr(GstHarness) harness = test_harness_new(description, caps, NULL);
-    g_autoptr(TestFrame) frame = noise(info);
+    g_autoptr(TestFrame) frame = test_frame_new_noise(info);
     g_autoptr(GstControlSource) source = gst_interpolation_control_source_new();
 
     for (gint i = 0; i < 5; i++)
@@ -351,7 +338,7 @@ GST_START_TEST(a_controlled_crop_moves_on_every_frame)
         GST_OBJECT(harness->element),
         gst_direct_control_binding_new_absolute(GST_OBJECT(harness->element), "left", source));
     for (gint i = 0; i < 5; i++) {
-        const DelcoreVideoInfo cropped = video(DELCORE_FORMAT_GRAY8, 64 - 3 * i, 8);
+        const DelcoreVideoInfo cropped = test_video(DELCORE_FORMAT_GRAY8, 64 - 3 * i, 8);
         g_autofree char *width = g_strdup_printf("width=%d", cropped.width);
         GstBuffer *input = test_frame_to_buffer(frame);
 
@@ -374,9 +361,9 @@ GST_START_TEST(caps_change_mid_stream)
     g_autoptr(GstHarness) harness = test_harness_new(description, NULL, NULL);
 
     for (gint i = 0; i < 2 * TEST_N_FORMATS; i++) {
-        const DelcoreVideoInfo info = video(i % TEST_N_FORMATS, 20 + 7 * i, 50 - i / 2 * 2);
+        const DelcoreVideoInfo info = test_video(i % TEST_N_FORMATS, 20 + 7 * i, 50 - i / 2 * 2);
         g_autofree char *caps = test_caps_for(&info);
-        g_autoptr(TestFrame) input = noise(info);
+        g_autoptr(TestFrame) input = test_frame_new_noise(info);
 
         gst_harness_set_src_caps_str(harness, caps);
 

@@ -2,18 +2,12 @@
  */
 #include "tests/support/element.h"
 
-#include <gst/controller/controller.h>
-
 #define WIDTH 100
 #define HEIGHT 60
 
 static TestFrame *noise(DelcoreFormat format)
 {
-    TestFrame *frame = test_frame_new(
-        &(DelcoreVideoInfo){.format = format, .width = WIDTH, .height = HEIGHT}, NULL, NULL);
-
-    test_frame_fill_with_noise(frame, 1);
-    return frame;
+    return test_frame_new_noise(test_video(format, WIDTH, HEIGHT));
 }
 
 /* Grey, at 100 left of column 50 and at 120 from there on. */
@@ -26,20 +20,11 @@ static TestFrame *step(void)
     return frame;
 }
 
-static GstHarness *open_element(gint backend, const char *element, const TestFrame *input)
-{
-    g_autofree char *description =
-        g_strdup_printf("%s backend=%s", element, test_backend_name(backend));
-    g_autofree char *caps = test_caps_for(&input->info);
-
-    return test_harness_new(description, caps, caps);
-}
-
 /* The stock elements treat the picture's edges in their own ways, so @margin is left out. */
 static void assert_like_stock(gint backend, const char *ours, const char *stock,
                               const TestFrame *input, gint margin, gint tolerance)
 {
-    g_autoptr(GstHarness) harness = open_element(backend, ours, input);
+    g_autoptr(GstHarness) harness = test_harness_new_on(backend, ours, &input->info);
     g_autoptr(TestFrame) actual = test_harness_process(harness, input, &input->info);
     g_autoptr(TestFrame) expected = test_process_with(stock, input, &input->info);
     gint worst = 0;
@@ -89,20 +74,15 @@ static void assert_step_becomes(GstHarness *harness, const char *expected)
     fail_unless_equals_string(actual, expected);
 }
 
-static void set(GstHarness *harness, const char *property, const char *value)
-{
-    test_set_property(harness->element, property, value);
-}
-
 GST_START_TEST(the_threshold_changes_while_playing)
 {
     g_autoptr(TestFrame) input = step();
-    g_autoptr(GstHarness) harness = open_element(__i__, "delcoreedge", input);
+    g_autoptr(GstHarness) harness = test_harness_new_on(__i__, "delcoreedge", &input->info);
 
     assert_step_becomes(harness, "0 80 80 0");
-    set(harness, "threshold", "80");
+    test_set_property(harness->element, "threshold", "80");
     assert_step_becomes(harness, "0 255 255 0");
-    set(harness, "threshold", "81");
+    test_set_property(harness->element, "threshold", "81");
     assert_step_becomes(harness, "0 0 0 0");
 }
 GST_END_TEST
@@ -111,17 +91,17 @@ GST_START_TEST(the_kernel_changes_while_playing)
 {
     g_autoptr(TestFrame) input = step();
     g_autoptr(GstHarness) harness =
-        open_element(__i__, "delcoreconvolve kernel=<1,2,1,2,4,2,1,2,1>", input);
+        test_harness_new_on(__i__, "delcoreconvolve kernel=<1,2,1,2,4,2,1,2,1>", &input->info);
 
     assert_step_becomes(harness, "100 105 115 120");
-    set(harness, "divisor", "8");
+    test_set_property(harness->element, "divisor", "8");
     assert_step_becomes(harness, "200 210 230 240");
-    set(harness, "divisor", "0");
-    set(harness, "kernel-width", "3");
-    set(harness, "kernel", "<-0.3, 0.1, 0.2>");
-    set(harness, "bias", "128");
+    test_set_property(harness->element, "divisor", "0");
+    test_set_property(harness->element, "kernel-width", "3");
+    test_set_property(harness->element, "kernel", "<-0.3, 0.1, 0.2>");
+    test_set_property(harness->element, "bias", "128");
     assert_step_becomes(harness, "128 132 134 128");
-    set(harness, "kernel-width", "1");
+    test_set_property(harness->element, "kernel-width", "1");
     assert_step_becomes(harness, "128 128 128 128");
 }
 GST_END_TEST
@@ -136,12 +116,12 @@ GST_START_TEST(neutral_settings_pass_buffers_through)
     g_autoptr(TestFrame) input = noise(DELCORE_FORMAT_NV12);
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GstHarness) harness = open_element(__i__, cases[i][0], input);
+        g_autoptr(GstHarness) harness = test_harness_new_on(__i__, cases[i][0], &input->info);
         g_autoptr(TestFrame) same = test_harness_process(harness, input, &input->info);
 
         fail_unless_equals_int(test_frame_max_difference(input, same), 0);
         fail_unless_equals_uint64(test_get_stat(harness->element, "frames"), 0);
-        set(harness, cases[i][1], cases[i][2]);
+        test_set_property(harness->element, cases[i][1], cases[i][2]);
 
         g_autoptr(TestFrame) changed = test_harness_process(harness, input, &input->info);
 
@@ -154,16 +134,9 @@ GST_END_TEST
 GST_START_TEST(a_controlled_sigma_moves_on_every_frame)
 {
     g_autoptr(TestFrame) input = noise(DELCORE_FORMAT_YUY2);
-    g_autoptr(GstHarness) harness = open_element(__i__, "delcoreblur", input);
-    GstControlSource *source = gst_interpolation_control_source_new();
+    g_autoptr(GstHarness) harness = test_harness_new_on(__i__, "delcoreblur", &input->info);
 
-    g_object_set(source, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source), 0, 0);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source), 4 * GST_SECOND, 16);
-    gst_object_add_control_binding(
-        GST_OBJECT(harness->element),
-        gst_direct_control_binding_new_absolute(GST_OBJECT(harness->element), "sigma", source));
-    gst_object_unref(source);
+    test_ramp_property(harness->element, "sigma", 0, 16, 4 * GST_SECOND);
     for (gint seconds = 0; seconds < 4; seconds++) {
         GstBuffer *buffer = test_frame_to_buffer(input);
         g_autofree char *fixed = g_strdup_printf("delcoreblur backend=cpu sigma=%d", 4 * seconds);
@@ -194,7 +167,7 @@ GST_START_TEST(a_misshapen_kernel_is_an_error)
     g_autoptr(TestFrame) input = step();
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GstHarness) harness = open_element(0, cases[i][0], input);
+        g_autoptr(GstHarness) harness = test_harness_new_on(0, cases[i][0], &input->info);
 
         fail_unless_equals_int(gst_harness_push(harness, test_frame_to_buffer(input)),
                                GST_FLOW_ERROR);

@@ -1,5 +1,3 @@
-controller_dep = dependency('gstreamer-controller-1.0')
-
 element_tests = [
   'audio',
   'balance',
@@ -17,6 +15,6 @@ if has_compositor
 endif
 foreach name : element_tests
   test('element-' + name,
-    executable('test-element-' + name, name + '.c', dependencies: [element_test_dep, controller_dep]),
+    executable('test-element-' + name, name + '.c', dependencies: element_test_dep),
     kwargs: test_defaults)
 endforeach

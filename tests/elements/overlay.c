@@ -17,11 +17,9 @@ static const DelcoreVideoInfo grey = {.format = DELCORE_FORMAT_GRAY8, .width = 6
 
 static GstHarness *new_harness(gint backend, const char *properties, const DelcoreVideoInfo *info)
 {
-    g_autofree char *caps = test_caps_for(info);
-    g_autofree char *description =
-        g_strdup_printf("delcoreoverlay backend=%s %s", test_backend_name(backend), properties);
+    g_autofree char *description = g_strconcat("delcoreoverlay ", properties, NULL);
 
-    return test_harness_new(description, caps, caps);
+    return test_harness_new_on(backend, description, info);
 }
 
 static GstBuffer *new_scene(const DelcoreVideoInfo *info)
@@ -129,15 +127,11 @@ GST_END_TEST
 static TestFrame *render(const char *elements, const DelcoreVideoInfo *info, GstElement **pipeline)
 {
     g_autofree char *caps = test_caps_for(info);
-    g_autoptr(GstSample) sample = NULL;
 
-    *pipeline = test_play("videotestsrc num-buffers=5 pattern=gradient ! %s ! %s ! fakesink name=s",
-                          caps, elements);
-
-    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(*pipeline), "s");
-
-    g_object_get(sink, "last-sample", &sample, NULL);
-    return test_frame_from_buffer(info, gst_sample_get_buffer(sample));
+    *pipeline =
+        test_play("videotestsrc num-buffers=5 pattern=gradient ! %s ! %s ! fakesink name=sink",
+                  caps, elements);
+    return test_get_last_frame(*pipeline, info);
 }
 
 GST_START_TEST(text_elements_attach_and_jobs_blend)

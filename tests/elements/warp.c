@@ -2,31 +2,20 @@
 #include "tests/support/warp.h"
 #include "tests/support/element.h"
 
-#include <gst/controller/controller.h>
-
 static const DelcoreVideoInfo info = {.format = DELCORE_FORMAT_NV12, .width = 160, .height = 120};
 
 static GstHarness *open_warp(gint backend, const char *properties)
 {
-    g_autofree char *description =
-        g_strdup_printf("delcorewarp backend=%s %s", test_backend_name(backend), properties);
-    g_autofree char *caps = test_caps_for(&info);
+    g_autofree char *description = g_strconcat("delcorewarp ", properties, NULL);
 
-    return test_harness_new(description, caps, caps);
-}
-
-static TestFrame *make_scene(void)
-{
-    TestFrame *frame = test_frame_new(&info, NULL, NULL);
-
-    test_frame_fill_with_scene(frame, 1);
-    return frame;
+    return test_harness_new_on(backend, description, &info);
 }
 
 static void assert_warps_as(GstHarness *harness, GstClockTime time,
                             const DelcoreWarpSettings *settings)
 {
-    g_autoptr(TestFrame) input = make_scene(), expected = warp_reference(input, settings);
+    g_autoptr(TestFrame) input = test_frame_new_scene(info),
+                         expected = warp_reference(input, settings);
     GstBuffer *buffer = test_frame_to_buffer(input);
 
     GST_BUFFER_PTS(buffer) = time;
@@ -75,15 +64,9 @@ GST_END_TEST
 GST_START_TEST(a_controlled_zoom_moves_on_every_frame)
 {
     g_autoptr(GstHarness) harness = open_warp(__i__, "");
-    g_autoptr(GstControlSource) ramp = gst_interpolation_control_source_new();
-    GstObject *warp = GST_OBJECT(harness->element);
     DelcoreWarpSettings settings;
 
-    g_object_set(ramp, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp), 0, 0.5);
-    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp), 6 * GST_SECOND, 2);
-    gst_object_add_control_binding(warp,
-                                   gst_direct_control_binding_new_absolute(warp, "zoom", ramp));
+    test_ramp_property(harness->element, "zoom", 0.5, 2, 6 * GST_SECOND);
     delcore_warp_settings_init(&settings, &info);
     for (gint i = 0; i <= 6; i++) {
         settings.zoom = 0.5 + i / 4.0;
@@ -95,7 +78,7 @@ GST_END_TEST
 GST_START_TEST(regions_follow_the_picture_or_leave_with_it)
 {
     g_autoptr(GstHarness) harness = open_warp(1, "zoom=2");
-    g_autoptr(TestFrame) input = make_scene();
+    g_autoptr(TestFrame) input = test_frame_new_scene(info);
     GstBuffer *buffer = test_frame_to_buffer(input);
 
     gst_buffer_add_video_region_of_interest_meta(buffer, "corner", 0, 0, 20, 20)->id = 1;
@@ -122,7 +105,7 @@ GST_START_TEST(bad_settings_are_named)
         {"perspective=<1,2,3,2,4,6,0,0,1>", "singular"},
         {"perspective=<1,0,0,0,1,0>", "nine"},
     };
-    g_autoptr(TestFrame) input = make_scene();
+    g_autoptr(TestFrame) input = test_frame_new_scene(info);
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GstHarness) harness = open_warp(1, cases[i][0]);

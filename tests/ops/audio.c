@@ -4,7 +4,6 @@
 
 #include <complex.h>
 #include <math.h>
-#include <string.h>
 
 #define RATE 48000.0
 
@@ -223,16 +222,8 @@ static void test_designs(void)
 
 static DelcoreStream *open_stream(DelcoreBackend backend, const char *simd, gint32 tile_width)
 {
-    const DelcoreStreamConfig config = {
-        .backend = backend, .timeout_ms = 60000, .no_fallback = TRUE, .max_tile_width = tile_width};
-
-    g_setenv("DELCORE_EMULATOR", "strict", TRUE);
-    g_setenv("DELCORE_SIMD", simd, TRUE);
-
-    DelcoreStream *stream = delcore_stream_new(&config, NULL);
-
-    g_unsetenv("DELCORE_SIMD");
-    return stream;
+    return test_stream_open((DelcoreStreamConfig){.backend = backend, .max_tile_width = tile_width},
+                            simd);
 }
 
 static void test_invariant(void)
@@ -334,9 +325,7 @@ static void test_recurring_lengths_are_planned_once(void)
 
 static void assert_error(GError **error, const char *words)
 {
-    g_assert_error(*error, DELCORE_ERROR, DELCORE_ERROR_INVALID);
-    if (!strstr((*error)->message, words))
-        g_error("\"%s\" does not say \"%s\"", (*error)->message, words);
+    test_assert_invalid(*error, words);
     g_clear_error(error);
 }
 

@@ -124,8 +124,7 @@ static gboolean is_covered(gint pixel, gint shift, gint start, gint size, gint l
 
 void reference_mask(TestFrame *canvas, const DelcoreMask *mask, const gint *components)
 {
-    g_autoptr(GstBuffer) bytes = test_frame_to_buffer(canvas);
-    g_autoptr(TestFrame) before = test_frame_from_buffer(&canvas->info, bytes);
+    g_autoptr(TestFrame) before = test_frame_copy(canvas);
     const GstVideoFormatInfo *format = canvas->format;
     const DelcoreRect place = mask->place;
 

@@ -345,7 +345,8 @@ static void test_overlay_costs_its_area_and_uploads_once(void)
 /* Returns the number of jobs. */
 static guint64 draw_with(const char *emulator, const Scene *scene, const TestFrame *expected)
 {
-    const DelcoreStreamConfig config = {.backend = DELCORE_BACKEND_EMULATOR, .max_tile_height = 8};
+    const DelcoreStreamConfig config = {
+        .backend = DELCORE_BACKEND_EMULATOR, .timeout_ms = TEST_TIMEOUT_MS, .max_tile_height = 8};
     DelcoreStats stats;
 
     g_setenv("DELCORE_EMULATOR", emulator, TRUE);
@@ -392,8 +393,7 @@ static void assert_refused(const DelcoreMask *mask, const DelcoreLayer *layer, c
     g_autoptr(GError) error = NULL;
 
     g_assert_false(delcore_overlay_set(op, mask, mask != NULL, layer, layer != NULL, &error));
-    g_assert_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID);
-    g_assert_nonnull(strstr(error->message, words));
+    test_assert_invalid(error, words);
 }
 
 static void test_bad_settings(void)

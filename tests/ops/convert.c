@@ -19,11 +19,6 @@ static Conversion conversion_of(DelcoreVideoInfo input, DelcoreVideoInfo output)
     return conversion;
 }
 
-static DelcoreVideoInfo video(DelcoreFormat format, gint32 width, gint32 height)
-{
-    return (DelcoreVideoInfo){.format = format, .width = width, .height = height};
-}
-
 static DelcoreOp *make_op(gconstpointer data)
 {
     const Conversion *conversion = data;
@@ -82,8 +77,8 @@ static void test_every_format_pair(void)
     for (gint pair = 0; pair < TEST_N_FORMATS * TEST_N_FORMATS; pair++) {
         for (gint variant = 0; variant < 3; variant++) {
             Conversion conversion =
-                conversion_of(video(pair / TEST_N_FORMATS, 71 + variant, 7 + variant),
-                              video(pair % TEST_N_FORMATS, 71 + variant, 7 + variant));
+                conversion_of(test_video(pair / TEST_N_FORMATS, 71 + variant, 7 + variant),
+                              test_video(pair % TEST_N_FORMATS, 71 + variant, 7 + variant));
 
             conversion.input.cosited_x = conversion.output.cosited_x = variant > 0;
             conversion.input.cosited_y = conversion.output.cosited_y = variant > 0 && pair % 5 == 0;
@@ -102,8 +97,8 @@ static void test_every_matrix_and_range(void)
 
     for (gint pair = 0; pair < 16; pair++) {
         for (gint colours = 0; colours < 36; colours++) {
-            Conversion conversion =
-                conversion_of(video(formats[pair / 4], 64, 16), video(formats[pair % 4], 64, 16));
+            Conversion conversion = conversion_of(test_video(formats[pair / 4], 64, 16),
+                                                  test_video(formats[pair % 4], 64, 16));
 
             conversion.input.matrix = colours % 3;
             conversion.output.matrix = colours / 3 % 3;
@@ -120,8 +115,8 @@ static void test_a_change_of_siting_moves_chroma(void)
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
 
     for (gint sites = 0; sites < 16; sites++) {
-        Conversion conversion =
-            conversion_of(video(DELCORE_FORMAT_I420, 70, 10), video(DELCORE_FORMAT_NV12, 70, 10));
+        Conversion conversion = conversion_of(test_video(DELCORE_FORMAT_I420, 70, 10),
+                                              test_video(DELCORE_FORMAT_NV12, 70, 10));
 
         conversion.input.cosited_x = sites & 1;
         conversion.input.cosited_y = sites >> 1 & 1;
@@ -178,8 +173,9 @@ static Conversion crop_and_turn(DelcoreFormat from, DelcoreFormat to, DelcoreDir
                                 gint32 odd)
 {
     const gboolean transposed = delcore_direction_is_transposed(direction);
-    Conversion conversion = conversion_of(
-        video(from, 90, 60), video(to, (transposed ? 40 : 76) - odd, (transposed ? 76 : 40) - odd));
+    Conversion conversion =
+        conversion_of(test_video(from, 90, 60),
+                      test_video(to, (transposed ? 40 : 76) - odd, (transposed ? 76 : 40) - odd));
 
     conversion.input.cosited_x = conversion.output.cosited_x = TRUE;
     conversion.settings.left = 4 + odd;
@@ -216,7 +212,7 @@ static void test_turning_commutes_with_converting(void)
         Conversion unturned = fused;
 
         unturned.settings.direction = DELCORE_DIRECTION_IDENTITY;
-        unturned.output = video(DELCORE_FORMAT_BGRX, 76, 40);
+        unturned.output = test_video(DELCORE_FORMAT_BGRX, 76, 40);
 
         g_autoptr(TestFrame) input = noise(&fused.input);
         g_autoptr(TestFrame) upright = convert(stream, &unturned, input);
@@ -237,8 +233,8 @@ static void test_scaling_keeps_the_scene_in_place(void)
 
     for (gint i = 0; i < 6 * 8; i++) {
         const DelcoreFormat format = i & 1 ? DELCORE_FORMAT_NV12 : DELCORE_FORMAT_BGRA;
-        Conversion conversion = conversion_of(video(format, 300, 200),
-                                              video(format, i & 2 ? 110 : 470, i & 4 ? 70 : 330));
+        Conversion conversion = conversion_of(
+            test_video(format, 300, 200), test_video(format, i & 2 ? 110 : 470, i & 4 ? 70 : 330));
         g_autoptr(TestFrame) input = test_frame_new(&conversion.input, NULL, NULL);
         g_autoptr(TestFrame) ideal = test_frame_new(&conversion.output, NULL, NULL);
 
@@ -259,10 +255,10 @@ static void test_scaling_commutes_with_converting(void)
 
     for (gint i = 0; i < 4 * 8; i++) {
         const gboolean transposed = delcore_direction_is_transposed(i / 4);
-        const DelcoreVideoInfo full = video(DELCORE_FORMAT_BGRX, 300, 200);
+        const DelcoreVideoInfo full = test_video(DELCORE_FORMAT_BGRX, 300, 200);
         Conversion fused = conversion_of(
-            video(DELCORE_FORMAT_NV12, 300, 200),
-            video(DELCORE_FORMAT_BGRX, sizes[i % 4][transposed], sizes[i % 4][!transposed]));
+            test_video(DELCORE_FORMAT_NV12, 300, 200),
+            test_video(DELCORE_FORMAT_BGRX, sizes[i % 4][transposed], sizes[i % 4][!transposed]));
 
         fused.input.cosited_x = TRUE;
         fused.settings.direction = i / 4;
@@ -323,7 +319,7 @@ static void test_balance(void)
 
     for (gint i = 0; i < 200; i++) {
         Conversion conversion =
-            conversion_of(video(formats[i % 5], 70, 6), video(formats[i % 5], 70, 6));
+            conversion_of(test_video(formats[i % 5], 70, 6), test_video(formats[i % 5], 70, 6));
 
         conversion.settings.balance = random_balance(rand);
 
@@ -476,16 +472,13 @@ static void test_large_frames_keep_the_invariant(void)
     for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
         g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
         const Conversion conversion =
-            conversion_of(video(pairs[i][0], 1650, 1000), video(pairs[i][1], 1650, 1000));
+            conversion_of(test_video(pairs[i][0], 1650, 1000), test_video(pairs[i][1], 1650, 1000));
         g_autoptr(TestFrame) input = noise(&conversion.input);
         g_autoptr(TestFrame) tuned = convert(stream, &conversion, input);
-
-        g_setenv("DELCORE_SIMD", "orc", TRUE);
-
-        g_autoptr(DelcoreStream) staged_stream = test_stream_new(DELCORE_BACKEND_CPU);
+        g_autoptr(DelcoreStream) staged_stream =
+            test_stream_open((DelcoreStreamConfig){.backend = DELCORE_BACKEND_CPU}, "orc");
         g_autoptr(TestFrame) staged = convert(staged_stream, &conversion, input);
 
-        g_unsetenv("DELCORE_SIMD");
         test_frame_assert_identical(staged, tuned, "a large frame");
     }
 }
@@ -500,8 +493,9 @@ static void test_the_longest_sides(void)
     g_autoptr(GRand) rand = g_rand_new_with_seed(1);
 
     for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
-        Conversion conversion = conversion_of(video(DELCORE_FORMAT_YUY2, sizes[i][0], sizes[i][1]),
-                                              video(DELCORE_FORMAT_RGBA, sizes[i][2], sizes[i][3]));
+        Conversion conversion =
+            conversion_of(test_video(DELCORE_FORMAT_YUY2, sizes[i][0], sizes[i][1]),
+                          test_video(DELCORE_FORMAT_RGBA, sizes[i][2], sizes[i][3]));
 
         conversion.settings.method = DELCORE_METHOD_LANCZOS;
         check_invariant(&conversion, "longest", rand);
@@ -514,18 +508,18 @@ static void assert_refused(Conversion conversion, const char *words)
 
     g_assert_null(delcore_op_new_convert(&conversion.input, &conversion.output,
                                          &conversion.settings, &error));
-    g_assert_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID);
-    g_assert_nonnull(strstr(error->message, words));
+    test_assert_invalid(error, words);
 }
 
 static void test_bad_settings_are_named(void)
 {
-    const DelcoreVideoInfo good = video(DELCORE_FORMAT_NV12, 64, 48);
+    const DelcoreVideoInfo good = test_video(DELCORE_FORMAT_NV12, 64, 48);
     Conversion conversion = conversion_of(good, good);
 
-    assert_refused(conversion_of(video(DELCORE_FORMAT_NV12, 8193, 2), good), "input is 8193x2");
-    assert_refused(conversion_of(good, video(DELCORE_FORMAT_NV12, 2, 0)), "output is 2x0");
-    assert_refused(conversion_of(good, video(TEST_N_FORMATS, 2, 2)), "unknown format");
+    assert_refused(conversion_of(test_video(DELCORE_FORMAT_NV12, 8193, 2), good),
+                   "input is 8193x2");
+    assert_refused(conversion_of(good, test_video(DELCORE_FORMAT_NV12, 2, 0)), "output is 2x0");
+    assert_refused(conversion_of(good, test_video(TEST_N_FORMATS, 2, 2)), "unknown format");
     conversion.settings.balance.gamma = NAN;
     assert_refused(conversion, "balance");
     conversion.settings.method = 7;

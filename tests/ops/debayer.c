@@ -23,8 +23,7 @@ static Case new_case(DelcoreFormat format, gint32 width, gint32 height)
 
 static DelcoreVideoInfo mosaic_of(const Case *test)
 {
-    return (DelcoreVideoInfo){
-        .format = DELCORE_FORMAT_GRAY8, .width = test->output.width, .height = test->output.height};
+    return test_video(DELCORE_FORMAT_GRAY8, test->output.width, test->output.height);
 }
 
 static DelcoreOp *make_op(gconstpointer data)
@@ -50,15 +49,6 @@ static gint colour_at(const Case *test, gint x, gint y)
     const char letter = orders[test->settings.order][2 * (y & 1) + (x & 1)];
 
     return letter == 'r' ? 0 : letter == 'g' ? 1 : 2;
-}
-
-static TestFrame *new_noise(const Case *test)
-{
-    const DelcoreVideoInfo info = mosaic_of(test);
-    TestFrame *mosaic = test_frame_new(&info, NULL, NULL);
-
-    test_frame_fill_with_noise(mosaic, 1);
-    return mosaic;
 }
 
 static gint step_inside(gint position, gint size)
@@ -128,7 +118,7 @@ static gdouble reference(const Case *test, const TestFrame *mosaic, gint c, gint
 
 static void assert_near_reference(const Case *test, gdouble tolerance)
 {
-    g_autoptr(TestFrame) mosaic = new_noise(test);
+    g_autoptr(TestFrame) mosaic = test_frame_new_noise(mosaic_of(test));
     g_autoptr(TestFrame) picture = develop(test, mosaic);
 
     for (gint y = 0; y < test->output.height; y++) {
@@ -185,7 +175,7 @@ static void test_gamma_comes_last(void)
         test.settings.matrix[0][2] = swaps;
         test.settings.matrix[0][0] = 1 - swaps;
 
-        g_autoptr(TestFrame) mosaic = new_noise(&test);
+        g_autoptr(TestFrame) mosaic = test_frame_new_noise(mosaic_of(&test));
         g_autoptr(TestFrame) linear = develop(&test, mosaic);
 
         test.settings.gamma = 2.2;
@@ -215,7 +205,7 @@ static void test_yuv_is_the_rgb_converted(void)
         yuv.output.range = i >> 4 ? DELCORE_RANGE_FULL : DELCORE_RANGE_DEFAULT;
 
         g_autoptr(DelcoreOp) convert = delcore_op_new_convert(&rgb.output, &yuv.output, NULL, NULL);
-        g_autoptr(TestFrame) mosaic = new_noise(&rgb);
+        g_autoptr(TestFrame) mosaic = test_frame_new_noise(mosaic_of(&rgb));
         g_autoptr(TestFrame) between = develop(&rgb, mosaic);
         g_autoptr(TestFrame) expected = test_run_op(stream, convert, between, &yuv.output);
         g_autoptr(TestFrame) actual = develop(&yuv, mosaic);
@@ -231,7 +221,7 @@ static void test_grey_world(void)
 
     for (gint order = 0; order < 4; order++) {
         Case test = new_case(DELCORE_FORMAT_RGB, 301, 75);
-        g_autoptr(TestFrame) mosaic = new_noise(&test);
+        g_autoptr(TestFrame) mosaic = test_frame_new_noise(mosaic_of(&test));
 
         test.settings.order = order;
         test.settings.black_level = 20;
@@ -256,7 +246,7 @@ static void test_grey_world_leaves_black_and_white(void)
 {
     for (gint level = 0; level <= 255; level += 255) {
         Case test = new_case(DELCORE_FORMAT_RGB, 16, 16);
-        g_autoptr(TestFrame) mosaic = new_noise(&test);
+        g_autoptr(TestFrame) mosaic = test_frame_new_noise(mosaic_of(&test));
 
         memset(mosaic->bytes, level, mosaic->size);
         test.settings.auto_white_balance = TRUE;
@@ -309,8 +299,7 @@ static void assert_refused(const Case *test, const char *words)
     g_autoptr(GError) error = NULL;
 
     g_assert_null(delcore_op_new_debayer(&test->output, &test->settings, &error));
-    g_assert_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID);
-    g_assert_nonnull(strstr(error->message, words));
+    test_assert_invalid(error, words);
 }
 
 #define ASSERT_REFUSED(change, words)                                                              \

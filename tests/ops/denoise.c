@@ -4,19 +4,6 @@
 
 #include <math.h>
 
-static DelcoreVideoInfo video(DelcoreFormat format, gint32 width, gint32 height)
-{
-    return (DelcoreVideoInfo){.format = format, .width = width, .height = height};
-}
-
-static TestFrame *new_scene(DelcoreVideoInfo info)
-{
-    TestFrame *frame = test_frame_new(&info, NULL, NULL);
-
-    test_frame_fill_with_scene(frame, 1);
-    return frame;
-}
-
 static TestFrame *with_noise(const TestFrame *clean, gdouble sigma, GRand *rand)
 {
     TestFrame *frame = test_frame_copy(clean);
@@ -52,7 +39,7 @@ static void test_formula(void)
         if (format == DELCORE_FORMAT_RGB16)
             continue;
 
-        g_autoptr(TestFrame) past = new_scene(video(format, 70, 22));
+        g_autoptr(TestFrame) past = test_frame_new_scene(test_video(format, 70, 22));
         g_autoptr(TestFrame) now = with_noise(past, 11, rand);
         g_autoptr(DelcoreOp) op = delcore_op_new_denoise(&past->info, NULL, NULL);
         g_autoptr(TestFrame) first = test_run_op(stream, op, past, &past->info);
@@ -72,7 +59,7 @@ static void test_still_noise_falls(void)
     static const gdouble sigmas[] = {3, 8, 20};
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
     g_autoptr(GRand) rand = g_rand_new_with_seed(2);
-    g_autoptr(TestFrame) clean = new_scene(video(DELCORE_FORMAT_NV12, 96, 64));
+    g_autoptr(TestFrame) clean = test_frame_new_scene(test_video(DELCORE_FORMAT_NV12, 96, 64));
 
     for (gsize i = 0; i < G_N_ELEMENTS(sigmas); i++) {
         const DelcoreDenoiseSettings settings = {.noise = sigmas[i], .strength = 0.8};
@@ -92,7 +79,7 @@ static void test_still_noise_falls(void)
 static void test_motion_leaves_no_trail(void)
 {
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
-    g_autoptr(TestFrame) empty = new_scene(video(DELCORE_FORMAT_I420, 128, 48));
+    g_autoptr(TestFrame) empty = test_frame_new_scene(test_video(DELCORE_FORMAT_I420, 128, 48));
     g_autoptr(DelcoreOp) op = delcore_op_new_denoise(&empty->info, NULL, NULL);
 
     for (gint n = 0; n < 10; n++) {
@@ -110,7 +97,7 @@ static void test_motion_leaves_no_trail(void)
 static void test_a_faint_change_arrives_in_full(void)
 {
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
-    g_autoptr(TestFrame) input = new_scene(video(DELCORE_FORMAT_GRAY8, 40, 8));
+    g_autoptr(TestFrame) input = test_frame_new_scene(test_video(DELCORE_FORMAT_GRAY8, 40, 8));
     g_autoptr(DelcoreOp) op = delcore_op_new_denoise(&input->info, NULL, NULL);
     static const gint lags[] = {0, 4, 3, 2, 1, 0};
 
@@ -133,15 +120,13 @@ static DelcoreOp *make_op(gconstpointer info)
 static void assert_tiling_is_unseen(const DelcoreVideoInfo *info, GRand *rand)
 {
     const DelcoreStreamConfig config = {.backend = DELCORE_BACKEND_EMULATOR,
-                                        .no_fallback = TRUE,
-                                        .timeout_ms = 60000,
                                         .max_tile_width = g_rand_int_range(rand, 1, 60),
                                         .max_tile_height = g_rand_int_range(rand, 1, 30)};
     g_autoptr(DelcoreStream) plain = test_stream_new(DELCORE_BACKEND_CPU);
-    g_autoptr(DelcoreStream) tiled = delcore_stream_new(&config, NULL);
+    g_autoptr(DelcoreStream) tiled = test_stream_open(config, NULL);
     g_autoptr(DelcoreOp) plain_op = make_op(info);
     g_autoptr(DelcoreOp) tiled_op = make_op(info);
-    g_autoptr(TestFrame) clean = new_scene(*info);
+    g_autoptr(TestFrame) clean = test_frame_new_scene(*info);
 
     for (gint n = 0; n < 3; n++) {
         g_autoptr(TestFrame) input = with_noise(clean, 28, rand);
@@ -175,7 +160,7 @@ static void test_bad_settings(void)
     for (gsize i = 0; i <= G_N_ELEMENTS(bad); i++) {
         const gboolean by_format = i == G_N_ELEMENTS(bad);
         const DelcoreVideoInfo info =
-            video(by_format ? DELCORE_FORMAT_RGB16 : DELCORE_FORMAT_I420, 8, 8);
+            test_video(by_format ? DELCORE_FORMAT_RGB16 : DELCORE_FORMAT_I420, 8, 8);
         g_autoptr(GError) error = NULL;
 
         g_assert_null(delcore_op_new_denoise(&info, by_format ? NULL : &bad[i], &error));

@@ -420,8 +420,7 @@ static void test_refusals(void)
 
         filter.info.width = filter.info.height = i & 1 ? 8193 : 16;
         g_assert_null(try_op(&filter, &error));
-        g_assert_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID);
-        g_assert_nonnull(strstr(error->message, i & 1 ? "8193x8193" : cases[i / 2].words));
+        test_assert_invalid(error, i & 1 ? "8193x8193" : cases[i / 2].words);
     }
 }
 

@@ -9,13 +9,8 @@ static void test_within_42_db(gconstpointer clip)
     GstElement *pipeline = test_play("filesrc location=\"%s\" ! decodebin ! video/x-raw,format=I420"
                                      " ! identity eos-after=3 ! fakesink name=sink",
                                      (const char *)clip);
-    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
-    g_autoptr(GstSample) sample = NULL;
-
-    g_object_get(sink, "last-sample", &sample, NULL);
-
-    g_autoptr(TestFrame) input = test_frame_from_buffer(&info, gst_sample_get_buffer(sample));
+    g_autoptr(TestFrame) input = test_get_last_frame(pipeline, &info);
 
     test_stop(pipeline);
     for (guint i = 0; i < WARP_N_EXAMPLES; i++) {

@@ -184,9 +184,7 @@ static void assert_refused(Warp warp, const char *words)
     g_autoptr(GError) error = NULL;
 
     g_assert_null(delcore_op_new_warp(&warp.info, &warp.settings, &error));
-    g_assert_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID);
-    if (!strstr(error->message, words))
-        g_error("\"%s\" does not say \"%s\"", error->message, words);
+    test_assert_invalid(error, words);
 }
 
 static void test_bad_settings_are_named(void)

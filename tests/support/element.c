@@ -1,5 +1,6 @@
 #include "tests/support/element.h"
 
+#include <gst/controller/controller.h>
 #include <stdio.h>
 
 const char *test_backend_name(gint index)
@@ -87,12 +88,33 @@ GstHarness *test_harness_new(const char *description, const char *input_caps,
     return harness;
 }
 
+GstHarness *test_harness_new_on(gint backend, const char *description, const DelcoreVideoInfo *info)
+{
+    g_autofree char *full =
+        g_strdup_printf("%s backend=%s", description, test_backend_name(backend));
+    g_autofree char *caps = test_caps_for(info);
+
+    return test_harness_new(full, caps, caps);
+}
+
 void test_set_property(gpointer element, const char *name, const char *text)
 {
     /* Old versions write into the text of a list as they parse it. */
     g_autofree char *copy = g_strdup(text);
 
     gst_util_set_object_arg(element, name, copy);
+}
+
+void test_ramp_property(gpointer object, const char *name, gdouble first, gdouble last,
+                        GstClockTime end)
+{
+    g_autoptr(GstControlSource) ramp = gst_interpolation_control_source_new();
+
+    g_object_set(ramp, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp), 0, first);
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp), end, last);
+    gst_object_add_control_binding(object,
+                                   gst_direct_control_binding_new_absolute(object, name, ramp));
 }
 
 gboolean test_has_stock(const char *name)
@@ -173,6 +195,14 @@ GstElement *test_play(const char *format, ...)
     GstElement *pipeline = gst_parse_launch(description, &error);
 
     g_assert_no_error(error);
+    test_play_to_end(pipeline);
+    return pipeline;
+}
+
+void test_play_to_end(GstElement *pipeline)
+{
+    g_autoptr(GError) error = NULL;
+
     gst_element_set_state(pipeline, GST_STATE_PLAYING);
 
     g_autoptr(GstMessage) end = gst_bus_timed_pop_filtered(
@@ -181,7 +211,15 @@ GstElement *test_play(const char *format, ...)
     if (GST_MESSAGE_TYPE(end) == GST_MESSAGE_ERROR)
         gst_message_parse_error(end, &error, NULL);
     g_assert_no_error(error);
-    return pipeline;
+}
+
+TestFrame *test_get_last_frame(GstElement *pipeline, const DelcoreVideoInfo *info)
+{
+    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
+    g_autoptr(GstSample) sample = NULL;
+
+    g_object_get(sink, "last-sample", &sample, NULL);
+    return test_frame_from_buffer(info, gst_sample_get_buffer(sample));
 }
 
 void test_stop(GstElement *pipeline)

@@ -26,11 +26,18 @@ char *test_caps_for(const DelcoreVideoInfo *info);
 /* A harness around "element property=value ...", with a bus. Either caps may be NULL. */
 GstHarness *test_harness_new(const char *description, const char *input_caps,
                              const char *output_caps);
+/* The same on a back end, with @info on both sides. */
+GstHarness *test_harness_new_on(gint backend, const char *description,
+                                const DelcoreVideoInfo *info);
 void test_harness_free(GstHarness *harness);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, test_harness_free)
 
 /* Sets a property from text. */
 void test_set_property(gpointer element, const char *name, const char *text);
+
+/* Has a controller move a property in a line, from @first at time 0 to @last at @end. */
+void test_ramp_property(gpointer object, const char *name, gdouble first, gdouble last,
+                        GstClockTime end);
 
 /* Whether a stock element is installed; if not, says that the test is skipped. */
 gboolean test_has_stock(const char *name);
@@ -49,8 +56,11 @@ void test_assert_message(GstElement *element, GstMessageType type, const char *w
 guint64 test_get_stat(GstElement *element, const char *name);
 guint64 test_get_stat_of(GstElement *pipeline, const char *element, const char *name);
 
-/* Plays a pipeline to its end, which must come without an error, and leaves it playing. */
+/* Play a pipeline to its end, which must come without an error, and leave it playing. */
 GstElement *test_play(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void test_play_to_end(GstElement *pipeline);
+/* What the sink named "sink" was last given. */
+TestFrame *test_get_last_frame(GstElement *pipeline, const DelcoreVideoInfo *info);
 void test_stop(GstElement *pipeline);
 
 /* The path of a file among the real data; else NULL, having said that the test is skipped. */

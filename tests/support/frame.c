@@ -77,6 +77,15 @@ void test_frame_free(TestFrame *frame)
     g_free(frame);
 }
 
+TestFrame *test_frame_copy(const TestFrame *frame)
+{
+    TestFrame *copy = test_frame_new(&frame->info, NULL, NULL);
+
+    g_assert_cmpuint(copy->size, ==, frame->size);
+    memcpy(copy->bytes, frame->bytes, frame->size);
+    return copy;
+}
+
 static guint8 *row_of(const TestFrame *frame, guint plane, gint y)
 {
     return frame->frame.planes[plane].data + (gsize)y * frame->frame.planes[plane].stride;
@@ -192,6 +201,22 @@ void test_frame_fill_with_scene(TestFrame *frame, guint32 seed)
             }
         }
     }
+}
+
+TestFrame *test_frame_new_noise(DelcoreVideoInfo info)
+{
+    TestFrame *frame = test_frame_new(&info, NULL, NULL);
+
+    test_frame_fill_with_noise(frame, 1);
+    return frame;
+}
+
+TestFrame *test_frame_new_scene(DelcoreVideoInfo info)
+{
+    TestFrame *frame = test_frame_new(&info, NULL, NULL);
+
+    test_frame_fill_with_scene(frame, 1);
+    return frame;
 }
 
 static gdouble compare(const TestFrame *a, const TestFrame *b, gint *largest)

@@ -17,11 +17,19 @@ typedef struct {
     gsize size;
 } TestFrame;
 
+static inline DelcoreVideoInfo test_video(DelcoreFormat format, gint32 width, gint32 height)
+{
+    return (DelcoreVideoInfo){.format = format, .width = width, .height = height};
+}
+
 /* Poisoned, on @device or in plain memory. With @padding it has random strides and offsets,
  * aligned only on a device; without, it has GStreamer's default layout. */
 TestFrame *test_frame_new(const DelcoreVideoInfo *info, DelcoreDevice *device, GRand *padding);
 void test_frame_free(TestFrame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestFrame, test_frame_free)
+
+/* Of a frame in the default layout. */
+TestFrame *test_frame_copy(const TestFrame *frame);
 
 /* The default layout as a buffer, and back. The second honours a video meta. */
 GstBuffer *test_frame_to_buffer(const TestFrame *frame);
@@ -38,6 +46,10 @@ void test_frame_set(TestFrame *frame, gint component, gint x, gint y, gint value
 void test_frame_fill_with_noise(TestFrame *frame, guint32 seed);
 /* Smooth shading with a few sharp edges, different in each component. */
 void test_frame_fill_with_scene(TestFrame *frame, guint32 seed);
+
+/* Plain frames in the default layout, filled with seed 1. */
+TestFrame *test_frame_new_noise(DelcoreVideoInfo info);
+TestFrame *test_frame_new_scene(DelcoreVideoInfo info);
 
 /* The largest difference between samples, and their peak signal-to-noise ratio in dB. */
 gint test_frame_max_difference(const TestFrame *a, const TestFrame *b);

@@ -1,4 +1,4 @@
-support_deps = [gst_check_dep, gst_deps, math_dep]
+support_deps = [gst_check_dep, dependency('gstreamer-controller-1.0'), gst_deps, math_dep]
 test_support = static_library('test-support', 'element.c', 'frame.c', 'op.c', 'scene.c', 'warp.c',
   dependencies: [delcore_dep.partial_dependency(includes: true), support_deps])
 

@@ -1,23 +1,35 @@
 #include "tests/support/op.h"
 
-static DelcoreStream *open_stream(DelcoreStreamConfig config)
+#include <string.h>
+
+DelcoreStream *test_stream_open(DelcoreStreamConfig config, const char *simd)
 {
     g_autoptr(GError) error = NULL;
 
     config.no_fallback = TRUE;
-    /* Sanitizers and emulated processors are slow. */
-    config.timeout_ms = 60000;
+    config.timeout_ms = TEST_TIMEOUT_MS;
     g_setenv("DELCORE_EMULATOR", "strict", TRUE);
+    if (simd)
+        g_setenv("DELCORE_SIMD", simd, TRUE);
 
     DelcoreStream *stream = delcore_stream_new(&config, &error);
 
+    if (simd)
+        g_unsetenv("DELCORE_SIMD");
     g_assert_no_error(error);
     return stream;
 }
 
 DelcoreStream *test_stream_new(DelcoreBackend backend)
 {
-    return open_stream((DelcoreStreamConfig){.backend = backend});
+    return test_stream_open((DelcoreStreamConfig){.backend = backend}, NULL);
+}
+
+void test_assert_invalid(const GError *error, const char *words)
+{
+    g_assert_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID);
+    if (!strstr(error->message, words))
+        g_error("\"%s\" does not say \"%s\"", error->message, words);
 }
 
 TestFrame *test_run_op(DelcoreStream *stream, DelcoreOp *op, const TestFrame *input,
@@ -36,15 +48,11 @@ static GPtrArray *run_case(const TestCase *test, DelcoreStreamConfig config, con
                            GRand *padding, gboolean on_device)
 {
     GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)test_frame_free);
-
-    g_setenv("DELCORE_SIMD", simd, TRUE);
-
-    g_autoptr(DelcoreStream) stream = open_stream(config);
+    g_autoptr(DelcoreStream) stream = test_stream_open(config, simd);
     g_autoptr(DelcoreOp) op = test->make_op(test->data);
     DelcoreDevice *device = on_device ? delcore_stream_get_device(stream) : NULL;
     DelcoreStats stats;
 
-    g_unsetenv("DELCORE_SIMD");
     for (guint n = 0; n < MAX(test->n_frames, 1); n++) {
         TestFrame *output = test_frame_new(&test->output, device, padding);
         TestFrame *inputs[TEST_MAX_INPUTS];

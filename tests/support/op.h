@@ -4,9 +4,16 @@
 #include "tests/support/frame.h"
 
 #define TEST_MAX_INPUTS 16
+/* For a job: sanitizers, emulated processors and loaded machines are slow. */
+#define TEST_TIMEOUT_MS 60000
 
 /* Under `strict` on the emulator, and with no fallback. */
 DelcoreStream *test_stream_new(DelcoreBackend backend);
+/* The same from @config. @simd is a value of DELCORE_SIMD, or NULL. */
+DelcoreStream *test_stream_open(DelcoreStreamConfig config, const char *simd);
+
+/* Asserts that @error is DELCORE_ERROR_INVALID, and that its text contains @words. */
+void test_assert_invalid(const GError *error, const char *words);
 
 /* Runs @op on one input, in plain memory, and returns the output. */
 TestFrame *test_run_op(DelcoreStream *stream, DelcoreOp *op, const TestFrame *input,

@@ -1,18 +1,8 @@
 #include "tests/support/scene.h"
 
 #include <math.h>
-#include <string.h>
 
 #define N_DEVIATES 4096
-
-TestFrame *test_frame_copy(const TestFrame *frame)
-{
-    TestFrame *copy = test_frame_new(&frame->info, NULL, NULL);
-
-    g_assert_cmpuint(copy->size, ==, frame->size);
-    memcpy(copy->bytes, frame->bytes, frame->size);
-    return copy;
-}
 
 static gint count_bright_components(const TestFrame *frame)
 {

@@ -3,9 +3,6 @@
 
 #include "tests/support/frame.h"
 
-/* Of the same pixels, in the default layout. */
-TestFrame *test_frame_copy(const TestFrame *frame);
-
 /* Multiplies luma, or R, G and B, by @gain, then adds Gaussian noise to all but alpha. */
 void test_frame_expose(TestFrame *frame, gdouble gain, gdouble sigma, GRand *rand);
 
