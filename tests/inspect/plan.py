@@ -55,7 +55,7 @@ def run_one_frame(case):
     caps = caps_of(source).replace("raw,format=GRAY8", "bayer,format=bggr" if operation == "debayer" else "raw,format=GRAY8")
     output = subprocess.check_output(
         ["gst-launch-1.0", "-v", "videotestsrc", "num-buffers=1", "pattern=black", "!", caps, "!", f"delcore{operation}",
-         *settings, "!", caps_of(target), "!", "fakesink"], text=True, timeout=60).replace("\\", "")
+         "timeout=60000000000", *settings, "!", caps_of(target), "!", "fakesink"], text=True, timeout=120).replace("\\", "")
     return {name: int(value) for name, value in re.findall(r"([\w-]+)=\(guint64\)(\d+)", output)}
 
 

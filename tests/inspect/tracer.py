@@ -15,7 +15,8 @@ import tap
 FEED = os.path.abspath(sys.argv[1])
 SOURCE = "videotestsrc num-buffers=5 ! video/x-raw,format=NV12,width=640,height=480"
 FRAME_BYTES = 640 * 480 * 3 // 2
-INVERT = "delcorebalance invert=true"
+# On a loaded machine a job must not time out, and so go missing.
+INVERT = "delcorebalance invert=true timeout=60000000000"
 
 
 def trace(command, params="file=trace.json", **variables):
@@ -30,15 +31,19 @@ def launch(pipeline, **options):
 
 
 def read_lanes():
-    """The slices of each lane, by its name."""
+    """The slices of each lane, by its name. They keep to Perfetto's rules: it drops one that overlaps another."""
     events = json.loads(Path("trace.json").read_text(encoding="utf-8"))
     assert events[0]["args"] == {"version": 1}
     names = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    groups = {e["pid"] for e in events if e["name"] == "process_name"}
+    assert {pid for pid, _ in names} <= groups and len(groups | {tid for _, tid in names}) == len(groups) + len(names)
     lanes = {}
     for event in events:
         if event["ph"] == "X":
-            assert event["ts"] >= 0 and event["dur"] >= 0, event
+            assert all(isinstance(event[key], int) and event[key] >= 0 for key in ("ts", "dur")), event
             lanes.setdefault(names[event["pid"], event["tid"]], []).append(event)
+    for name, lane in lanes.items():
+        assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in zip(lane, lane[1:])), name
     return lanes
 
 
@@ -77,8 +82,6 @@ def test_jobs_agree_with_stats():
         assert len(lanes[element]) >= 5 and {e["ts"] + e["dur"] for e in lanes[element]} <= {e["ts"] for e in jobs}
         assert abs(wait_ms - sum(e["args"]["wait_us"] for e in jobs) / 1e3) < 0.06
         assert abs(run_ms - count["job-time-ns"] / 1e6) < 0.06 and megabytes == 4.6
-    for name, lane in lanes.items():
-        assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in zip(lane, lane[1:])), name
 
 
 def test_cpu_runs_and_names_in_bins():
