@@ -111,7 +111,7 @@ WireState ibport_wire_from_name(const char *name)
     return find_name(wire_names, G_N_ELEMENTS(wire_names), name);
 }
 
-LaneSpeed ibport_speed_from_name(const char *name)
+static LaneSpeed speed_from_name(const char *name)
 {
     for (LaneSpeed speed = LANE_SDR; speed < LANE_SPEEDS; speed++)
         if (g_str_equal(speeds[speed].name, name))
@@ -163,7 +163,7 @@ gboolean ibport_read_rate(IbPort *port, const char **text)
         if (scan(&cursor, ")"))
             port->speed = LANE_SDR;
         else if (scan(&cursor, " %w)", name))
-            port->speed = ibport_speed_from_name(name);
+            port->speed = speed_from_name(name);
     }
     *text = cursor.at;
     return TRUE;

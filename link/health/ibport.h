@@ -85,7 +85,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbPort, ibport_free)
 /* These take every tool's spelling, and return the UNSEEN value for anything else. */
 PortState ibport_state_from_name(const char *name);
 WireState ibport_wire_from_name(const char *name);
-LaneSpeed ibport_speed_from_name(const char *name);
 LaneSpeed ibport_speed_from_signalling(gdouble gigabits_a_lane);
 
 const char *ibport_state_name(PortState state);

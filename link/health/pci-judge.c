@@ -2,8 +2,6 @@
 #include "link/health/designware.h"
 #include "link/health/pci.h"
 
-#include <string.h>
-
 #define SHOW_BOTH_ENDS "give the whole of `sudo lspci -vv`, which shows both ends"
 
 const Diagnosis pci_working = {"ok", DELCORE_LINK_HEALTHY, NULL, {NULL}};
