@@ -76,7 +76,7 @@ void link_print_text(const Report *report, gboolean verbose)
         printf("Note: %s\n", *note);
 }
 
-static void add_text(JsonBuilder *builder, const char *name, const char *text)
+void link_json_add_text(JsonBuilder *builder, const char *name, const char *text)
 {
     json_builder_set_member_name(builder, name);
     if (text)
@@ -125,23 +125,23 @@ static void add_counters(JsonBuilder *builder, const GPtrArray *counters)
 void link_build_json(JsonBuilder *builder, const DelcoreLink *link)
 {
     json_builder_begin_object(builder);
-    add_text(builder, "name", link->name);
-    add_text(builder, "kind", link_kind_name(link->kind));
-    add_text(builder, "verdict", verdict_name(link->verdict));
-    add_text(builder, "reason", link->reason);
-    add_text(builder, "summary", link->summary);
-    add_text(builder, "description", link->description);
-    add_text(builder, "partner", link->partner);
-    add_text(builder, "state", link->state);
+    link_json_add_text(builder, "name", link->name);
+    link_json_add_text(builder, "kind", link_kind_name(link->kind));
+    link_json_add_text(builder, "verdict", verdict_name(link->verdict));
+    link_json_add_text(builder, "reason", link->reason);
+    link_json_add_text(builder, "summary", link->summary);
+    link_json_add_text(builder, "description", link->description);
+    link_json_add_text(builder, "partner", link->partner);
+    link_json_add_text(builder, "state", link->state);
     add_measure(builder, "width", link->width);
     add_measure(builder, "expected_width", link->expected_width);
-    add_text(builder, "speed", link->speed);
-    add_text(builder, "expected_speed", link->expected_speed);
+    link_json_add_text(builder, "speed", link->speed);
+    link_json_add_text(builder, "expected_speed", link->expected_speed);
     add_measure(builder, "capacity_bytes_per_second", link->capacity);
     add_lines(builder, "evidence", link->evidence);
     add_lines(builder, "causes", link->causes);
-    add_text(builder, "next_step", link->next_step);
-    add_text(builder, "reproduce", link->reproduce);
+    link_json_add_text(builder, "next_step", link->next_step);
+    link_json_add_text(builder, "reproduce", link->reproduce);
     add_lines(builder, "notes", link->notes);
     add_counters(builder, link->counters);
     json_builder_end_object(builder);
@@ -153,7 +153,7 @@ void link_print_json(const Report *report)
 
     json_builder_begin_object(builder);
     add_measure(builder, "version", REPORT_VERSION);
-    add_text(builder, "verdict", verdict_name(verdict_of_links(report->findings)));
+    link_json_add_text(builder, "verdict", verdict_name(verdict_of_links(report->findings)));
     json_builder_begin_array(json_builder_set_member_name(builder, "links"));
     for (guint i = 0; i < report->findings->len; i++)
         link_build_json(builder, report->findings->pdata[i]);

@@ -1,6 +1,6 @@
 #include "libdelcore/tools/link-train.h"
 
-#include "libdelcore/tools/command.h"
+#include "libdelcore/tools/link-print.h"
 #include "libdelcore/tools/link.h"
 #include "link/train/faults.h"
 #include "link/train/settings.h"
@@ -31,15 +31,6 @@ static void print_text(const DelcoreTraining *training)
     printf("\n%s\n", delcore_training_get_summary(training));
 }
 
-static void add_text(JsonBuilder *json, const char *name, const char *text)
-{
-    json_builder_set_member_name(json, name);
-    if (text)
-        json_builder_add_string_value(json, text);
-    else
-        json_builder_add_null_value(json);
-}
-
 static void add_number(JsonBuilder *json, const char *name, gint64 number)
 {
     json_builder_set_member_name(json, name);
@@ -57,13 +48,13 @@ static void add_steps(JsonBuilder *json, const char *name, const DelcoreTraining
         if (step->kind != kind)
             continue;
         json_builder_begin_object(json);
-        add_text(json, "port", link_train_port_name(step->port));
+        link_json_add_text(json, "port", link_train_port_name(step->port));
         if (kind != DELCORE_TRAINING_STEP_EVENT) {
-            add_text(json, "from", step->from);
-            add_text(json, "to", step->to);
+            link_json_add_text(json, "from", step->from);
+            link_json_add_text(json, "to", step->to);
         }
         add_number(json, "time_ns", step->time_ns);
-        add_text(json, "reason", step->reason);
+        link_json_add_text(json, "reason", step->reason);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
@@ -76,22 +67,23 @@ static void print_json(const DelcoreTraining *training)
 
     json_builder_begin_object(json);
     add_number(json, "version", TRAINING_VERSION);
-    add_text(json, "state", delcore_training_get_state(training, DELCORE_TRAINING_LOCAL));
-    add_text(json, "partner_state", delcore_training_get_state(training, DELCORE_TRAINING_PARTNER));
+    link_json_add_text(json, "state", delcore_training_get_state(training, DELCORE_TRAINING_LOCAL));
+    link_json_add_text(json, "partner_state",
+                       delcore_training_get_state(training, DELCORE_TRAINING_PARTNER));
     add_number(json, "width", delcore_training_get_width(training));
-    add_text(json, "speed", delcore_training_get_speed(training));
+    link_json_add_text(json, "speed", delcore_training_get_speed(training));
     if (logical)
-        add_text(json, "logical_state", logical);
+        link_json_add_text(json, "logical_state", logical);
     for (guint i = 0; i < training->details->len; i++) {
         const TrainDetail *detail = &g_array_index(training->details, TrainDetail, i);
 
         if (detail->text)
-            add_text(json, detail->name, detail->text);
+            link_json_add_text(json, detail->name, detail->text);
         else
             add_number(json, detail->name, detail->number);
     }
     add_number(json, "time_ns", training->now);
-    add_text(json, "summary", delcore_training_get_summary(training));
+    link_json_add_text(json, "summary", delcore_training_get_summary(training));
     add_steps(json, "transitions", training, DELCORE_TRAINING_STEP_PHYSICAL);
     if (logical)
         add_steps(json, "logical_transitions", training, DELCORE_TRAINING_STEP_LOGICAL);

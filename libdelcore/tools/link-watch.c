@@ -39,22 +39,16 @@ static void print_event_text(const DelcoreLinkEvent *event, const char *time)
 static void print_event_json(const DelcoreLinkEvent *event, const char *time)
 {
     g_autoptr(JsonBuilder) builder = json_builder_new();
-    const char *const members[][2] = {
-        {"time", time},
-        {"event", delcore_link_event_type_name(event->type)},
-        {"verdict", verdict_name(event->link->verdict)},
-        {"previous", verdict_name(event->previous)},
-        {"message", event->message},
-    };
 
     json_builder_begin_object(builder);
     json_builder_add_int_value(json_builder_set_member_name(builder, "version"), EVENT_VERSION);
-    for (gsize i = 0; i < G_N_ELEMENTS(members); i++)
-        json_builder_add_string_value(json_builder_set_member_name(builder, members[i][0]),
-                                      members[i][1]);
+    link_json_add_text(builder, "time", time);
+    link_json_add_text(builder, "event", delcore_link_event_type_name(event->type));
+    link_json_add_text(builder, "verdict", verdict_name(event->link->verdict));
+    link_json_add_text(builder, "previous", verdict_name(event->previous));
+    link_json_add_text(builder, "message", event->message);
     if (event->counter) {
-        json_builder_add_string_value(json_builder_set_member_name(builder, "counter"),
-                                      event->counter->name);
+        link_json_add_text(builder, "counter", event->counter->name);
         json_builder_add_double_value(json_builder_set_member_name(builder, "rate"),
                                       event->counter->rate);
     }
