@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import tap
 
@@ -88,6 +89,12 @@ def test_what_does_not_fit_runs_on_the_cpu():
     assert "Runs on the CPU" in plan(case)
     assert json.loads(plan(f"--format=json {case}"))["passes"] == [{"kernel": "convert", "fits": False}]
     assert run_one_frame(case)["fallbacks"] == 1
+
+
+def test_the_manual_shows_what_is_printed():
+    page = (Path(__file__).resolve().parents[2] / "docs/tracing.md").read_text()
+    arguments, shown = re.search(r"^delcore plan (.*?)\n```\s+```text\n(.*?)```", page, re.M | re.S).groups()
+    assert shown == plan(arguments), "docs/tracing.md should show:\n" + plan(arguments)
 
 
 def test_bad_usage():
