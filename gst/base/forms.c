@@ -116,7 +116,7 @@ static gboolean names_special_memory(const GstCapsFeatures *features)
 }
 
 /* Features that name a meta are kept. */
-static void append_as_dmabuf(GstCaps *caps, const GstCaps *plain, GstDelcoreForm form)
+static GstCaps *merge_as_dmabuf(GstCaps *caps, const GstCaps *plain, GstDelcoreForm form)
 {
     for (guint i = 0; i < gst_caps_get_size(plain); i++) {
         g_autoptr(GstStructure) structure = gst_structure_copy(gst_caps_get_structure(plain, i));
@@ -134,8 +134,9 @@ static void append_as_dmabuf(GstCaps *caps, const GstCaps *plain, GstDelcoreForm
 
         gst_caps_features_remove(features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
         gst_caps_features_add(features, GST_CAPS_FEATURE_MEMORY_DMABUF);
-        gst_caps_append_structure_full(caps, g_steal_pointer(&structure), features);
+        caps = gst_caps_merge_structure_full(caps, g_steal_pointer(&structure), features);
     }
+    return caps;
 }
 
 GstCaps *gst_delcore_caps_from_plain(const GstCaps *plain, GstDelcoreForm forms)
@@ -143,8 +144,8 @@ GstCaps *gst_delcore_caps_from_plain(const GstCaps *plain, GstDelcoreForm forms)
     GstCaps *caps = forms & GST_DELCORE_FORM_PLAIN ? gst_caps_copy(plain) : gst_caps_new_empty();
 
     if (forms & GST_DELCORE_FORM_DMABUF)
-        append_as_dmabuf(caps, plain, GST_DELCORE_FORM_DMABUF);
+        caps = merge_as_dmabuf(caps, plain, GST_DELCORE_FORM_DMABUF);
     if (forms & GST_DELCORE_FORM_DMA_DRM)
-        append_as_dmabuf(caps, plain, GST_DELCORE_FORM_DMA_DRM);
+        caps = merge_as_dmabuf(caps, plain, GST_DELCORE_FORM_DMA_DRM);
     return caps;
 }

@@ -124,6 +124,31 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
     return PARENT_CLASS->sink_event(base, event);
 }
 
+static gboolean is_flushing(GstPad *pad)
+{
+    GST_OBJECT_LOCK(pad);
+
+    const gboolean result = GST_PAD_IS_FLUSHING(pad);
+
+    GST_OBJECT_UNLOCK(pad);
+    return result;
+}
+
+/* The base class warns "not negotiated" when a flush or a stop only cuts its negotiation short. */
+static gboolean post_message(GstElement *element, GstMessage *message)
+{
+    g_autoptr(GError) warning = NULL;
+
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING)
+        gst_message_parse_warning(message, &warning, NULL);
+    if (g_error_matches(warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT) &&
+        is_flushing(GST_BASE_TRANSFORM_SRC_PAD(element))) {
+        gst_message_unref(message);
+        return TRUE;
+    }
+    return GST_ELEMENT_CLASS(PARENT_CLASS)->post_message(element, message);
+}
+
 static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_query, GstQuery *query)
 {
     if (!decide_query)
@@ -229,6 +254,7 @@ static void gst_delcore_transform_class_init(GstDelcoreTransformClass *klass)
     object_class->finalize = finalize;
     gst_delcore_engine_install_properties(object_class,
                                           G_STRUCT_OFFSET(GstDelcoreTransform, engine));
+    GST_ELEMENT_CLASS(klass)->post_message = post_message;
     base_class->start = start;
     base_class->stop = stop;
     base_class->set_caps = set_caps;
