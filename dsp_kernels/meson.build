@@ -21,6 +21,8 @@ user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c'
 # Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
 orc_folders = ['blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
 avx2_folders = ['audio', 'blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
+avx2_loops = files('convert/columns-avx2.c', 'convert/direct-avx2.c', 'convert/reorder-avx2.c',
+  'convert/to-rgb32-avx2.c')
 neon_folders = ['blend', 'convert', 'debayer', 'filter', 'planes', 'warp']
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')
@@ -51,7 +53,7 @@ native = {
   'arm': ['neon', neon_folders, '-mfpu=neon'],
 }.get(host_machine.cpu_family(), ['', [], ''])
 if native[1].length() > 0 and cc.has_argument(native[2])
-  native_sources = native[0] == 'avx2' ? files('convert/direct-avx2.c', 'convert/reorder-avx2.c') : []
+  native_sources = native[0] == 'avx2' ? avx2_loops : []
   foreach folder : native[1]
     native_sources += files(folder / 'rows-@0@.c'.format(native[0]))
   endforeach

@@ -7,8 +7,10 @@
 #include <string.h>
 
 bool convert_directly_avx2(const DelcoreTile *tile);
-/* For a tile without borders, balance or transposition. */
-bool convert_by_reordering_avx2(const DelcoreTile *tile);
+
+/* Returns false, with nothing written, for a filter that it does not suit. */
+bool convert_filter_byte_columns_avx2(Plane out, Plane in, const ConvertColumnFilter *filter,
+                                      int32_t width, int32_t height);
 
 /* Four bytes from each of eight places. The gather instruction is slower on most processors. */
 ALWAYS_INLINE __m256i gather(const void *base, const int32_t *offsets)

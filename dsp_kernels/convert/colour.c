@@ -15,7 +15,7 @@ static int16_t *take_wide_row(ConvertWork *work, int32_t n)
     return scratch_take(&work->scratch, 2 * n + CONVERT_OVERREAD);
 }
 
-static DelcoreRect find_tint_region(const ConvertParams *params, DelcoreRect region)
+DelcoreRect convert_find_tint_region(const ConvertParams *params, DelcoreRect region)
 {
     const ConvertUpsampling *x = &params->upsampling_x, *y = &params->upsampling_y;
 
@@ -187,7 +187,7 @@ void convert_through_matrix(ConvertWork *work, DelcoreRect region, const Compone
     mixing.work = work;
     mixing.region = region;
     mixing.pixel_region = find_pixel_region(params, region);
-    mixing.tint_region = find_tint_region(params, region);
+    mixing.tint_region = convert_find_tint_region(params, region);
     convert_fetch(work, CONVERT_GRID_PIXELS, mixing.pixel_region, &none, &mixing.pixels);
     convert_fetch(work, CONVERT_GRID_TINT, mixing.tint_region, &none, &mixing.tint);
     convert_fill_in_absent(work, &mixing.pixels, mixing.pixel_region.width);

@@ -1,7 +1,6 @@
 /* Conversions that only move whole groups of four bytes, and the bytes within them. Splitting
  * these into planes would cost more than the work itself. */
-#include "dsp_kernels/convert/avx2.h"
-#include "dsp_kernels/convert/convert.h"
+#include "dsp_kernels/convert/direct-avx2.h"
 
 #define CHUNK 2048
 

@@ -163,6 +163,8 @@ static void filter_columns(Plane out, Plane in, const ConvertColumnFilter *filte
 
     if (width < 16)
         return convert_filter_columns_c(out, in, filter, width, height);
+    if (convert_filter_byte_columns_avx2(out, in, filter, width, height))
+        return;
     FOR_EACH_BLOCK (x, width, 16) {
         const Reach reach = prepare_columns(&columns, filter, filter->positions + x);
         const Plane to = plane_at(out, x, 0);

@@ -101,6 +101,28 @@ static void call_filter_rows(RowCheck *check, const void *rows, gint32 n)
     ROWS->filter_rows(row_check_output(check, n, 1), ins, taps, n_taps, n);
 }
 
+/* Taps in whole 256ths, which have a loop of their own: linear, or of one phase. */
+static void choose_byte_taps(RowCheck *check, ConvertColumnFilter *filter)
+{
+    const gboolean is_linear = row_check_int(check, 0, 1);
+    int16_t *taps = row_check_words(check, 512, 0, 0);
+
+    filter->taps = taps;
+    filter->n_taps = is_linear ? 2 : 2 * row_check_int(check, 1, 2);
+    filter->phase_shift = is_linear ? 0 : 8;
+    for (gint32 phase = 0; is_linear && phase < 256; phase++) {
+        taps[2 * phase] = (int16_t)(64 * (256 - phase));
+        taps[2 * phase + 1] = (int16_t)(64 * phase);
+    }
+    for (gint32 k = 0, left = 256; !is_linear && k < filter->n_taps; k++) {
+        const gint32 drawn = row_check_int(check, -64, left + 64);
+        const gint32 weight = k + 1 < filter->n_taps ? CLAMP(drawn, 0, left) : left;
+
+        taps[k] = (int16_t)(64 * weight);
+        left -= weight;
+    }
+}
+
 static void call_filter_columns(RowCheck *check, const void *rows, gint32 n)
 {
     const gint32 width = n % 200 + 1, height = row_check_int(check, 1, 5);
@@ -111,6 +133,8 @@ static void call_filter_columns(RowCheck *check, const void *rows, gint32 n)
     filter.phase_shift = row_check_int(check, filter.n_taps > 6 ? 5 : 0, 8);
     filter.taps =
         row_check_words(check, (gsize)filter.n_taps * (256 >> filter.phase_shift), -4000, 18000);
+    if (row_check_int(check, 0, 1))
+        choose_byte_taps(check, &filter);
     for (gint32 x = 0; x < width; x++)
         positions[x] = n + x * step;
 
