@@ -22,7 +22,7 @@ user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c'
 orc_folders = ['blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
 avx2_folders = ['audio', 'blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
 avx2_loops = files('convert/columns-avx2.c', 'convert/direct-avx2.c', 'convert/reorder-avx2.c',
-  'convert/to-rgb32-avx2.c')
+  'convert/repack-avx2.c', 'convert/to-rgb32-avx2.c')
 neon_folders = ['blend', 'convert', 'debayer', 'filter', 'planes', 'warp']
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')

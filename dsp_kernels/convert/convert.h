@@ -20,6 +20,12 @@ typedef struct {
     int32_t is_copy;
 } ConvertAxis;
 
+/* Of @sample's first tap, with 8 bits of fraction. */
+static inline int32_t convert_position_of(const ConvertAxis *axis, int32_t sample)
+{
+    return (int32_t)((axis->origin + sample * axis->step) >> 24);
+}
+
 /* The grids that components are fetched onto. */
 typedef enum {
     CONVERT_GRID_PIXELS,

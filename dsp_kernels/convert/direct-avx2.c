@@ -1,16 +1,6 @@
 /* Chooses among the direct loops, and holds those that make subsampled planes. */
 #include "dsp_kernels/convert/direct-avx2.h"
 
-/* @pairs has sixteen samples of the first component in its low bytes, and of the second above. */
-ALWAYS_INLINE void store_chroma(ChromaRow row, intptr_t i, __m256i pairs, bool bypass_cache)
-{
-    if (row.interleaved)
-        store_output(row.planes[0] + 2 * i, pairs, bypass_cache);
-    else
-        store_lanes(row.planes[0] + i, row.planes[1] + i,
-                    swap_middle_quarters(_mm256_shuffle_epi8(pairs, EVEN_THEN_ODD)));
-}
-
 /* The one or two rows of pixels that share a row of the output's chroma. The first one's luma has
  * a loop of its own, since a processor reads ahead far better in one row than in two. */
 typedef struct {
@@ -118,30 +108,6 @@ static bool rgb32_to_yuv(const Direct *direct)
     return true;
 }
 
-/* Brings a lane's luma to its low half, and its chroma in the output's order to the high half. */
-static __m256i sort_422(const Packing *chroma, int32_t first_component)
-{
-    const int32_t luma = chroma->components[0] != COMPONENT_NONE;
-    const int32_t first = chroma->components[1 - luma] == first_component ? 1 - luma : 3 - luma;
-    uint8_t order[16];
-
-    for (int32_t i = 0; i < 8; i++) {
-        order[i] = (uint8_t)(2 * i + luma);
-        order[8 + i] = (uint8_t)(4 * (i / 2) + (i % 2 ? first ^ 2 : first));
-    }
-    return load_lanes(order, order);
-}
-
-/* Returns the luma of 32 pixels. */
-ALWAYS_INLINE __m256i load_422(const uint8_t *from, __m256i sort, __m256i *chroma)
-{
-    const __m256i a = _mm256_shuffle_epi8(load_lanes(from, from + 32), sort);
-    const __m256i b = _mm256_shuffle_epi8(load_lanes(from + 16, from + 48), sort);
-
-    *chroma = _mm256_unpackhi_epi64(a, b);
-    return _mm256_unpacklo_epi64(a, b);
-}
-
 static void unpack_422_pair(RowPair pair, __m256i sort, int32_t n)
 {
     __m256i upper, lower;
@@ -167,7 +133,10 @@ static bool unpack_422(const Direct *direct)
         direct->source_x != 2 * source_of(&chroma->x, direct->rect.x / 2))
         return false;
 
-    const __m256i sort = sort_422(chroma->sources, params->targets[1].components[0]);
+    const int8_t *bytes = chroma->sources[0].components;
+    const int32_t luma = bytes[0] != COMPONENT_NONE;
+    const __m256i sort =
+        sort_422(luma, bytes[1 - luma] == params->targets[1].components[0] ? 1 - luma : 3 - luma);
 
     for (int32_t y = 0; y < direct->rect.height; y += 1 << params->chroma_y_shift)
         unpack_422_pair(find_row_pair(direct, y), sort, direct->rect.width);
@@ -197,12 +166,11 @@ static bool convert_unfiltered(const DelcoreTile *tile)
         return false;
     if (params->has_rgb32)
         return convert_cropped_to_rgb32_avx2(tile);
-    if (params->n_targets == 1 || params->chroma_x_shift == 0 ||
-        (rect.height & params->chroma_y_shift) != 0)
-        return false;
-    if (params->has_matrix)
-        return params->narrows && rgb32_to_yuv(&direct);
-    return unpack_422(&direct);
+    if (params->n_targets > 1 && params->chroma_x_shift > 0 &&
+        (rect.height & params->chroma_y_shift) == 0 &&
+        (params->has_matrix ? params->narrows && rgb32_to_yuv(&direct) : unpack_422(&direct)))
+        return true;
+    return convert_by_repacking_avx2(&direct);
 }
 
 bool convert_directly_avx2(const DelcoreTile *tile)

@@ -17,18 +17,13 @@ typedef struct {
     int32_t steps_left;
 } Fetching;
 
-static int32_t position_of(const ConvertAxis *axis, int32_t sample)
-{
-    return (int32_t)((axis->origin + sample * axis->step) >> 24);
-}
-
 static Span find_span(const ConvertAxis *axis, int32_t start, int32_t length, bool reversed)
 {
     const int32_t first_sample = reversed ? 1 - start - length : start;
     /* Even a run that lies wholly past an edge reads the sample at that edge. */
-    const int32_t first = min32(position_of(axis, first_sample) >> 8, axis->high);
-    const int32_t last =
-        max32((position_of(axis, first_sample + length - 1) >> 8) + axis->n_taps - 1, axis->low);
+    const int32_t first = min32(convert_position_of(axis, first_sample) >> 8, axis->high);
+    const int32_t last = max32(
+        (convert_position_of(axis, first_sample + length - 1) >> 8) + axis->n_taps - 1, axis->low);
     const int32_t first_read = max32(first, axis->low);
 
     return (Span){first_sample,     length,     first,
@@ -37,7 +32,7 @@ static Span find_span(const ConvertAxis *axis, int32_t start, int32_t length, bo
 
 static int32_t skew_of(const ConvertAxis *axis, const Span *span)
 {
-    return (position_of(axis, span->first_sample) >> 8) - span->first;
+    return (convert_position_of(axis, span->first_sample) >> 8) - span->first;
 }
 
 /* The last step writes where the caller wants the component. */
@@ -71,8 +66,8 @@ static const uint8_t *filter_row(const Fetching *fetching, const RowSource *sour
     const ConvertParams *params = fetching->work->params;
     const ConvertAxis *axis = &fetching->fetch->y;
     const int32_t position =
-        position_of(axis, fetching->y.first_sample +
-                              (params->reverse_rows ? fetching->y.n_samples - 1 - y : y));
+        convert_position_of(axis, fetching->y.first_sample +
+                                      (params->reverse_rows ? fetching->y.n_samples - 1 - y : y));
     const int32_t first = position >> 8, n_taps = round_up(axis->n_taps, 2);
     const int16_t *taps =
         params->taps + axis->first_tap + ((position & 255) >> axis->phase_shift) * n_taps;

@@ -1,5 +1,5 @@
-/* Conversions that only move whole groups of four bytes, and the bytes within them. Splitting
- * these into planes would cost more than the work itself. */
+/* Conversions that only move whole pixels or groups of four bytes, and the bytes within them.
+ * Splitting these into planes would cost more than the work itself. */
 #include "dsp_kernels/convert/direct-avx2.h"
 
 #define CHUNK 2048
@@ -45,6 +45,16 @@ ALWAYS_INLINE __m256i reorder(__m256i groups, Reordering reordering)
     return _mm256_or_si256(_mm256_shuffle_epi8(groups, reordering.shuffle), reordering.opaque);
 }
 
+/* For eight ascending offsets that one load covers. */
+ALWAYS_INLINE __m256i pick(const uint8_t *in, const int32_t *offsets, int32_t last_load)
+{
+    const int32_t base = min32(offsets[0], last_load);
+
+    return _mm256_permutevar8x32_epi32(
+        load32(in + base),
+        _mm256_srli_epi32(_mm256_sub_epi32(load32(offsets), _mm256_set1_epi32(base)), 2));
+}
+
 /* @groups is at most CHUNK wide. */
 static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, DelcoreRect groups)
 {
@@ -52,12 +62,18 @@ static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, D
     const Reordering reordering = find_reordering(params);
     const int32_t first = find_source(&fetch->x, groups.x, params->reverse_columns);
     int32_t offsets[CHUNK];
-    bool in_order = true;
+    bool in_order = true, is_dense = true;
 
     for (int32_t i = 0; i < groups.width; i++) {
         offsets[i] = 4 * (find_source(&fetch->x, groups.x + i, params->reverse_columns) - first);
         in_order &= offsets[i] == 4 * i;
+        is_dense &= i == 0 || offsets[i] == offsets[i - 1] || offsets[i] == offsets[i - 1] + 4;
     }
+
+    const int32_t last_load = offsets[groups.width - 1] - 28;
+    const bool bypass_cache = tile->bypass_cache;
+
+    is_dense &= last_load >= 0;
     for (int32_t y = groups.y; y < groups.y + groups.height; y++) {
         const uint8_t *in = delcore_view_at(tile->views[0], 4 * first,
                                             find_source(&fetch->y, y, params->reverse_rows));
@@ -65,10 +81,39 @@ static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, D
 
         if (in_order)
             FOR_EACH_BLOCK (i, groups.width, 8)
-                store32(out + 4 * i, reorder(load32(in + 4 * i), reordering));
+                store_output(out + 4 * i, reorder(load32(in + 4 * i), reordering), bypass_cache);
+        else if (is_dense)
+            FOR_EACH_BLOCK (i, groups.width, 8)
+                store_output(out + 4 * i, reorder(pick(in, offsets + i, last_load), reordering),
+                             bypass_cache);
         else
             FOR_EACH_BLOCK (i, groups.width, 8)
-                store32(out + 4 * i, reorder(gather(in, offsets + i), reordering));
+                store_output(out + 4 * i, reorder(gather(in, offsets + i), reordering),
+                             bypass_cache);
+    }
+}
+
+static void move_rgb16(const DelcoreTile *tile, const ConvertFetch *fetch, DelcoreRect pixels)
+{
+    const ConvertParams *params = tile->params;
+    const uint8_t *previous = NULL;
+    int32_t offsets[CHUNK];
+
+    for (int32_t i = 0; i < pixels.width; i++)
+        offsets[i] = 2 * find_source(&fetch->x, pixels.x + i, params->reverse_columns) -
+                     tile->views[0]->window.x;
+    for (int32_t y = pixels.y; y < pixels.y + pixels.height; y++) {
+        const uint8_t *in = delcore_view_at(tile->views[0], tile->views[0]->window.x,
+                                            find_source(&fetch->y, y, params->reverse_rows));
+        uint8_t *out = delcore_view_at(tile->views[1], 2 * pixels.x, y);
+
+        if (in == previous)
+            memcpy(out, out - tile->views[1]->stride, 2 * (size_t)pixels.width);
+        else
+#pragma GCC unroll 8
+            for (intptr_t i = 0; i < pixels.width; i++)
+                memcpy(out + 2 * i, in + offsets[i], 2);
+        previous = in;
     }
 }
 
@@ -91,9 +136,10 @@ bool convert_by_reordering_avx2(const DelcoreTile *tile)
     const ConvertFetch *fetch =
         &params->fetches[is_422 ? CONVERT_GRID_CHROMA : CONVERT_GRID_PIXELS];
     const DelcoreRect groups = rect_subsample(tile->rect, target->x_shift, 0);
+    const bool is_rgb16 = target->kind == PACKING_RGB16;
 
-    if (params->has_matrix || target->step != 4 || fetch->n_sources != 1 ||
-        fetch->sources[0].step != 4 || fetch->sources[0].kind != target->kind ||
+    if (params->has_matrix || (target->step != 4 && !is_rgb16) || fetch->n_sources != 1 ||
+        fetch->sources[0].step != target->step || fetch->sources[0].kind != target->kind ||
         fetch->x.n_taps != 1 || fetch->y.n_taps != 1 || groups.width < 8 ||
         (is_422 && !keeps_pairs(params, tile->rect)))
         return false;
@@ -101,7 +147,7 @@ bool convert_by_reordering_avx2(const DelcoreTile *tile)
     const int32_t chunk = min32(groups.width, CHUNK);
 
     FOR_EACH_BLOCK (x, groups.width, chunk)
-        reorder_groups(tile, fetch,
-                       (DelcoreRect){groups.x + (int32_t)x, groups.y, chunk, groups.height});
+        (is_rgb16 ? move_rgb16 : reorder_groups)(
+            tile, fetch, (DelcoreRect){groups.x + (int32_t)x, groups.y, chunk, groups.height});
     return true;
 }

@@ -9,15 +9,8 @@ ALWAYS_INLINE __m256i repeat_first(__m256i samples)
 
 ALWAYS_INLINE __m256i repeat_last(__m256i samples)
 {
-    return _mm256_alignr_epi8(high_lanes(samples, _mm256_srli_si256(samples, 14)), samples, 2);
+    return shift_in_from_right(samples, _mm256_srli_si256(samples, 14));
 }
-
-typedef enum {
-    SITING_NEAREST,
-    SITING_COSITED,
-    SITING_CENTRED,
-    SITING_OTHER,
-} Siting;
 
 typedef struct {
     const uint8_t *planes[2];

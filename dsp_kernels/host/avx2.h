@@ -85,8 +85,7 @@ ALWAYS_INLINE void load_planes4(__m256i planes[4], const uint8_t *from, __m256i 
 }
 
 /* Interleaves 32 samples of each of four planes into 128 bytes. */
-ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d,
-                                      bool bypass_cache)
+ALWAYS_INLINE void interleave4(__m256i groups[4], __m256i a, __m256i b, __m256i c, __m256i d)
 {
     const __m256i ab_low = _mm256_unpacklo_epi8(a, b), ab_high = _mm256_unpackhi_epi8(a, b);
     const __m256i cd_low = _mm256_unpacklo_epi8(c, d), cd_high = _mm256_unpackhi_epi8(c, d);
@@ -95,8 +94,19 @@ ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256
     const __m256i third = _mm256_unpacklo_epi16(ab_high, cd_high);
     const __m256i fourth = _mm256_unpackhi_epi16(ab_high, cd_high);
 
-    store_output(out, low_lanes(first, second), bypass_cache);
-    store_output(out + 32, low_lanes(third, fourth), bypass_cache);
-    store_output(out + 64, high_lanes(first, second), bypass_cache);
-    store_output(out + 96, high_lanes(third, fourth), bypass_cache);
+    groups[0] = low_lanes(first, second);
+    groups[1] = low_lanes(third, fourth);
+    groups[2] = high_lanes(first, second);
+    groups[3] = high_lanes(third, fourth);
+}
+
+ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d,
+                                      bool bypass_cache)
+{
+    __m256i groups[4];
+
+    interleave4(groups, a, b, c, d);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        store_output(out + 32 * k, groups[k], bypass_cache);
 }

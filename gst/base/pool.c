@@ -2,7 +2,11 @@
 
 #include "gst/base/allocator.h"
 
+#include <sys/mman.h>
+
 #define GST_CAT_DEFAULT gst_delcore_memory_debug
+
+#define HUGE_PAGE_SIZE (2u << 20)
 
 /* Frames start on a cache line. */
 static const GstAllocationParams alignment = {.align = 63};
@@ -17,11 +21,18 @@ typedef struct {
 GType gst_delcore_pool_get_type(void);
 G_DEFINE_TYPE(GstDelcorePool, gst_delcore_pool, GST_TYPE_VIDEO_BUFFER_POOL)
 
+/* A CPU that walks down a frame's columns, or writes past its cache, waits for page tables.
+ * Aligning costs address space, which only 64 bits have to spare. */
+static gboolean wants_huge_pages(GstBufferPool *pool, gsize size)
+{
+    return !((GstDelcorePool *)pool)->allocator && size >= HUGE_PAGE_SIZE && sizeof(void *) == 8;
+}
+
 /* Whoever configures the pool may name another allocator, which would defeat its purpose. */
 static gboolean set_config(GstBufferPool *pool, GstStructure *config)
 {
     GstAllocationParams params = alignment;
-    guint size, min, max;
+    guint size = 0, min, max;
     GstCaps *caps;
 
     /* The parent cannot lay out DMA_DRM, whose buffers must have a video meta. */
@@ -35,19 +46,27 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config)
         gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
     }
     gst_buffer_pool_config_get_allocator(config, NULL, &params);
-    params.align |= alignment.align;
+    params.align |= wants_huge_pages(pool, size) ? HUGE_PAGE_SIZE - 1 : alignment.align;
     gst_buffer_pool_config_set_allocator(config, ((GstDelcorePool *)pool)->allocator, &params);
     return GST_BUFFER_POOL_CLASS(gst_delcore_pool_parent_class)->set_config(pool, config);
 }
 
-/* GStreamer pads 4:2:0 to an even height. No job writes that row, but a filesink does. */
 static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
                                   GstBufferPoolAcquireParams *params)
 {
     const GstFlowReturn result =
         GST_BUFFER_POOL_CLASS(gst_delcore_pool_parent_class)->alloc_buffer(pool, buffer, params);
+    GstMapInfo map;
 
-    if (result == GST_FLOW_OK && ((GstDelcorePool *)pool)->has_spare_row)
+    if (result != GST_FLOW_OK)
+        return result;
+    if (wants_huge_pages(pool, gst_buffer_get_size(*buffer)) &&
+        gst_buffer_map(*buffer, &map, GST_MAP_READ)) {
+        madvise(map.data, GST_ROUND_DOWN_N(map.size, HUGE_PAGE_SIZE), MADV_HUGEPAGE);
+        gst_buffer_unmap(*buffer, &map);
+    }
+    /* GStreamer pads 4:2:0 to an even height. No job writes that row, but a filesink does. */
+    if (((GstDelcorePool *)pool)->has_spare_row)
         gst_buffer_memset(*buffer, 0, 0, gst_buffer_get_size(*buffer));
     return result;
 }

@@ -2,6 +2,9 @@
 #include "tests/bench/bench.h"
 
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_SIZE (2u << 20)
 
 typedef struct {
     Contender contender;
@@ -29,13 +32,15 @@ static void free_caller(Contender *contender)
     g_free(caller);
 }
 
+/* In huge pages, like those of our pools. */
 static void map_new_frame(GstVideoFrame *frame, GstVideoInfo *info)
 {
-    g_autoptr(GstBuffer) buffer =
-        gst_buffer_new_allocate(NULL, info->size, &(GstAllocationParams){.align = 63});
+    g_autoptr(GstBuffer) buffer = gst_buffer_new_allocate(
+        NULL, info->size, &(GstAllocationParams){.align = HUGE_PAGE_SIZE - 1});
 
-    gst_buffer_memset(buffer, 0, 1, info->size);
     gst_video_frame_map(frame, info, buffer, GST_MAP_READWRITE);
+    madvise(frame->data[0], GST_ROUND_DOWN_N(info->size, HUGE_PAGE_SIZE), MADV_HUGEPAGE);
+    memset(frame->data[0], 1, info->size);
 }
 
 static Caller *caller_new(const BenchRival *rival, GstVideoInfo *input, GstVideoInfo *output)

@@ -1,50 +1,10 @@
+#include "tests/ops/conversion.h"
 #include "tests/ops/convert-reference.h"
-#include "tests/support/op.h"
 
 #include <math.h>
 
 /* Chroma that changes its grid without a matrix is rounded in each direction. */
 #define TWO_ROUNDINGS 1.000001
-
-typedef struct {
-    DelcoreVideoInfo input, output;
-    DelcoreConvertSettings settings;
-} Conversion;
-
-static Conversion conversion_of(DelcoreVideoInfo input, DelcoreVideoInfo output)
-{
-    Conversion conversion = {.input = input, .output = output};
-
-    delcore_convert_settings_init(&conversion.settings);
-    return conversion;
-}
-
-static DelcoreOp *make_op(gconstpointer data)
-{
-    const Conversion *conversion = data;
-    g_autoptr(GError) error = NULL;
-    DelcoreOp *op = delcore_op_new_convert(&conversion->input, &conversion->output,
-                                           &conversion->settings, &error);
-
-    g_assert_no_error(error);
-    return op;
-}
-
-static TestFrame *convert(DelcoreStream *stream, const Conversion *conversion,
-                          const TestFrame *input)
-{
-    g_autoptr(DelcoreOp) op = make_op(conversion);
-
-    return test_run_op(stream, op, input, &conversion->output);
-}
-
-static TestFrame *noise(const DelcoreVideoInfo *info)
-{
-    TestFrame *frame = test_frame_new(info, NULL, NULL);
-
-    test_frame_fill_with_noise(frame, info->format);
-    return frame;
-}
 
 static void assert_near_reference(DelcoreStream *stream, const Conversion *conversion,
                                   gdouble tolerance)
@@ -222,11 +182,6 @@ static void test_turning_commutes_with_converting(void)
     }
 }
 
-static const DelcoreMethod methods[] = {DELCORE_METHOD_NEAREST,   DELCORE_METHOD_BILINEAR,
-                                        DELCORE_METHOD_4_TAP,     DELCORE_METHOD_LANCZOS,
-                                        DELCORE_METHOD_BILINEAR2, DELCORE_METHOD_CATROM};
-
-/* The scene is a function of relative position, so it can be drawn at the output's size too. */
 static void test_scaling_keeps_the_scene_in_place(void)
 {
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
@@ -296,19 +251,6 @@ static gdouble balanced(const TestFrame *input, const DelcoreBalance *balance, g
     return CLAMP(value, 0, 255);
 }
 
-static DelcoreBalance random_balance(GRand *rand)
-{
-    DelcoreBalance balance;
-
-    balance.contrast = g_rand_boolean(rand) ? 1 : g_rand_double_range(rand, 0, 2);
-    balance.brightness = g_rand_boolean(rand) ? 0 : g_rand_double_range(rand, -1, 1);
-    balance.hue = g_rand_boolean(rand) ? 0 : g_rand_double_range(rand, -1, 1);
-    balance.saturation = g_rand_boolean(rand) ? 1 : g_rand_double_range(rand, 0, 2);
-    balance.gamma = g_rand_boolean(rand) ? 1 : g_rand_double_range(rand, 0.3, 3);
-    balance.invert = g_rand_boolean(rand);
-    return balance;
-}
-
 static void test_balance(void)
 {
     static const DelcoreFormat formats[] = {DELCORE_FORMAT_I420, DELCORE_FORMAT_NV21,
@@ -332,173 +274,6 @@ static void test_balance(void)
                     g_assert_cmpfloat_with_epsilon(
                         test_frame_get(output, c, x, y),
                         balanced(input, &conversion.settings.balance, c, x, y), 1.01);
-    }
-}
-
-static Conversion random_conversion(GRand *rand)
-{
-    const DelcoreVideoInfo input = test_random_video_info(rand, 200);
-    Conversion conversion = conversion_of(input, test_random_video_info(rand, 200));
-    DelcoreConvertSettings *settings = &conversion.settings;
-    DelcoreVideoInfo *output = &conversion.output;
-
-    if (g_rand_boolean(rand)) {
-        settings->left = g_rand_int_range(rand, 0, input.width / 2 + 1);
-        settings->right = g_rand_int_range(rand, 0, (input.width + 1) / 2);
-        settings->top = g_rand_int_range(rand, 0, input.height / 2 + 1);
-        settings->bottom = g_rand_int_range(rand, 0, (input.height + 1) / 2);
-    }
-    settings->direction = g_rand_boolean(rand) ? 0 : g_rand_int_range(rand, 0, 8);
-    settings->method = methods[g_rand_int_range(rand, 0, 6)];
-    settings->chroma_resampler = g_rand_int_range(rand, 0, 2);
-    if (g_rand_int_range(rand, 0, 4) == 0)
-        settings->balance = random_balance(rand);
-
-    const gboolean transposed = delcore_direction_is_transposed(settings->direction);
-
-    if (g_rand_boolean(rand))
-        *(transposed ? &output->height : &output->width) =
-            input.width - settings->left - settings->right;
-    if (g_rand_boolean(rand))
-        *(transposed ? &output->width : &output->height) =
-            input.height - settings->top - settings->bottom;
-    if (g_rand_int_range(rand, 0, 4) == 0) {
-        settings->picture = (DelcoreRect){0, 0, output->width, output->height};
-        settings->picture.x = g_rand_int_range(rand, -20, 20);
-        settings->picture.y = g_rand_int_range(rand, -20, 20);
-        settings->border_color = g_rand_int(rand);
-    }
-    return conversion;
-}
-
-static void check_invariant(const Conversion *conversion, const char *name, GRand *rand)
-{
-    const DelcoreVideoInfo *in = &conversion->input, *out = &conversion->output;
-    g_autofree char *description = g_strdup_printf(
-        "%s: %s %dx%d to %s %dx%d", name, delcore_format_get_name(in->format), in->width,
-        in->height, delcore_format_get_name(out->format), out->width, out->height);
-
-    test_check_invariant(
-        &(TestCase){description,
-                    1,
-                    {*in},
-                    *out,
-                    1,
-                    make_op,
-                    conversion,
-                    .may_not_fit = MAX(in->width, in->height) > 12 * MIN(out->width, out->height)},
-        rand);
-}
-
-static void test_the_bytes_depend_only_on_the_parameters(void)
-{
-    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 250); i++) {
-        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
-        g_autofree char *name = g_strdup_printf("case %u", i);
-        const Conversion conversion = random_conversion(rand);
-
-        check_invariant(&conversion, name, rand);
-    }
-}
-
-/* These have loops of their own, which few conversions drawn at random would reach. */
-static void test_the_common_pairs_keep_the_invariant(void)
-{
-    static const DelcoreFormat yuv[] = {
-        DELCORE_FORMAT_I420, DELCORE_FORMAT_YV12, DELCORE_FORMAT_NV12, DELCORE_FORMAT_NV21,
-        DELCORE_FORMAT_NV16, DELCORE_FORMAT_Y42B, DELCORE_FORMAT_M420};
-    static const DelcoreFormat packed[] = {
-        DELCORE_FORMAT_BGRX, DELCORE_FORMAT_RGBA, DELCORE_FORMAT_XRGB, DELCORE_FORMAT_ABGR,
-        DELCORE_FORMAT_YUY2, DELCORE_FORMAT_UYVY, DELCORE_FORMAT_YVYU, DELCORE_FORMAT_AYUV};
-
-    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 7 * 8 * 6); i++) {
-        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
-        g_autofree char *name = g_strdup_printf("pair %u", i);
-        Conversion conversion = random_conversion(rand);
-        DelcoreConvertSettings *settings = &conversion.settings;
-        const gint32 odd = i % 5 == 0;
-
-        *(i / 56 % 2 ? &conversion.input.format : &conversion.output.format) = yuv[i % 7];
-        *(i / 56 % 2 ? &conversion.output.format : &conversion.input.format) = packed[i % 8];
-        conversion.output.width = 2 * g_rand_int_range(rand, 16, 90);
-        conversion.output.height = g_rand_int_range(rand, 1, 40);
-        conversion.output.cosited_x = conversion.input.cosited_x;
-        if (i % 3 > 0) {
-            conversion.output.matrix = conversion.input.matrix;
-            conversion.output.range = conversion.input.range;
-        }
-        *settings =
-            (DelcoreConvertSettings){settings->left / 2 * 2 + odd,
-                                     settings->right,
-                                     settings->top,
-                                     settings->bottom,
-                                     .chroma_resampler = settings->chroma_resampler,
-                                     .picture = settings->picture,
-                                     .balance = {.contrast = 1, .saturation = 1, .gamma = 1}};
-        settings->picture.width = settings->picture.width ? conversion.output.width : 0;
-        settings->picture.height = conversion.output.height;
-        conversion.input.width = conversion.output.width + settings->left + settings->right;
-        conversion.input.height = conversion.output.height + settings->top + settings->bottom;
-        check_invariant(&conversion, name, rand);
-    }
-}
-
-static void test_reordering_keeps_the_invariant(void)
-{
-    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 150); i++) {
-        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
-        g_autofree char *name = g_strdup_printf("reordering %u", i);
-        Conversion conversion = random_conversion(rand);
-        const DelcoreFormat first = i % 2 ? DELCORE_FORMAT_RGBX : DELCORE_FORMAT_YUY2;
-        const DelcoreVideoInfo output = conversion.output;
-
-        conversion.input.format = first + g_rand_int_range(rand, 0, i % 2 ? 8 : 4);
-        conversion.output = conversion.input;
-        conversion.output.format = first + g_rand_int_range(rand, 0, i % 2 ? 8 : 4);
-        conversion.output.width = output.width;
-        conversion.output.height = output.height;
-        conversion.settings.method = DELCORE_METHOD_NEAREST;
-        check_invariant(&conversion, name, rand);
-    }
-}
-
-/* Large frames are written past the cache. */
-static void test_large_frames_keep_the_invariant(void)
-{
-    static const DelcoreFormat pairs[][2] = {{DELCORE_FORMAT_NV12, DELCORE_FORMAT_BGRX},
-                                             {DELCORE_FORMAT_BGRX, DELCORE_FORMAT_NV12},
-                                             {DELCORE_FORMAT_YUY2, DELCORE_FORMAT_NV12}};
-
-    for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
-        g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
-        const Conversion conversion =
-            conversion_of(test_video(pairs[i][0], 1650, 1000), test_video(pairs[i][1], 1650, 1000));
-        g_autoptr(TestFrame) input = noise(&conversion.input);
-        g_autoptr(TestFrame) tuned = convert(stream, &conversion, input);
-        g_autoptr(DelcoreStream) staged_stream =
-            test_stream_open((DelcoreStreamConfig){.backend = DELCORE_BACKEND_CPU}, "orc");
-        g_autoptr(TestFrame) staged = convert(staged_stream, &conversion, input);
-
-        test_frame_assert_identical(staged, tuned, "a large frame");
-    }
-}
-
-static void test_the_longest_sides(void)
-{
-    static const gint32 sizes[][4] = {{8192, 3, 8192, 3},
-                                      {3, 8192, 3, 8192},
-                                      {8192, 2, 1, 1},
-                                      {1, 1, 8192, 2},
-                                      {2, 8192, 5, 8191}};
-    g_autoptr(GRand) rand = g_rand_new_with_seed(1);
-
-    for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
-        Conversion conversion =
-            conversion_of(test_video(DELCORE_FORMAT_YUY2, sizes[i][0], sizes[i][1]),
-                          test_video(DELCORE_FORMAT_RGBA, sizes[i][2], sizes[i][3]));
-
-        conversion.settings.method = DELCORE_METHOD_LANCZOS;
-        check_invariant(&conversion, "longest", rand);
     }
 }
 
@@ -543,11 +318,6 @@ int main(int argc, char **argv)
     g_test_add_func("/convert/scaling-commutes-with-converting",
                     test_scaling_commutes_with_converting);
     g_test_add_func("/convert/balance", test_balance);
-    g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
-    g_test_add_func("/convert/common-pairs", test_the_common_pairs_keep_the_invariant);
-    g_test_add_func("/convert/reordering", test_reordering_keeps_the_invariant);
-    g_test_add_func("/convert/large-frames", test_large_frames_keep_the_invariant);
-    g_test_add_func("/convert/the-longest-sides", test_the_longest_sides);
     g_test_add_func("/convert/bad-settings-are-named", test_bad_settings_are_named);
     return g_test_run();
 }

@@ -1,7 +1,8 @@
 op_tests = {
   'audio': ['audio.c'],
   'compose': ['compose.c', 'compose-reference.c'],
-  'convert': ['convert.c', 'convert-reference.c'],
+  'convert': ['convert.c', 'conversion.c', 'convert-reference.c'],
+  'convert-invariant': ['convert-invariant.c', 'conversion.c'],
   'debayer': ['debayer.c'],
   'denoise': ['denoise.c'],
   'filter': ['filter.c'],

@@ -1,0 +1,19 @@
+/* What the tests of the convert operation share. */
+#pragma once
+
+#include "tests/support/op.h"
+
+typedef struct {
+    DelcoreVideoInfo input, output;
+    DelcoreConvertSettings settings;
+} Conversion;
+
+extern const DelcoreMethod methods[6];
+
+/* With the default settings. */
+Conversion conversion_of(DelcoreVideoInfo input, DelcoreVideoInfo output);
+/* @data is a Conversion. */
+DelcoreOp *make_op(gconstpointer data);
+TestFrame *convert(DelcoreStream *stream, const Conversion *conversion, const TestFrame *input);
+TestFrame *noise(const DelcoreVideoInfo *info);
+DelcoreBalance random_balance(GRand *rand);
