@@ -34,6 +34,15 @@ ALWAYS_INLINE __m256i load_centred(const uint8_t *from)
     return centre_bytes(load32(from));
 }
 
+/* From sums of centred samples with weights in 256ths, to rounded bytes. */
+ALWAYS_INLINE __m256i pack_256ths(__m256i low, __m256i high)
+{
+    const __m256i one_256th = _mm256_set1_epi16(128);
+
+    return centre_bytes(_mm256_packs_epi16(_mm256_mulhrs_epi16(low, one_256th),
+                                           _mm256_mulhrs_epi16(high, one_256th)));
+}
+
 ALWAYS_INLINE __m256i wide_low(__m256i centred)
 {
     return _mm256_unpacklo_epi8(_mm256_setzero_si256(), centred);

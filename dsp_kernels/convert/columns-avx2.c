@@ -102,9 +102,8 @@ ALWAYS_INLINE __m256i filter_block(const Block *block, const uint8_t *row, int16
         if (has_four_taps)
             sums[half] = _mm256_add_epi16(
                 sums[half], weigh_pair(block, half, row + 2, _mm256_set1_epi16(second_pair)));
-        sums[half] = _mm256_mulhrs_epi16(sums[half], _mm256_set1_epi16(128));
     }
-    return centre_bytes(_mm256_packs_epi16(sums[0], sums[1]));
+    return pack_256ths(sums[0], sums[1]);
 }
 
 ALWAYS_INLINE void filter_chunk(Plane out, Plane in, int32_t height, const Block *restrict blocks,

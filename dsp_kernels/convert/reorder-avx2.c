@@ -78,16 +78,17 @@ static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, D
         const uint8_t *in = delcore_view_at(tile->views[0], 4 * first,
                                             find_source(&fetch->y, y, params->reverse_rows));
         uint8_t *out = delcore_view_at(tile->views[1], 4 * groups.x, y);
+        const intptr_t lead = count_to_alignment(out, 4, 1);
 
         if (in_order)
-            FOR_EACH_BLOCK (i, groups.width, 8)
+            FOR_EACH_BLOCK_AFTER (i, groups.width, 8, lead)
                 store_output(out + 4 * i, reorder(load32(in + 4 * i), reordering), bypass_cache);
         else if (is_dense)
-            FOR_EACH_BLOCK (i, groups.width, 8)
+            FOR_EACH_BLOCK_AFTER (i, groups.width, 8, lead)
                 store_output(out + 4 * i, reorder(pick(in, offsets + i, last_load), reordering),
                              bypass_cache);
         else
-            FOR_EACH_BLOCK (i, groups.width, 8)
+            FOR_EACH_BLOCK_AFTER (i, groups.width, 8, lead)
                 store_output(out + 4 * i, reorder(gather(in, offsets + i), reordering),
                              bypass_cache);
     }

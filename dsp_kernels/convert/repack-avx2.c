@@ -234,8 +234,13 @@ ALWAYS_INLINE void repack(const Direct *direct, const Repacking *shared,
     memcpy(matrix, direct->params->matrix, sizeof matrix);
     for (int32_t y = 0; y < direct->rect.height; y++) {
         const Row row = find_row(direct, sources, targets, y);
+        const intptr_t lead = count_to_alignment(row.out[0],
+                                                 to == LAYOUT_FOUR_BYTES ? 4
+                                                 : to == LAYOUT_422      ? 2
+                                                                         : 1,
+                                                 2);
 
-        FOR_EACH_BLOCK (i, direct->rect.width, 32) {
+        FOR_EACH_BLOCK_AFTER (i, direct->rect.width, 32, lead) {
             Pixels pixels = load_pixels(&how, &row, i, from, to != LAYOUT_LUMA || needs_chroma);
 
             if (to == LAYOUT_LUMA && mixes)

@@ -8,7 +8,6 @@ static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fract
 {
     /* The weights take the unsigned side of the multiplication, so the samples are centred. */
     const __m256i weights = _mm256_set1_epi16((int16_t)(fraction << 8 | (256 - fraction)));
-    const __m256i offset = _mm256_set1_epi16((int16_t)0x8080);
 
     if (n < 32)
         return convert_lerp_c(out, a, b, fraction, n);
@@ -17,8 +16,7 @@ static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fract
         const __m256i low = _mm256_maddubs_epi16(weights, _mm256_unpacklo_epi8(from_a, from_b));
         const __m256i high = _mm256_maddubs_epi16(weights, _mm256_unpackhi_epi8(from_a, from_b));
 
-        store32(out + i, _mm256_packus_epi16(_mm256_srli_epi16(_mm256_add_epi16(low, offset), 8),
-                                             _mm256_srli_epi16(_mm256_add_epi16(high, offset), 8)));
+        store32(out + i, pack_256ths(low, high));
     }
 }
 
@@ -33,6 +31,34 @@ ALWAYS_INLINE __m256i pack_sums(__m256i low, __m256i high)
                               _mm256_srai_epi32(high, CONVERT_TAP_BITS));
 }
 
+/* Four taps in whole 256ths, none of them 256, take one multiplication of bytes for two. */
+static bool filter_byte_rows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
+                             int32_t n)
+{
+    const int32_t unit = 1 << (CONVERT_TAP_BITS - 8);
+
+    if ((taps[0] | taps[1] | taps[2] | taps[3]) & ~(255 * unit) ||
+        taps[0] + taps[1] + taps[2] + taps[3] != 256 * unit)
+        return false;
+
+    const __m256i first = _mm256_set1_epi16((int16_t)(taps[1] / unit << 8 | taps[0] / unit));
+    const __m256i second = _mm256_set1_epi16((int16_t)(taps[3] / unit << 8 | taps[2] / unit));
+    const uint8_t *const ins[] = {rows[0], rows[1], rows[2], rows[3]};
+
+    FOR_EACH_BLOCK (i, n, 32) {
+        const __m256i a = load_centred(ins[0] + i), b = load_centred(ins[1] + i);
+        const __m256i c = load_centred(ins[2] + i), d = load_centred(ins[3] + i);
+
+        store32(out + i,
+                pack_256ths(
+                    _mm256_add_epi16(_mm256_maddubs_epi16(first, _mm256_unpacklo_epi8(a, b)),
+                                     _mm256_maddubs_epi16(second, _mm256_unpacklo_epi8(c, d))),
+                    _mm256_add_epi16(_mm256_maddubs_epi16(first, _mm256_unpackhi_epi8(a, b)),
+                                     _mm256_maddubs_epi16(second, _mm256_unpackhi_epi8(c, d)))));
+    }
+    return true;
+}
+
 static void filter_rows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
                         int32_t n_taps, int32_t n)
 {
@@ -40,6 +66,8 @@ static void filter_rows(uint8_t *out, const uint8_t *const *rows, const int16_t 
 
     if (n < 32)
         return convert_filter_rows_c(out, rows, taps, n_taps, n);
+    if (n_taps == 4 && filter_byte_rows(out, rows, taps, n))
+        return;
     FOR_EACH_BLOCK (i, n, 32) {
         __m256i sum0 = TAP_ROUNDING, sum1 = sum0, sum2 = sum0, sum3 = sum0;
 

@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-/* A hint that never faults, so the address may lie beyond the picture. */
-ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
-{
-    __builtin_prefetch((const void *)((uintptr_t)from + distance));
-}
-
 static void widen(int16_t *out, const uint8_t *in, int32_t shift, int32_t n)
 {
     const __m256i factor = _mm256_set1_epi16((int16_t)(1 << shift));

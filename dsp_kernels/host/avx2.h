@@ -37,6 +37,12 @@ ALWAYS_INLINE void store32(void *to, __m256i value)
     _mm256_storeu_si256(to, value);
 }
 
+/* A hint that never faults, so the address may lie beyond the picture. */
+ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
+{
+    __builtin_prefetch((const void *)((uintptr_t)from + distance));
+}
+
 /* Writing whole lines past the cache saves reading them first. */
 ALWAYS_INLINE void store_output(void *to, __m256i value, bool bypass_cache)
 {
@@ -44,6 +50,15 @@ ALWAYS_INLINE void store_output(void *to, __m256i value, bool bypass_cache)
         _mm256_stream_si256(to, value);
     else
         store32(to, value);
+}
+
+/* The samples of @size bytes, a multiple of @unit, that bring @out to the alignment that
+ * store_output needs; or 0. */
+ALWAYS_INLINE intptr_t count_to_alignment(const uint8_t *out, intptr_t size, intptr_t unit)
+{
+    const intptr_t bytes = (intptr_t)(-(uintptr_t)out % 32);
+
+    return bytes % (size * unit) == 0 ? bytes / size : 0;
 }
 
 ALWAYS_INLINE void store_lanes(void *low, void *high, __m256i value)

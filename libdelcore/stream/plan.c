@@ -15,6 +15,9 @@
 
 #define CPU_TILE_WIDTH 4096
 #define CPU_TILE_HEIGHT 32
+/* A short picture gets shorter tiles, so that threads can share it evenly. */
+#define CPU_FEWEST_BANDS 8
+#define CPU_SHORTEST_TILE 16
 #define CPU_SCRATCH_SIZE (1 << 20)
 
 typedef struct {
@@ -224,7 +227,9 @@ static void choose_cpu_tile(Planner *planner)
     planner->plan->tile_width =
         cap(divide_up(pass->area.width, columns), planner->plan->max_tile_width, pass->align_x);
     planner->plan->tile_height =
-        cap(pass->cpu_tile_height ? pass->cpu_tile_height : CPU_TILE_HEIGHT,
+        cap(pass->cpu_tile_height ? pass->cpu_tile_height
+                                  : CLAMP(divide_up(pass->area.height, CPU_FEWEST_BANDS),
+                                          CPU_SHORTEST_TILE, CPU_TILE_HEIGHT),
             planner->plan->max_tile_height, pass->align_y);
 }
 

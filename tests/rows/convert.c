@@ -90,12 +90,25 @@ static gint32 choose_n_taps(RowCheck *check)
     return 2 * row_check_int(check, 1, row_check_int(check, 0, 9) ? 3 : CONVERT_MAX_TAPS / 2);
 }
 
+static void share_out_256ths(RowCheck *check, int16_t *taps, gint32 n_taps)
+{
+    for (gint32 k = 0, left = 256; k < n_taps; k++) {
+        const gint32 drawn = row_check_int(check, -64, left + 64);
+        const gint32 weight = k + 1 < n_taps ? CLAMP(drawn, 0, left) : left;
+
+        taps[k] = (int16_t)(64 * weight);
+        left -= weight;
+    }
+}
+
 static void call_filter_rows(RowCheck *check, const void *rows, gint32 n)
 {
     const gint32 n_taps = choose_n_taps(check);
-    const int16_t *taps = row_check_words(check, n_taps, -4000, 18000);
+    int16_t *taps = row_check_words(check, n_taps, -4000, 18000);
     const uint8_t *ins[CONVERT_MAX_TAPS];
 
+    if (row_check_int(check, 0, 1))
+        share_out_256ths(check, taps, n_taps);
     for (gint32 k = 0; k < n_taps; k++)
         ins[k] = row_check_bytes(check, n);
     ROWS->filter_rows(row_check_output(check, n, 1), ins, taps, n_taps, n);
@@ -114,13 +127,8 @@ static void choose_byte_taps(RowCheck *check, ConvertColumnFilter *filter)
         taps[2 * phase] = (int16_t)(64 * (256 - phase));
         taps[2 * phase + 1] = (int16_t)(64 * phase);
     }
-    for (gint32 k = 0, left = 256; !is_linear && k < filter->n_taps; k++) {
-        const gint32 drawn = row_check_int(check, -64, left + 64);
-        const gint32 weight = k + 1 < filter->n_taps ? CLAMP(drawn, 0, left) : left;
-
-        taps[k] = (int16_t)(64 * weight);
-        left -= weight;
-    }
+    if (!is_linear)
+        share_out_256ths(check, taps, filter->n_taps);
 }
 
 static void call_filter_columns(RowCheck *check, const void *rows, gint32 n)
