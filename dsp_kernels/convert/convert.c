@@ -67,8 +67,10 @@ static void pack_plane(ConvertWork *work, const Packing *packing, DelcoreRect st
             pack_422_row(rows, packing, out, ins, buffer, samples.width);
         else if (n_ins > 1)
             plane_rows_get_merge(rows, n_ins)(out, ins, samples.width);
-        else if (ins[0] != out)
-            rows->copy(out, ins[0], samples.width);
+        else if (ins[0] == out)
+            return; /* it was made there */
+        else
+            (work->bypass_cache ? rows->copy_past_cache : rows->copy)(out, ins[0], samples.width);
     }
 }
 
@@ -164,8 +166,8 @@ static int32_t convert_strips(ConvertWork *work, DelcoreRect rect)
 
 void convert_process_tile(const DelcoreTile *tile)
 {
-    ConvertWork work = {tile->params,   tile->rows, tile->views[0],
-                        tile->views[1], NULL,       {tile->scratch, 0}};
+    ConvertWork work = {tile->params, tile->rows,         tile->views[0],    tile->views[1],
+                        NULL,         {tile->scratch, 0}, tile->bypass_cache};
 
     if (!work.rows->convert_directly || !work.rows->convert_directly(tile))
         convert_strips(&work, tile->rect);
@@ -175,7 +177,7 @@ int32_t convert_measure_tile(const ConvertParams *params, DelcoreRect rect, Delc
                              DelcoreRect *output)
 {
     /* Planes must have an address to count as present, but nothing is stored there. */
-    ConvertWork work = {params, NULL, NULL, NULL, input, {(uint8_t *)params, 0}};
+    ConvertWork work = {params, NULL, NULL, NULL, input, {(uint8_t *)params, 0}, false};
 
     for (int32_t i = 0; i < params->n_targets; i++) {
         const Packing *packing = &params->targets[i];

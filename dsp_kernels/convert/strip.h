@@ -10,6 +10,7 @@ typedef struct {
     const DelcoreView *input, *output;
     DelcoreRect *measured_input;
     Scratch scratch;
+    bool bypass_cache;
 } ConvertWork;
 
 /* A plane without data is absent. */

@@ -231,7 +231,8 @@ bool convert_fetched_to_rgb32_avx2(const DelcoreTile *tile)
         const DelcoreRect strip = {tile->rect.x, tile->rect.y + y, tile->rect.width,
                                    min32(params->strip_rows, tile->rect.height - y)};
         const DelcoreRect tint = convert_find_tint_region(params, strip);
-        ConvertWork work = {params, tile->rows, tile->views[0], NULL, NULL, {tile->scratch, 0}};
+        ConvertWork work = {params, tile->rows,         tile->views[0], NULL,
+                            NULL,   {tile->scratch, 0}, false};
         Components none, fetched;
 
         components_clear(&none);

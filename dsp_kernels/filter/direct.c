@@ -40,7 +40,7 @@ static void filter_inside(const Direct *direct, int32_t left, int32_t right)
             rows[k] = find_input(direct, left - radius, y - radius + k);
         if (lane->params->kind == FILTER_MEDIAN9 && y + 1 < bottom) {
             outs[1] = find_output(direct, left, ++y);
-            lane->rows->median9_pair(outs, rows, right - left);
+            lane->rows->median9_pair(outs, rows, right - left, lane->bypass_cache);
         } else {
             filter_lane_apply_to_bytes(lane, outs[0], rows, direct->sorted, right - left);
         }

@@ -223,11 +223,13 @@ static void put_out_row(const Group *group, const DelcoreTile *tile, int32_t y)
 static void copy_group(const Group *group, const DelcoreTile *tile)
 {
     const DelcoreRect samples = group->samples;
+    const PlaneRows *rows = &group->rows->planes;
+    PlaneCopy *copy = tile->bypass_cache ? rows->copy_past_cache : rows->copy;
 
     for (int32_t y = samples.y; y < samples.y + samples.height; y++)
-        group->rows->planes.copy(packing_address(group->packing, tile->views[1], samples.x, y),
-                                 packing_address(group->packing, tile->views[0], samples.x, y),
-                                 samples.width * group->packing->step);
+        copy(packing_address(group->packing, tile->views[1], samples.x, y),
+             packing_address(group->packing, tile->views[0], samples.x, y),
+             samples.width * group->packing->step);
 }
 
 static void filter_group(Group *group, const DelcoreTile *tile)
@@ -253,6 +255,7 @@ void filter_process_tile(const DelcoreTile *tile)
     for (int32_t i = 0; i < group.params->n_packings; i++) {
         group.packing = &group.params->packings[i];
         start_group(&group, tile->rect, scratch);
+        group.lanes[0].bypass_cache = tile->bypass_cache;
         if (group.only_keeps)
             copy_group(&group, tile);
         else if (is_direct(&group))

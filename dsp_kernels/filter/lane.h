@@ -17,6 +17,7 @@ typedef struct {
     uint8_t *line;   /* for unpacking, where the ring holds something made of the row */
     Plane workspace; /* sorted columns, or one row of words */
     uint8_t *result;
+    bool bypass_cache;       /* the tile's */
     const uint8_t *upcoming; /* what a CPU may prefetch while it works on the row that enters */
 } FilterLane;
 

@@ -267,23 +267,34 @@ static void median9(uint8_t *out, const uint8_t *const *ins, int32_t n)
 }
 
 /* Memory is the limit here, so it asks for the rows of the next call as it goes. */
-static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n,
+                         bool bypass_cache)
 {
     const uint8_t *above = ins[0], *upper = ins[1], *lower = ins[2], *below = ins[3];
     uint8_t *first = outs[0], *second = outs[1];
     const intptr_t ahead = below - upper, out_ahead = 2 * (second - first);
+    const bool streams = bypass_cache && (second - first) % 64 == 0;
+    const WholeLines lines = find_whole_lines(first, streams ? n : 0);
 
     if (n < 32)
-        return filter_median9_pair_c(outs, ins, n);
-    FOR_EACH_BLOCK (i, n, 32) {
+        return filter_median9_pair_c(outs, ins, n, false);
+    prefetch(first, out_ahead);
+    prefetch(second, out_ahead);
+    prefetch(first + n - 1, out_ahead);
+    prefetch(second + n - 1, out_ahead);
+    FOR_EACH_BLOCK_AFTER (i, n, 32, count_to_alignment(first, 1, 1)) {
         const Sorted a = sort_neighbours(upper + i), b = sort_neighbours(lower + i);
 
         prefetch(lower + i, ahead);
         prefetch(below + i, ahead);
-        prefetch(first + i, out_ahead);
-        prefetch(second + i, out_ahead);
-        store32(first + i, median_of_rows(a, b, sort_neighbours(above + i)));
-        store32(second + i, median_of_rows(a, b, sort_neighbours(below + i)));
+        if (!streams) {
+            prefetch(first + i, out_ahead);
+            prefetch(second + i, out_ahead);
+        }
+        store_output(first + i, median_of_rows(a, b, sort_neighbours(above + i)),
+                     is_among(lines, i));
+        store_output(second + i, median_of_rows(a, b, sort_neighbours(below + i)),
+                     is_among(lines, i));
     }
 }
 

@@ -147,8 +147,10 @@ static void median9(uint8_t *out, const uint8_t *const *ins, int32_t n)
     }
 }
 
-static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n,
+                         bool bypass_cache)
 {
+    (void)bypass_cache;
     median9(outs[0], ins, n);
     median9(outs[1], ins + 1, n);
 }

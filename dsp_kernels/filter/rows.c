@@ -116,8 +116,10 @@ void filter_median9_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
     }
 }
 
-void filter_median9_pair_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
+void filter_median9_pair_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n,
+                           bool bypass_cache)
 {
+    (void)bypass_cache;
     filter_median9_c(outs[0], ins, n);
     filter_median9_c(outs[1], ins + 1, n);
 }

@@ -52,7 +52,8 @@ typedef void FilterSort(uint8_t *const *outs, const uint8_t *const *ins, int32_t
 /* Sample i comes from the square of @ins whose left column is i. */
 typedef void FilterMedian(uint8_t *out, const uint8_t *const *ins, int32_t n);
 /* Two rows from four, which share the work on the middle ones. */
-typedef void FilterMedianPair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n);
+typedef void FilterMedianPair(uint8_t *const *outs, const uint8_t *const *ins, int32_t n,
+                              bool bypass_cache);
 typedef void FilterSobel(uint8_t *out, const uint8_t *const *ins, const FilterLevels *levels,
                          int32_t n);
 

@@ -61,6 +61,23 @@ ALWAYS_INLINE intptr_t count_to_alignment(const uint8_t *out, intptr_t size, int
     return bytes % (size * unit) == 0 ? bytes / size : 0;
 }
 
+/* The offsets in a row between which its cache lines are its own. */
+typedef struct {
+    uintptr_t start, size;
+} WholeLines;
+
+ALWAYS_INLINE WholeLines find_whole_lines(const uint8_t *row, intptr_t n)
+{
+    const intptr_t start = (intptr_t)(-(uintptr_t)row % 64);
+
+    return (WholeLines){start, n > start ? (n - start) & -64 : 0};
+}
+
+ALWAYS_INLINE bool is_among(WholeLines lines, intptr_t offset)
+{
+    return offset - lines.start < lines.size;
+}
+
 ALWAYS_INLINE void store_lanes(void *low, void *high, __m256i value)
 {
     store16(low, _mm256_castsi256_si128(value));

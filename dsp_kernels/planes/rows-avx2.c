@@ -3,6 +3,16 @@
 
 #define FIRST_CACHE_SIZE 32768
 
+static void copy_past_cache(uint8_t *out, const uint8_t *in, int32_t n)
+{
+    const WholeLines lines = find_whole_lines(out, n);
+
+    if (n < 32)
+        return plane_copy_c(out, in, n);
+    FOR_EACH_BLOCK_AFTER (i, n, 32, count_to_alignment(out, 1, 1))
+        store_output(out + i, load32(in + i), is_among(lines, i));
+}
+
 static void mirror(uint8_t *out, const uint8_t *in, int32_t n)
 {
     const __m256i reverse = BOTH_LANES(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
@@ -234,6 +244,7 @@ static void merge_rgb16(uint8_t *out, const uint8_t *const *ins, int32_t n)
 
 void plane_rows_use_avx2(PlaneRows *rows)
 {
+    rows->copy_past_cache = copy_past_cache;
     rows->mirror = mirror;
     rows->transpose = transpose;
     rows->split2 = split2;

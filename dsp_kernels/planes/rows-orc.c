@@ -65,7 +65,7 @@ static void merge_rgb16(uint8_t *out, const uint8_t *const *ins, int32_t n)
 
 void plane_rows_use_orc(PlaneRows *rows)
 {
-    rows->copy = copy;
+    rows->copy = rows->copy_past_cache = copy;
     rows->fill = fill;
     rows->split2 = split2;
     rows->split4 = split4;

@@ -105,7 +105,7 @@ void plane_merge_rgb16_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
 
 void plane_rows_init(PlaneRows *rows)
 {
-    rows->copy = plane_copy_c;
+    rows->copy = rows->copy_past_cache = plane_copy_c;
     rows->mirror = plane_mirror_c;
     rows->fill = fill;
     rows->look_up = look_up;

@@ -14,6 +14,7 @@ typedef void PlaneMerge(uint8_t *out, const uint8_t *const *ins, int32_t n);
 
 typedef struct {
     PlaneCopy *copy;
+    PlaneCopy *copy_past_cache; /* to an output whose tile says bypass_cache */
     PlaneCopy *mirror;
     PlaneFill *fill;
     PlaneLookUp *look_up;

@@ -12,6 +12,13 @@ static void call_copy(RowCheck *check, const void *rows, gint32 n)
     ROWS->planes.copy(out, row_check_bytes(check, n), n);
 }
 
+static void call_copy_past_cache(RowCheck *check, const void *rows, gint32 n)
+{
+    uint8_t *out = row_check_output(check, n, 1);
+
+    ROWS->planes.copy_past_cache(out, row_check_bytes(check, n), n);
+}
+
 static void call_mirror(RowCheck *check, const void *rows, gint32 n)
 {
     uint8_t *out = row_check_output(check, n, 1);
@@ -227,27 +234,16 @@ static void call_to_rgb32(RowCheck *check, const void *rows, gint32 n)
 #define CASE(name) ROW_CASE(ConvertRows, name, call_##name)
 
 const RowCase convert_row_cases[] = {
-    PLANE_CASE(copy),
-    PLANE_CASE(mirror),
-    PLANE_CASE(fill),
-    PLANE_CASE(look_up),
-    PLANE_CASE(transpose),
-    PLANE_CASE(split2),
-    PLANE_CASE(split3),
-    PLANE_CASE(split4),
-    PLANE_CASE(split_rgb16),
-    PLANE_CASE(merge2),
-    PLANE_CASE(merge3),
-    PLANE_CASE(merge4),
-    PLANE_CASE(merge_rgb16),
-    CASE(lerp),
-    CASE(filter_rows),
-    CASE(filter_columns),
-    CASE(widen),
-    CASE(expand),
-    CASE(narrow),
-    CASE(mix8),
-    CASE(mix16),
-    CASE(to_rgb32),
-    {NULL, 0, NULL},
+    PLANE_CASE(copy),     PLANE_CASE(copy_past_cache),
+    PLANE_CASE(mirror),   PLANE_CASE(fill),
+    PLANE_CASE(look_up),  PLANE_CASE(transpose),
+    PLANE_CASE(split2),   PLANE_CASE(split3),
+    PLANE_CASE(split4),   PLANE_CASE(split_rgb16),
+    PLANE_CASE(merge2),   PLANE_CASE(merge3),
+    PLANE_CASE(merge4),   PLANE_CASE(merge_rgb16),
+    CASE(lerp),           CASE(filter_rows),
+    CASE(filter_columns), CASE(widen),
+    CASE(expand),         CASE(narrow),
+    CASE(mix8),           CASE(mix16),
+    CASE(to_rgb32),       {NULL, 0, NULL},
 };

@@ -113,13 +113,13 @@ DEFINE_CALL(median, median25, 5)
 static void call_median9_pair(RowCheck *check, const void *rows, gint32 n)
 {
     const uint8_t *ins[4];
-    uint8_t *outs[2];
+    /* Only rows that are alike in their alignment are written past the cache. */
+    const gint32 stride = n % 3 ? (n | 63) + 1 : n + 5;
+    uint8_t *first = row_check_output(check, stride + n, 1);
 
     for (gint32 k = 0; k < 4; k++)
         ins[k] = row_check_bytes(check, n + 2);
-    for (gint32 k = 0; k < 2; k++)
-        outs[k] = row_check_output(check, n, 1);
-    ROWS->median9_pair(outs, ins, n);
+    ROWS->median9_pair((uint8_t *const[]){first, first + stride}, ins, n, n % 2);
 }
 
 static void call_sobel(RowCheck *check, const void *rows, gint32 n)
