@@ -194,11 +194,14 @@ static void scale_horizontally(const Fetching *fetching)
     int32_t *positions = scratch_take(&work->scratch, width * (int32_t)sizeof *positions);
     const ConvertColumnFilter filter = {positions, work->params->taps + axis->first_tap,
                                         round_up(axis->n_taps, 2), axis->phase_shift};
-    int64_t position = axis->origin + fetching->x.first_sample * axis->step -
-                       fetching->x.first * ((int64_t)1 << 32);
+    const uint64_t step = axis->step;
+    uint64_t position = axis->origin + fetching->x.first_sample * axis->step -
+                        fetching->x.first * ((int64_t)1 << 32);
 
-    for (int32_t x = 0; work->rows && x < width; x++, position += axis->step)
-        positions[x] = (int32_t)(position >> 24);
+    /* Scratch has room for whole eights, and of those a compiler makes vectors. */
+    for (int32_t *eight = positions; work->rows && eight < positions + width; eight += 8)
+        for (int32_t k = 0; k < 8; k++, position += step)
+            eight[k] = (int32_t)(position >> 24);
     for (int32_t c = 0; c < N_COMPONENTS; c++) {
         Plane *plane = &fetching->result->planes[c];
 

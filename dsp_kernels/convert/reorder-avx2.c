@@ -78,7 +78,7 @@ static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, D
         const uint8_t *in = delcore_view_at(tile->views[0], 4 * first,
                                             find_source(&fetch->y, y, params->reverse_rows));
         uint8_t *out = delcore_view_at(tile->views[1], 4 * groups.x, y);
-        const intptr_t lead = count_to_alignment(out, 4, 1);
+        const intptr_t lead = bypass_cache ? count_to_alignment(out, 4, 1) : 0;
 
         if (in_order)
             FOR_EACH_BLOCK_AFTER (i, groups.width, 8, lead)

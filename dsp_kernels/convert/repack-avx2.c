@@ -229,16 +229,13 @@ ALWAYS_INLINE void repack(const Direct *direct, const Repacking *shared,
 {
     const Repacking how = *shared;
     const bool mixes = direct->params->has_matrix, needs_chroma = sources[1] != NULL;
+    const intptr_t pixel_size = to == LAYOUT_FOUR_BYTES ? 4 : to == LAYOUT_422 ? 2 : 1;
     ConvertMix matrix[3];
 
     memcpy(matrix, direct->params->matrix, sizeof matrix);
     for (int32_t y = 0; y < direct->rect.height; y++) {
         const Row row = find_row(direct, sources, targets, y);
-        const intptr_t lead = count_to_alignment(row.out[0],
-                                                 to == LAYOUT_FOUR_BYTES ? 4
-                                                 : to == LAYOUT_422      ? 2
-                                                                         : 1,
-                                                 2);
+        const intptr_t lead = row.bypass_cache ? count_to_alignment(row.out[0], pixel_size, 2) : 0;
 
         FOR_EACH_BLOCK_AFTER (i, direct->rect.width, 32, lead) {
             Pixels pixels = load_pixels(&how, &row, i, from, to != LAYOUT_LUMA || needs_chroma);

@@ -73,7 +73,7 @@ ALWAYS_INLINE void yuv_row_to_rgb32(uint8_t *out, const uint8_t *luma, const Ups
                                     ConvertRgb32 matrix, int32_t n, bool interleaved, Siting siting,
                                     bool bypass_cache)
 {
-    const intptr_t lead = count_to_alignment(out, 4, 2);
+    const intptr_t lead = bypass_cache ? count_to_alignment(out, 4, 2) : 0;
 
     FOR_EACH_BLOCK_AFTER (i, n, 32, lead) {
         const __m256i centred = load_centred(luma + i);

@@ -282,7 +282,7 @@ static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_
     prefetch(second, out_ahead);
     prefetch(first + n - 1, out_ahead);
     prefetch(second + n - 1, out_ahead);
-    FOR_EACH_BLOCK_AFTER (i, n, 32, count_to_alignment(first, 1, 1)) {
+    FOR_EACH_BLOCK_AFTER (i, n, 32, streams ? count_to_alignment(first, 1, 1) : 0) {
         const Sorted a = sort_neighbours(upper + i), b = sort_neighbours(lower + i);
 
         prefetch(lower + i, ahead);

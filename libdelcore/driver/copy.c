@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#define CACHE_LINE ((gsize)64)
+#define CHUNK ((gsize)16)
+#define BYTES_AHEAD ((gsize)2048)
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 
-#define CACHE_LINE ((gsize)64)
 /* In shorter rows, the partial lines at the ends take back the gain. */
 #define MIN_STREAMED_BYTES (8 * CACHE_LINE)
 
@@ -28,6 +31,32 @@ static void stream_row(guint8 *destination, const guint8 *source, gsize size)
 }
 #endif
 
+/* A processor does not read ahead across the gaps between rows by itself. */
+static void copy_rows_with_gaps(const RowCopy *copy)
+{
+    const gsize size = copy->row_bytes;
+    const gboolean scatters = copy->destination_stride > size;
+    const gsize stride = scatters ? copy->destination_stride : copy->source_stride;
+    guintptr ahead = (guintptr)(scatters ? copy->destination : copy->source) +
+                     (BYTES_AHEAD + size - 1) / size * stride;
+
+    for (gsize row = 0; row < copy->rows; row++, ahead += stride) {
+        guint8 *to = copy->destination + row * copy->destination_stride;
+        const guint8 *from = copy->source + row * copy->source_stride;
+        gsize done = 0;
+
+        for (; done + CACHE_LINE <= size; done += CACHE_LINE) {
+            __builtin_prefetch((const void *)(ahead + done));
+            memcpy(to + done, from + done, CACHE_LINE);
+        }
+        __builtin_prefetch((const void *)(ahead + MIN(done, size - 1)));
+        __builtin_prefetch((const void *)(ahead + size - 1));
+        for (; done + CHUNK <= size; done += CHUNK)
+            memcpy(to + done, from + done, CHUNK);
+        memcpy(to + size - CHUNK, from + size - CHUNK, CHUNK);
+    }
+}
+
 void delcore_copy_rows(RowCopy copy, G_GNUC_UNUSED gboolean bypass_cache)
 {
     if (copy.source_stride == copy.row_bytes && copy.destination_stride == copy.row_bytes) {
@@ -43,6 +72,8 @@ void delcore_copy_rows(RowCopy copy, G_GNUC_UNUSED gboolean bypass_cache)
         return;
     }
 #endif
+    if (copy.rows > 1 && copy.row_bytes >= CHUNK)
+        return copy_rows_with_gaps(&copy);
     for (gsize row = 0; row < copy.rows; row++)
         memcpy(copy.destination + row * copy.destination_stride,
                copy.source + row * copy.source_stride, copy.row_bytes);

@@ -5,8 +5,10 @@
 #include "libdelcore/driver/registers.h"
 
 #include <errno.h>
+#include <sched.h>
 
 #define STOP_SIGNAL (SIGRTMIN + 6)
+#define LINGER_US 200
 
 static Core cores[MAX_CORES];
 static atomic_uint n_running;
@@ -54,14 +56,32 @@ static gboolean run(Core *core)
     }
 }
 
+/* With the lock. Waking a thread takes as long as a small job, so while jobs follow one another at
+ * once the thread stays awake between them. Returns whether this one did. */
+static gboolean await_job(Core *core, gboolean lingers)
+{
+    const gint64 end = g_get_monotonic_time() + LINGER_US;
+
+    if (lingers && !core->job) {
+        const gint64 last_start = core->started_us;
+
+        delcore_unlock();
+        while (core->started_us == last_start && g_get_monotonic_time() < end)
+            sched_yield();
+        delcore_lock();
+    }
+    while (!core->job)
+        delcore_lock_wait(&core->wake, -1);
+    return core->started_us < end;
+}
+
 static void *serve(void *data)
 {
     Core *core = this_core = data;
 
     delcore_lock();
-    for (;;) {
-        while (!core->job)
-            delcore_lock_wait(&core->wake, -1);
+    for (gboolean lingers = FALSE;;) {
+        lingers = await_job(core, lingers);
         delcore_unlock();
 
         g_autofree char *failure = run(core) ? NULL : g_strdup(delcore_driver_get_message());
@@ -130,6 +150,7 @@ void delcore_core_start(guint number, Job *job, guint32 thread_index)
     core->thread_index = thread_index;
     core->options = delcore_options;
     core->stop = FALSE;
+    core->started_us = g_get_monotonic_time();
     n_running++;
     pthread_cond_signal(&core->wake);
 }

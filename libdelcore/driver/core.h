@@ -14,6 +14,7 @@ typedef struct {
     guint number;
 
     /* Set under the driver's lock before a run, and constant during it. */
+    _Atomic gint64 started_us;
     Job *job;
     guint32 thread_index;
     Options options;

@@ -10,7 +10,7 @@
 /* One transfer under way, and one event latched behind it. */
 #define MAX_EVENTS 2
 /* A pool of such frames outgrows the host's caches. */
-#define LARGE_FRAME_SIZE (4u << 20)
+#define LARGE_FRAME_SIZE (1u << 20)
 
 typedef enum {
     CHANNEL_STOPPED,
@@ -29,6 +29,7 @@ typedef struct {
     const Job *job;
     guint events;
     atomic_uint ticket;
+    _Atomic guint64 bytes_moved;
     Pl330 thread;
 } Channel;
 
@@ -59,7 +60,6 @@ static atomic_uint interrupts;
 /* Input channels in the low byte, output channels in the next. */
 static atomic_uint in_flight;
 static atomic_uint next_ticket;
-static _Atomic guint64 dma_bytes;
 
 static void drop_events(guint number)
 {
@@ -73,7 +73,7 @@ static int advance(guint number, gboolean has_event)
     Channel *channel = &channels[number];
     Pl330Outcome outcome = delcore_pl330_run(&channel->thread, has_event, PL330_FAST);
 
-    dma_bytes += channel->thread.bytes_moved;
+    channel->bytes_moved += channel->thread.bytes_moved;
     channel->thread.bytes_moved = 0;
     channel->events -= has_event;
     if (outcome == PL330_FAULTED)
@@ -314,5 +314,9 @@ void delcore_sdma_clear_interrupts(guint32 mask)
 
 guint64 delcore_driver_get_dma_bytes(void)
 {
-    return dma_bytes;
+    guint64 total = 0;
+
+    for (guint number = 0; number < MAX_SDMA_CHANNELS; number++)
+        total += channels[number].bytes_moved;
+    return total;
 }

@@ -2,6 +2,8 @@
 
 /* Waking a thread takes about as long as working through this many bytes. */
 #define BYTES_PER_THREAD (256 * 1024)
+/* So a thread that expects news within this time stays awake for it. */
+#define LINGER_US 50
 #define MOST_CACHED_BYTES (5 << 20)
 
 typedef struct {
@@ -17,6 +19,8 @@ struct DelcoreWorkers {
     guint vacancies; /* threads that may still join the present run */
     guint n_busy;
     gboolean quitting;
+    gint n_offers, n_endings; /* atomic; counts of the two conditions' signals */
+    gint64 offered_us;
 
     const DelcorePass *pass;
     const DelcorePlan *plan;
@@ -76,10 +80,23 @@ static void run_tiles(Worker *worker)
 #endif
 }
 
+/* With the lock, which it lets go until *@count changes, but at most for a moment. */
+static void linger(DelcoreWorkers *workers, const gint *count)
+{
+    const gint64 end = g_get_monotonic_time() + LINGER_US;
+    const gint before = g_atomic_int_get(count);
+
+    g_mutex_unlock(&workers->lock);
+    while (g_atomic_int_get(count) == before && g_get_monotonic_time() < end)
+        g_thread_yield();
+    g_mutex_lock(&workers->lock);
+}
+
 static gpointer serve(gpointer data)
 {
     Worker *worker = data;
     DelcoreWorkers *workers = worker->workers;
+    gint64 idle_since = 0;
 
     g_mutex_lock(&workers->lock);
     while (!workers->quitting) {
@@ -87,14 +104,22 @@ static gpointer serve(gpointer data)
             g_cond_wait(&workers->work_offered, &workers->lock);
             continue;
         }
+
+        const gboolean runs_follow_at_once = workers->offered_us < idle_since + LINGER_US;
+
         workers->vacancies--;
         workers->n_busy++;
         g_mutex_unlock(&workers->lock);
         run_tiles(worker);
         g_mutex_lock(&workers->lock);
         workers->vacancies = 0;
-        if (--workers->n_busy == 0)
+        if (--workers->n_busy == 0) {
+            g_atomic_int_inc(&workers->n_endings);
             g_cond_signal(&workers->work_done);
+        }
+        idle_since = g_get_monotonic_time();
+        if (runs_follow_at_once)
+            linger(workers, &workers->n_offers);
     }
     g_mutex_unlock(&workers->lock);
     return NULL;
@@ -148,15 +173,20 @@ void delcore_workers_run(DelcoreWorkers *workers, const DelcorePass *pass, const
     workers->n_parts = n_threads;
     workers->next_turn = 0;
     workers->vacancies = n_threads - 1;
+    workers->offered_us = n_threads > 1 ? g_get_monotonic_time() : 0;
     g_mutex_unlock(&workers->lock);
-    if (n_threads > 1)
+    if (n_threads > 1) {
+        g_atomic_int_inc(&workers->n_offers);
         g_cond_broadcast(&workers->work_offered);
+    }
 
     run_tiles(&workers->workers[0]);
 
     /* A thread that has not woken by now is not waited for. */
     g_mutex_lock(&workers->lock);
     workers->vacancies = 0;
+    if (workers->n_busy > 0)
+        linger(workers, &workers->n_endings);
     while (workers->n_busy > 0)
         g_cond_wait(&workers->work_done, &workers->lock);
     g_mutex_unlock(&workers->lock);
