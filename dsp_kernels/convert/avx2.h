@@ -96,10 +96,10 @@ ALWAYS_INLINE Colours make_colours(__m256i luma, __m256i a, __m256i b, ConvertRg
 }
 
 ALWAYS_INLINE void store_rgb32(uint8_t *out, Colours bytes, __m256i alpha, bool alpha_first,
-                               bool bypass_cache)
+                               bool streamed)
 {
     if (alpha_first)
-        store_interleaved4(out, alpha, bytes.first, bytes.green, bytes.third, bypass_cache);
+        store_interleaved4(out, alpha, bytes.first, bytes.green, bytes.third, streamed);
     else
-        store_interleaved4(out, bytes.first, bytes.green, bytes.third, alpha, bypass_cache);
+        store_interleaved4(out, bytes.first, bytes.green, bytes.third, alpha, streamed);
 }

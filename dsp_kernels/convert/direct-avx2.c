@@ -7,7 +7,7 @@ typedef struct {
     const uint8_t *in[2];
     uint8_t *luma[2];
     ChromaRow chroma;
-    bool bypass_cache;
+    Streaming streaming;
 } RowPair;
 
 static RowPair find_row_pair(const Direct *direct, int32_t y)
@@ -15,8 +15,7 @@ static RowPair find_row_pair(const Direct *direct, int32_t y)
     const ConvertParams *params = direct->params;
     const DelcoreRect rect = direct->rect;
     RowPair pair = {.chroma = find_chroma_row(params->targets + 1, direct->output, rect.x / 2,
-                                              (rect.y + y) >> params->chroma_y_shift),
-                    .bypass_cache = direct->bypass_cache};
+                                              (rect.y + y) >> params->chroma_y_shift)};
 
     for (int32_t k = 0; k < 2; k++) {
         const int32_t row = y + (k & params->chroma_y_shift);
@@ -25,6 +24,13 @@ static RowPair find_row_pair(const Direct *direct, int32_t y)
                                      direct->source_x, direct->source_y + row);
         pair.luma[k] = packing_address(params->targets, direct->output, rect.x, rect.y + row);
     }
+
+    const bool alike =
+        are_aligned_alike(pair.luma[0], pair.luma[1]) &&
+        (!pair.chroma.interleaved || are_aligned_alike(pair.luma[0], pair.chroma.planes[0]));
+
+    pair.streaming =
+        plan_streaming(pair.luma[0], rect.width, 1, 32, 32, direct->bypass_cache && alike);
     return pair;
 }
 
@@ -54,7 +60,7 @@ ALWAYS_INLINE void rgb32_pair_to_yuv(RowPair pair, const ConvertMix *restrict mi
 
             load_planes4(planes, pair.in[0] + 4 * i, sort);
             store_output(pair.luma[0] + i, mix_bytes(planes[0], planes[1], planes[2], mixes[0]),
-                         pair.bypass_cache);
+                         is_streamed(pair.streaming, i));
         }
     }
     FOR_EACH_BLOCK (i, n, 32) {
@@ -65,7 +71,7 @@ ALWAYS_INLINE void rgb32_pair_to_yuv(RowPair pair, const ConvertMix *restrict mi
         load_planes4(planes[1], pair.in[1] + 4 * i, sort);
         store_output(pair.luma[1] + i,
                      mix_bytes(planes[1][0], planes[1][1], planes[1][2], mixes[0]),
-                     pair.bypass_cache);
+                     is_streamed(pair.streaming, i));
 #pragma GCC unroll 3
         for (int c = 0; c < 3; c++)
             wide[c] =
@@ -74,7 +80,7 @@ ALWAYS_INLINE void rgb32_pair_to_yuv(RowPair pair, const ConvertMix *restrict mi
         store_chroma(pair.chroma, i / 2,
                      zip(mix_wide(wide[0], wide[1], wide[2], mixes[1]),
                          mix_wide(wide[0], wide[1], wide[2], mixes[2])),
-                     pair.bypass_cache);
+                     is_streamed(pair.streaming, i));
     }
 }
 
@@ -115,12 +121,13 @@ static void unpack_422_pair(RowPair pair, __m256i sort, int32_t n)
     if (pair.in[0] != pair.in[1])
         FOR_EACH_BLOCK (i, n, 32)
             store_output(pair.luma[0] + i, load_422(pair.in[0] + 2 * i, sort, &upper),
-                         pair.bypass_cache);
+                         is_streamed(pair.streaming, i));
     FOR_EACH_BLOCK (i, n, 32) {
         load_422(pair.in[0] + 2 * i, sort, &upper);
         store_output(pair.luma[1] + i, load_422(pair.in[1] + 2 * i, sort, &lower),
-                     pair.bypass_cache);
-        store_chroma(pair.chroma, i / 2, _mm256_avg_epu8(upper, lower), pair.bypass_cache);
+                     is_streamed(pair.streaming, i));
+        store_chroma(pair.chroma, i / 2, _mm256_avg_epu8(upper, lower),
+                     is_streamed(pair.streaming, i));
     }
 }
 

@@ -40,10 +40,10 @@ ALWAYS_INLINE ChromaRow find_chroma_row(const Packing *packings, const DelcoreVi
 }
 
 /* @pairs has sixteen samples of the first component in its low bytes, and of the second above. */
-ALWAYS_INLINE void store_chroma(ChromaRow row, intptr_t i, __m256i pairs, bool bypass_cache)
+ALWAYS_INLINE void store_chroma(ChromaRow row, intptr_t i, __m256i pairs, bool streamed)
 {
     if (row.interleaved)
-        store_output(row.planes[0] + 2 * i, pairs, bypass_cache);
+        store_output(row.planes[0] + 2 * i, pairs, streamed);
     else
         store_lanes(row.planes[0] + i, row.planes[1] + i,
                     swap_middle_quarters(_mm256_shuffle_epi8(pairs, EVEN_THEN_ODD)));

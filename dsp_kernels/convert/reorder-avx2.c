@@ -45,14 +45,92 @@ ALWAYS_INLINE __m256i reorder(__m256i groups, Reordering reordering)
     return _mm256_or_si256(_mm256_shuffle_epi8(groups, reordering.shuffle), reordering.opaque);
 }
 
-/* For eight ascending offsets that one load covers. */
-ALWAYS_INLINE __m256i pick(const uint8_t *in, const int32_t *offsets, int32_t last_load)
-{
-    const int32_t base = min32(offsets[0], last_load);
+/* Where a row's groups come from, in bytes from the first one's. */
+typedef struct {
+    int32_t first;
+    int32_t offsets[CHUNK];
+    bool in_order;
+    bool
+        is_dense; /* each offset is the one before or the next group's, and eight groups are read */
+    int32_t last_load; /* the last of those eights */
+} Columns;
 
-    return _mm256_permutevar8x32_epi32(
-        load32(in + base),
-        _mm256_srli_epi32(_mm256_sub_epi32(load32(offsets), _mm256_set1_epi32(base)), 2));
+static void find_columns(Columns *columns, const ConvertParams *params, const ConvertAxis *axis,
+                         DelcoreRect groups, int32_t size)
+{
+    int32_t *offsets = columns->offsets;
+
+    columns->first = size * find_source(axis, groups.x, params->reverse_columns);
+    columns->in_order = columns->is_dense = true;
+    for (int32_t i = 0; i < groups.width; i++) {
+        offsets[i] =
+            size * find_source(axis, groups.x + i, params->reverse_columns) - columns->first;
+        columns->in_order &= offsets[i] == size * i;
+        columns->is_dense &=
+            i == 0 || offsets[i] == offsets[i - 1] || offsets[i] == offsets[i - 1] + size;
+    }
+    columns->last_load = offsets[groups.width - 1] - 7 * size;
+    columns->is_dense &= columns->last_load >= 0;
+}
+
+/* The offsets of eight dense groups from @i on, from the *@base of a load that covers them. */
+ALWAYS_INLINE __m256i find_in_load(const Columns *columns, intptr_t i, intptr_t *base)
+{
+    *base = min32(columns->offsets[i], columns->last_load);
+    return _mm256_sub_epi32(load32(columns->offsets + i), _mm256_set1_epi32((int32_t)*base));
+}
+
+ALWAYS_INLINE __m256i pick_groups(const uint8_t *in, const Columns *columns, intptr_t i)
+{
+    intptr_t base;
+    const __m256i places = _mm256_srli_epi32(find_in_load(columns, i, &base), 2);
+
+    return _mm256_permutevar8x32_epi32(load32(in + base), places);
+}
+
+ALWAYS_INLINE __m256i pick_rgb16(const uint8_t *in, const Columns *columns, intptr_t i)
+{
+    intptr_t low, high;
+    const __m256i first = find_in_load(columns, i, &low),
+                  second = find_in_load(columns, i + 8, &high);
+    const __m256i starts = swap_middle_quarters(_mm256_packus_epi32(first, second));
+
+    return _mm256_shuffle_epi8(
+        load_lanes(in + low, in + high),
+        _mm256_add_epi16(_mm256_mullo_epi16(starts, _mm256_set1_epi16(0x101)),
+                         _mm256_set1_epi16(0x100)));
+}
+
+ALWAYS_INLINE void move_rgb16(uint8_t *out, const uint8_t *in, const Columns *restrict columns,
+                              int32_t n, bool bypass_cache)
+{
+    const Streaming streaming = plan_streaming(out, n, 2, 16, 1, bypass_cache);
+
+    if (columns->is_dense && n >= 16)
+        FOR_EACH_BLOCK_AFTER (i, n, 16, streaming.lead)
+            store_output(out + 2 * i, pick_rgb16(in, columns, i), is_streamed(streaming, i));
+    else
+        for (intptr_t i = 0; i < n; i++)
+            memcpy(out + 2 * i, in + columns->offsets[i], 2);
+}
+
+ALWAYS_INLINE void move_groups(uint8_t *out, const uint8_t *in, const Columns *restrict columns,
+                               Reordering reordering, int32_t n, bool bypass_cache)
+{
+    const Streaming streaming = plan_streaming(out, n, 4, 8, 1, bypass_cache);
+
+    if (columns->in_order)
+        FOR_EACH_BLOCK_AFTER (i, n, 8, streaming.lead)
+            store_output(out + 4 * i, reorder(load32(in + 4 * i), reordering),
+                         is_streamed(streaming, i));
+    else if (columns->is_dense)
+        FOR_EACH_BLOCK_AFTER (i, n, 8, streaming.lead)
+            store_output(out + 4 * i, reorder(pick_groups(in, columns, i), reordering),
+                         is_streamed(streaming, i));
+    else
+        FOR_EACH_BLOCK_AFTER (i, n, 8, streaming.lead)
+            store_output(out + 4 * i, reorder(gather(in, columns->offsets + i), reordering),
+                         is_streamed(streaming, i));
 }
 
 /* @groups is at most CHUNK wide. */
@@ -60,61 +138,19 @@ static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, D
 {
     const ConvertParams *params = tile->params;
     const Reordering reordering = find_reordering(params);
-    const int32_t first = find_source(&fetch->x, groups.x, params->reverse_columns);
-    int32_t offsets[CHUNK];
-    bool in_order = true, is_dense = true;
+    const int32_t size = params->targets[0].step;
+    Columns columns;
 
-    for (int32_t i = 0; i < groups.width; i++) {
-        offsets[i] = 4 * (find_source(&fetch->x, groups.x + i, params->reverse_columns) - first);
-        in_order &= offsets[i] == 4 * i;
-        is_dense &= i == 0 || offsets[i] == offsets[i - 1] || offsets[i] == offsets[i - 1] + 4;
-    }
-
-    const int32_t last_load = offsets[groups.width - 1] - 28;
-    const bool bypass_cache = tile->bypass_cache;
-
-    is_dense &= last_load >= 0;
+    find_columns(&columns, params, &fetch->x, groups, size);
     for (int32_t y = groups.y; y < groups.y + groups.height; y++) {
-        const uint8_t *in = delcore_view_at(tile->views[0], 4 * first,
+        const uint8_t *in = delcore_view_at(tile->views[0], columns.first,
                                             find_source(&fetch->y, y, params->reverse_rows));
-        uint8_t *out = delcore_view_at(tile->views[1], 4 * groups.x, y);
-        const intptr_t lead = bypass_cache ? count_to_alignment(out, 4, 1) : 0;
+        uint8_t *out = delcore_view_at(tile->views[1], size * groups.x, y);
 
-        if (in_order)
-            FOR_EACH_BLOCK_AFTER (i, groups.width, 8, lead)
-                store_output(out + 4 * i, reorder(load32(in + 4 * i), reordering), bypass_cache);
-        else if (is_dense)
-            FOR_EACH_BLOCK_AFTER (i, groups.width, 8, lead)
-                store_output(out + 4 * i, reorder(pick(in, offsets + i, last_load), reordering),
-                             bypass_cache);
+        if (size == 2)
+            move_rgb16(out, in, &columns, groups.width, tile->bypass_cache);
         else
-            FOR_EACH_BLOCK_AFTER (i, groups.width, 8, lead)
-                store_output(out + 4 * i, reorder(gather(in, offsets + i), reordering),
-                             bypass_cache);
-    }
-}
-
-static void move_rgb16(const DelcoreTile *tile, const ConvertFetch *fetch, DelcoreRect pixels)
-{
-    const ConvertParams *params = tile->params;
-    const uint8_t *previous = NULL;
-    int32_t offsets[CHUNK];
-
-    for (int32_t i = 0; i < pixels.width; i++)
-        offsets[i] = 2 * find_source(&fetch->x, pixels.x + i, params->reverse_columns) -
-                     tile->views[0]->window.x;
-    for (int32_t y = pixels.y; y < pixels.y + pixels.height; y++) {
-        const uint8_t *in = delcore_view_at(tile->views[0], tile->views[0]->window.x,
-                                            find_source(&fetch->y, y, params->reverse_rows));
-        uint8_t *out = delcore_view_at(tile->views[1], 2 * pixels.x, y);
-
-        if (in == previous)
-            memcpy(out, out - tile->views[1]->stride, 2 * (size_t)pixels.width);
-        else
-#pragma GCC unroll 8
-            for (intptr_t i = 0; i < pixels.width; i++)
-                memcpy(out + 2 * i, in + offsets[i], 2);
-        previous = in;
+            move_groups(out, in, &columns, reordering, groups.width, tile->bypass_cache);
     }
 }
 
@@ -148,7 +184,7 @@ bool convert_by_reordering_avx2(const DelcoreTile *tile)
     const int32_t chunk = min32(groups.width, CHUNK);
 
     FOR_EACH_BLOCK (x, groups.width, chunk)
-        (is_rgb16 ? move_rgb16 : reorder_groups)(
-            tile, fetch, (DelcoreRect){groups.x + (int32_t)x, groups.y, chunk, groups.height});
+        reorder_groups(tile, fetch,
+                       (DelcoreRect){groups.x + (int32_t)x, groups.y, chunk, groups.height});
     return true;
 }

@@ -25,7 +25,6 @@ typedef struct {
     const uint8_t *far[2]; /* the chroma row that has a quarter's weight, or a half's */
     bool is_halfway;
     uint8_t *out[3];
-    bool bypass_cache;
 } Row;
 
 /* 32 pixels. Subsampled chroma is in @pairs, with U in the low bytes. */
@@ -150,7 +149,7 @@ ALWAYS_INLINE void mix(Pixels *pixels, const ConvertMix *matrix, int n_component
 }
 
 ALWAYS_INLINE void store_pixels(const Pixels *pixels, const Repacking *how, const Row *row,
-                                intptr_t i, Layout to)
+                                intptr_t i, Layout to, bool streamed)
 {
     const __m256i *planes = pixels->planes;
 
@@ -160,8 +159,8 @@ ALWAYS_INLINE void store_pixels(const Pixels *pixels, const Repacking *how, cons
         const __m256i high =
             _mm256_shuffle_epi8(_mm256_unpackhi_epi8(planes[0], pixels->pairs), how->scatter);
 
-        store_output(row->out[0] + 2 * i, low_lanes(low, high), row->bypass_cache);
-        store_output(row->out[0] + 2 * i + 32, high_lanes(low, high), row->bypass_cache);
+        store_output(row->out[0] + 2 * i, low_lanes(low, high), streamed);
+        store_output(row->out[0] + 2 * i + 32, high_lanes(low, high), streamed);
     } else if (to == LAYOUT_FOUR_BYTES) {
         __m256i groups[4];
 
@@ -169,12 +168,12 @@ ALWAYS_INLINE void store_pixels(const Pixels *pixels, const Repacking *how, cons
 #pragma GCC unroll 4
         for (int k = 0; k < 4; k++)
             store_output(row->out[0] + 4 * i + 32 * k, _mm256_shuffle_epi8(groups[k], how->scatter),
-                         row->bypass_cache);
+                         streamed);
     } else {
-        store_output(row->out[0] + i, planes[0], row->bypass_cache);
+        store_output(row->out[0] + i, planes[0], streamed);
         if (to == LAYOUT_THREE_PLANES) {
-            store_output(row->out[1] + i, planes[1], row->bypass_cache);
-            store_output(row->out[2] + i, planes[2], row->bypass_cache);
+            store_output(row->out[1] + i, planes[1], streamed);
+            store_output(row->out[2] + i, planes[2], streamed);
         }
         if (to == LAYOUT_HALF_PLANES)
             store_chroma((ChromaRow){.planes = {row->out[1], row->out[2]}}, i / 2, pixels->pairs,
@@ -208,8 +207,7 @@ static Row find_row(const Direct *direct, const Packing *const *sources,
     const int32_t far =
         clamp32((position >> 8) + (quarters == 1 || quarters == 2), down->low, down->high);
     Row row = {{packing_address(sources[0], direct->input, direct->source_x, direct->source_y + y)},
-               .is_halfway = quarters == 2,
-               .bypass_cache = direct->bypass_cache};
+               .is_halfway = quarters == 2};
 
     for (int32_t c = 1; c < 3 && sources[c] && sources[c]->step == 1; c++) {
         const int32_t x = direct->source_x >> sources[c]->x_shift;
@@ -235,9 +233,13 @@ ALWAYS_INLINE void repack(const Direct *direct, const Repacking *shared,
     memcpy(matrix, direct->params->matrix, sizeof matrix);
     for (int32_t y = 0; y < direct->rect.height; y++) {
         const Row row = find_row(direct, sources, targets, y);
-        const intptr_t lead = row.bypass_cache ? count_to_alignment(row.out[0], pixel_size, 2) : 0;
+        const bool alike =
+            to != LAYOUT_THREE_PLANES || (are_aligned_alike(row.out[0], row.out[1]) &&
+                                          are_aligned_alike(row.out[0], row.out[2]));
+        const Streaming streaming = plan_streaming(row.out[0], direct->rect.width, pixel_size, 32,
+                                                   2, direct->bypass_cache && alike);
 
-        FOR_EACH_BLOCK_AFTER (i, direct->rect.width, 32, lead) {
+        FOR_EACH_BLOCK_AFTER (i, direct->rect.width, 32, streaming.lead) {
             Pixels pixels = load_pixels(&how, &row, i, from, to != LAYOUT_LUMA || needs_chroma);
 
             if (to == LAYOUT_LUMA && mixes)
@@ -248,7 +250,7 @@ ALWAYS_INLINE void repack(const Direct *direct, const Repacking *shared,
                 double_chroma(&pixels, &how, &row, i, from);
             else if (!is_subsampled(from) && is_subsampled(to))
                 halve_chroma(&pixels, &how, &row, i, from);
-            store_pixels(&pixels, &how, &row, i, to);
+            store_pixels(&pixels, &how, &row, i, to, is_streamed(streaming, i));
         }
     }
 }

@@ -73,9 +73,9 @@ ALWAYS_INLINE void yuv_row_to_rgb32(uint8_t *out, const uint8_t *luma, const Ups
                                     ConvertRgb32 matrix, int32_t n, bool interleaved, Siting siting,
                                     bool bypass_cache)
 {
-    const intptr_t lead = bypass_cache ? count_to_alignment(out, 4, 2) : 0;
+    const Streaming streaming = plan_streaming(out, n, 4, 32, 2, bypass_cache);
 
-    FOR_EACH_BLOCK_AFTER (i, n, 32, lead) {
+    FOR_EACH_BLOCK_AFTER (i, n, 32, streaming.lead) {
         const __m256i centred = load_centred(luma + i);
         const Halves a = upsample(up, 0, i / 2, interleaved, siting);
         const Halves b = upsample(up, 1, i / 2, interleaved, siting);
@@ -86,7 +86,7 @@ ALWAYS_INLINE void yuv_row_to_rgb32(uint8_t *out, const uint8_t *luma, const Ups
         store_rgb32(out + 4 * i,
                     (Colours){zip(even.first, odd.first), zip(even.green, odd.green),
                               zip(even.third, odd.third)},
-                    _mm256_set1_epi8(-1), matrix.alpha_first, bypass_cache);
+                    _mm256_set1_epi8(-1), matrix.alpha_first, is_streamed(streaming, i));
     }
 }
 

@@ -83,17 +83,20 @@ static void to_rgb32(uint8_t *out, const uint8_t *const *lines, bool green_first
 
     if (n < 32)
         return debayer_to_rgb32_c(out, lines, green_first, pixels, n);
-    FOR_EACH_BLOCK (i, n, 32) {
+
+    const Streaming streaming = plan_streaming(out, n, 4, 32, 2, pixels.bypass_cache);
+
+    FOR_EACH_BLOCK_AFTER (i, n, 32, streaming.lead) {
         const Colours colours = bilinear_block(up + i, here + i, down + i, (i & 1) != green_first);
         const __m256i first = pixels.own_last ? colours.other : colours.own;
         const __m256i third = pixels.own_last ? colours.own : colours.other;
 
         if (pixels.alpha_first)
             store_interleaved4(out + 4 * i, opaque, first, colours.green, third,
-                               pixels.bypass_cache);
+                               is_streamed(streaming, i));
         else
             store_interleaved4(out + 4 * i, first, colours.green, third, opaque,
-                               pixels.bypass_cache);
+                               is_streamed(streaming, i));
     }
 }
 

@@ -273,28 +273,24 @@ static void median9_pair(uint8_t *const *outs, const uint8_t *const *ins, int32_
     const uint8_t *above = ins[0], *upper = ins[1], *lower = ins[2], *below = ins[3];
     uint8_t *first = outs[0], *second = outs[1];
     const intptr_t ahead = below - upper, out_ahead = 2 * (second - first);
-    const bool streams = bypass_cache && (second - first) % 64 == 0;
-    const WholeLines lines = find_whole_lines(first, streams ? n : 0);
+    const Streaming streaming =
+        plan_streaming(first, n, 1, 32, 1, bypass_cache && are_aligned_alike(first, second));
 
     if (n < 32)
         return filter_median9_pair_c(outs, ins, n, false);
-    prefetch(first, out_ahead);
-    prefetch(second, out_ahead);
-    prefetch(first + n - 1, out_ahead);
-    prefetch(second + n - 1, out_ahead);
-    FOR_EACH_BLOCK_AFTER (i, n, 32, streams ? count_to_alignment(first, 1, 1) : 0) {
+    FOR_EACH_BLOCK_AFTER (i, n, 32, streaming.lead) {
         const Sorted a = sort_neighbours(upper + i), b = sort_neighbours(lower + i);
 
         prefetch(lower + i, ahead);
         prefetch(below + i, ahead);
-        if (!streams) {
+        if (!is_streamed(streaming, i)) {
             prefetch(first + i, out_ahead);
             prefetch(second + i, out_ahead);
         }
         store_output(first + i, median_of_rows(a, b, sort_neighbours(above + i)),
-                     is_among(lines, i));
+                     is_streamed(streaming, i));
         store_output(second + i, median_of_rows(a, b, sort_neighbours(below + i)),
-                     is_among(lines, i));
+                     is_streamed(streaming, i));
     }
 }
 

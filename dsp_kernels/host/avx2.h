@@ -6,6 +6,7 @@
 #include <immintrin.h>
 #include <stdbool.h>
 
+#define CACHE_LINE 64
 #define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
 
 /* Byte shuffles that gather each component of 2-byte and of 4-byte pixels. */
@@ -43,39 +44,44 @@ ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
     __builtin_prefetch((const void *)((uintptr_t)from + distance));
 }
 
-/* Writing whole lines past the cache saves reading them first. */
-ALWAYS_INLINE void store_output(void *to, __m256i value, bool bypass_cache)
+/* Writing whole lines past the cache saves reading them first, but a line that is also written in
+ * the usual way stalls. These are the blocks of a row that fill lines of their own, in samples. */
+typedef struct {
+    intptr_t lead; /* for FOR_EACH_BLOCK_AFTER */
+    uintptr_t start, count;
+} Streaming;
+
+/* For @n samples of @size bytes, in blocks that may begin at any multiple of @unit. */
+ALWAYS_INLINE Streaming plan_streaming(const uint8_t *out, intptr_t n, intptr_t size,
+                                       intptr_t block, intptr_t unit, bool bypass_cache)
 {
-    if (bypass_cache && (uintptr_t)to % 32 == 0)
+    const intptr_t to_line = (intptr_t)(-(uintptr_t)out % CACHE_LINE);
+    const intptr_t period = block * size < CACHE_LINE ? CACHE_LINE / size : block;
+    const intptr_t first = to_line / size, lead = first % block;
+    const intptr_t start = lead > 0 && first < block ? first + period : first;
+    const intptr_t end = (n - lead) % block != 0 ? n - block : n;
+
+    if (!bypass_cache || to_line % (size * unit) != 0 || end < start)
+        return (Streaming){0, 0, 0};
+    return (Streaming){lead, start, (end - start) / period * period};
+}
+
+ALWAYS_INLINE bool is_streamed(Streaming streaming, intptr_t i)
+{
+    return i - streaming.start < streaming.count;
+}
+
+ALWAYS_INLINE bool are_aligned_alike(const uint8_t *a, const uint8_t *b)
+{
+    return (uintptr_t)a % CACHE_LINE == (uintptr_t)b % CACHE_LINE;
+}
+
+ALWAYS_INLINE void store_output(void *to, __m256i value, bool streamed)
+{
+    if (streamed)
         _mm256_stream_si256(to, value);
     else
         store32(to, value);
-}
-
-/* The samples of @size bytes, a multiple of @unit, that bring @out to the alignment that
- * store_output needs; or 0. */
-ALWAYS_INLINE intptr_t count_to_alignment(const uint8_t *out, intptr_t size, intptr_t unit)
-{
-    const intptr_t bytes = (intptr_t)(-(uintptr_t)out % 32);
-
-    return bytes % (size * unit) == 0 ? bytes / size : 0;
-}
-
-/* The offsets in a row between which its cache lines are its own. */
-typedef struct {
-    uintptr_t start, size;
-} WholeLines;
-
-ALWAYS_INLINE WholeLines find_whole_lines(const uint8_t *row, intptr_t n)
-{
-    const intptr_t start = (intptr_t)(-(uintptr_t)row % 64);
-
-    return (WholeLines){start, n > start ? (n - start) & -64 : 0};
-}
-
-ALWAYS_INLINE bool is_among(WholeLines lines, intptr_t offset)
-{
-    return offset - lines.start < lines.size;
 }
 
 ALWAYS_INLINE void store_lanes(void *low, void *high, __m256i value)
@@ -133,12 +139,12 @@ ALWAYS_INLINE void interleave4(__m256i groups[4], __m256i a, __m256i b, __m256i 
 }
 
 ALWAYS_INLINE void store_interleaved4(uint8_t *out, __m256i a, __m256i b, __m256i c, __m256i d,
-                                      bool bypass_cache)
+                                      bool streamed)
 {
     __m256i groups[4];
 
     interleave4(groups, a, b, c, d);
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++)
-        store_output(out + 32 * k, groups[k], bypass_cache);
+        store_output(out + 32 * k, groups[k], streamed);
 }

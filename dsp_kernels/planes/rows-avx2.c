@@ -5,12 +5,12 @@
 
 static void copy_past_cache(uint8_t *out, const uint8_t *in, int32_t n)
 {
-    const WholeLines lines = find_whole_lines(out, n);
+    const Streaming streaming = plan_streaming(out, n, 1, 32, 1, true);
 
     if (n < 32)
         return plane_copy_c(out, in, n);
-    FOR_EACH_BLOCK_AFTER (i, n, 32, count_to_alignment(out, 1, 1))
-        store_output(out + i, load32(in + i), is_among(lines, i));
+    FOR_EACH_BLOCK_AFTER (i, n, 32, streaming.lead)
+        store_output(out + i, load32(in + i), is_streamed(streaming, i));
 }
 
 static void mirror(uint8_t *out, const uint8_t *in, int32_t n)

@@ -5,6 +5,8 @@
 /* So a thread that expects news within this time stays awake for it. */
 #define LINGER_US 50
 #define MOST_CACHED_BYTES (5 << 20)
+/* Rows that end within a cache line gain less from passing the cache. */
+#define MOST_CACHED_RAGGED_BYTES (8 << 20)
 
 typedef struct {
     DelcoreWorkers *workers;
@@ -42,6 +44,14 @@ static guint8 *reserve_scratch(Worker *worker, gint32 size)
     return worker->scratch + (-(guintptr)worker->scratch & (DELCORE_ARENA_ALIGNMENT - 1));
 }
 
+static gboolean should_bypass_cache(const DelcoreWorkers *workers)
+{
+    const DelcorePass *pass = workers->pass;
+    const gboolean is_ragged = workers->frames[pass->n_inputs].planes[0].stride % 64 != 0;
+
+    return workers->plan->bytes > (is_ragged ? MOST_CACHED_RAGGED_BYTES : MOST_CACHED_BYTES);
+}
+
 static void run_tiles(Worker *worker)
 {
     DelcoreWorkers *workers = worker->workers;
@@ -51,7 +61,7 @@ static void run_tiles(Worker *worker)
     DelcoreTile tile = {.params = pass->params,
                         .scratch = reserve_scratch(worker, workers->plan->scratch_size),
                         .rows = delcore_kernel_get_rows(pass->kernel),
-                        .bypass_cache = workers->plan->bytes > MOST_CACHED_BYTES};
+                        .bypass_cache = should_bypass_cache(workers)};
     /* Threads take turns between parts of the frame, since neighbouring tiles share cache lines. */
     const guint n_parts = workers->n_parts, part_size = (tiles->len + n_parts - 1) / n_parts;
 

@@ -6,11 +6,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define SHORT_TURN_MS 3
+#define LONG_TURN_MS 30
+#define CLOSE_RATIO 1.2
 #define MIB (1024.0 * 1024)
 
 typedef struct {
     char name[64];
-    gdouble stock_ms, our_ms;
+    gdouble stock_ms, our_ms, copy_ms;
 } Result;
 
 static char *video_caps(const char *format, gint width, gint height)
@@ -18,20 +21,38 @@ static char *video_caps(const char *format, gint width, gint height)
     return g_strdup_printf("video/x-raw,format=%s,width=%d,height=%d", format, width, height);
 }
 
-/* Takes the caps. */
+static gdouble ratio_of(const Result *result)
+{
+    return result->stock_ms / result->our_ms;
+}
+
+static Result race(const char *name, const BenchCase *test, gdouble turn_ms)
+{
+    Contender *contenders[] = {test->stock ? contender_new_element(test, test->stock) : NULL,
+                               contender_new_element(test, test->ours), NULL};
+    const gsize input_size =
+        gst_buffer_get_size(gst_sample_get_buffer(bench_get_content(test->input)[0]));
+    gdouble times[G_N_ELEMENTS(contenders)];
+    Result result;
+
+    if (turn_ms >= LONG_TURN_MS)
+        contenders[2] = contender_new_copy(input_size, contender_get_output_size(contenders[1]));
+    bench_race(contenders, G_N_ELEMENTS(contenders), turn_ms, times);
+    result = (Result){.stock_ms = times[0], .our_ms = times[1], .copy_ms = times[2]};
+    g_strlcpy(result.name, name, sizeof result.name);
+    return result;
+}
+
+/* Takes the caps. A short turn cannot decide a close race, so that is run again with long ones. */
 static Result compare(const char *name, char *input, char *output, const char *stock,
                       const char *properties, gdouble turn_ms)
 {
     g_autofree char *ours = g_strconcat("delcoreconvert backend=cpu ", properties, NULL);
-    const BenchCase test = {.input = input, .output = output};
-    Contender *contenders[] = {stock ? contender_new_element(&test, stock) : NULL,
-                               contender_new_element(&test, ours)};
-    gdouble times[2];
-    Result result;
+    const BenchCase test = {name, input, output, stock, ours, .target = 1};
+    Result result = race(name, &test, turn_ms);
 
-    bench_race(contenders, 2, turn_ms, times);
-    result = (Result){.stock_ms = times[0], .our_ms = times[1]};
-    g_strlcpy(result.name, name, sizeof result.name);
+    if (turn_ms < LONG_TURN_MS && ratio_of(&result) < CLOSE_RATIO)
+        result = race(name, &test, LONG_TURN_MS);
     g_free(input);
     g_free(output);
     return result;
@@ -57,7 +78,7 @@ static void sweep_size(GArray *results, gint width, gint height)
 
             const Result result =
                 compare(name, video_caps(input, width, height), video_caps(output, width, height),
-                        "videoconvert n-threads=2", "", 3);
+                        "videoconvert n-threads=2", "", SHORT_TURN_MS);
 
             g_array_append_val(results, result);
         }
@@ -69,18 +90,14 @@ static void sweep_size(GArray *results, gint width, gint height)
             g_autofree char *stock = g_strconcat("videoscale n-threads=2 ", method, NULL);
             g_autofree char *name = g_strdup_printf("%s %s to %d%% of %dx%d", input, methods[i / 2],
                                                     percent, width, height);
-            const Result result = compare(
-                name, video_caps(input, width, height),
-                video_caps(input, width * percent / 100, height * percent / 100), stock, method, 3);
+            const Result result =
+                compare(name, video_caps(input, width, height),
+                        video_caps(input, width * percent / 100, height * percent / 100), stock,
+                        method, SHORT_TURN_MS);
 
             g_array_append_val(results, result);
         }
     }
-}
-
-static gdouble ratio_of(const Result *result)
-{
-    return result->stock_ms / result->our_ms;
 }
 
 static gint compare_ratios(gconstpointer a, gconstpointer b)
@@ -90,8 +107,11 @@ static gint compare_ratios(gconstpointer a, gconstpointer b)
 
 static void print_result(const Result *result)
 {
-    printf("%-48s stock %7.3f ms, cpu %7.3f ms, %5.2f times\n", result->name, result->stock_ms,
+    printf("%-48s stock %7.3f ms, cpu %7.3f ms, %5.2f times", result->name, result->stock_ms,
            result->our_ms, ratio_of(result));
+    if (result->copy_ms > 0)
+        printf("; copy %.3f ms", result->copy_ms);
+    printf("\n");
 }
 
 gboolean bench_run_sweep(void)
@@ -157,8 +177,8 @@ gboolean bench_run_sizes(void)
             compare(name, video_caps(from, 7680, 4320), video_caps(to, 7680, 4320), NULL, "", 60);
 
         print_result(&small);
-        printf("    a pixel takes %.2f times as long at 8K as at 1080p\n",
-               huge.our_ms / 16 / hd.our_ms);
+        printf("    a pixel takes %.2f times as long at 8K as at 1080p; to copy, %.2f\n",
+               huge.our_ms / 16 / hd.our_ms, huge.copy_ms / 16 / hd.copy_ms);
         met &= ratio_of(&small) >= 1 && huge.our_ms / 16 <= 1.5 * hd.our_ms;
     }
     met &= check_filter_sizes("delcoremedian filtersize=9", "videomedian filtersize=9", "I420");

@@ -173,19 +173,20 @@ static void test_reordering_keeps_the_invariant(void)
     }
 }
 
-/* Large frames are written past the cache. */
+/* Large frames are written past the cache, in rows of whole lines and in ragged ones. */
 static void test_large_frames_keep_the_invariant(void)
 {
     static const DelcoreFormat pairs[][2] = {
         {DELCORE_FORMAT_NV12, DELCORE_FORMAT_BGRX}, {DELCORE_FORMAT_BGRX, DELCORE_FORMAT_NV12},
         {DELCORE_FORMAT_YUY2, DELCORE_FORMAT_NV12}, {DELCORE_FORMAT_UYVY, DELCORE_FORMAT_AYUV},
         {DELCORE_FORMAT_AYUV, DELCORE_FORMAT_Y444}, {DELCORE_FORMAT_I420, DELCORE_FORMAT_YUY2},
-        {DELCORE_FORMAT_RGBA, DELCORE_FORMAT_XBGR}};
+        {DELCORE_FORMAT_RGBA, DELCORE_FORMAT_XBGR}, {DELCORE_FORMAT_Y42B, DELCORE_FORMAT_I420}};
 
-    for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
+    for (gsize i = 0; i < 2 * G_N_ELEMENTS(pairs); i++) {
+        const gint32 width = i % 2 ? 2054 : 1920, height = i % 2 ? 1200 : 800;
         g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
-        const Conversion conversion =
-            conversion_of(test_video(pairs[i][0], 1650, 1000), test_video(pairs[i][1], 1650, 1000));
+        const Conversion conversion = conversion_of(test_video(pairs[i / 2][0], width, height),
+                                                    test_video(pairs[i / 2][1], width, height));
         g_autoptr(TestFrame) input = noise(&conversion.input);
         g_autoptr(TestFrame) tuned = convert(stream, &conversion, input);
         g_autoptr(DelcoreStream) staged_stream =
