@@ -160,7 +160,33 @@ GST_START_TEST(descriptors_of_past_frames_are_let_go)
 }
 GST_END_TEST
 
-GST_START_TEST(elements_in_a_row_copy_nothing)
+static GstMemoryMapFunction map_descriptor;
+static gint n_maps;
+
+static gpointer count_map(GstMemory *memory, gsize size, GstMapFlags flags)
+{
+    if (gst_mini_object_get_qdata(GST_MINI_OBJECT(memory), g_quark_from_static_string("watched")))
+        g_atomic_int_inc(&n_maps);
+    return map_descriptor(memory, size, flags);
+}
+
+/* From here on, n_maps counts the mappings of the buffer's memory. */
+static GstPadProbeReturn watch_maps(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
+                                    G_GNUC_UNUSED gpointer data)
+{
+    GstMemory *memory = gst_buffer_peek_memory(info->data, 0);
+
+    g_assert_true(gst_is_fd_memory(memory));
+    gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), g_quark_from_static_string("watched"),
+                              memory, NULL);
+    if (memory->allocator->mem_map != count_map) {
+        map_descriptor = memory->allocator->mem_map;
+        memory->allocator->mem_map = count_map;
+    }
+    return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST(elements_in_a_row_neither_copy_nor_map)
 {
 #define VIDEO_SOURCE "videotestsrc num-buffers=5 ! "
 #define SIZE ",width=162,height=122,framerate=25/1 ! "
@@ -175,8 +201,18 @@ GST_START_TEST(elements_in_a_row_copy_nothing)
                                                         " name=last ! SINK"
                                          : "audiotestsrc num-buffers=5 ! " BIQUAD
                                            " name=first ! SUBJECT ! " BIQUAD " name=last ! SINK";
-    g_autoptr(Run) run = run_play(which, &(Scene){graph, .script.n_frames = 5, .holds = TRUE});
+    g_autoptr(Run) run = run_new(which, &(Scene){graph, .script.n_frames = 5, .holds = TRUE});
 
+    gst_pad_add_probe(run->subject->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, watch_maps, NULL,
+                      NULL);
+    /* Else a source fills it, or a mixer's second input does. */
+    if (!(traits & (BAYER | MIXES)))
+        gst_pad_add_probe(run->subject->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, watch_maps, NULL,
+                          NULL);
+    run_set_state(run, GST_STATE_PLAYING);
+    fail_unless(run_wait(run, TO_THE_END), "%s", run->error);
+    ck_assert_uint_eq(run->sinks[0].records->len, 5);
+    ck_assert_int_eq(g_atomic_int_get(&n_maps), 0);
     if (traits & VIDEO)
         ck_assert_uint_eq(test_get_stat_of(run->pipeline, "first", "copies"), 0);
     for (guint i = 0; i < 2; i++) {
@@ -284,7 +320,7 @@ static Suite *memory_suite(void)
                      ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, a_new_size_needs_memory_for_only_one_pool, PICTURES, 0, ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, descriptors_of_past_frames_are_let_go, ANY_MEDIUM, 0, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, elements_in_a_row_copy_nothing, ANY_MEDIUM, 0, ON_EMULATOR);
+    ADD_FOR_SUBJECTS(all, elements_in_a_row_neither_copy_nor_map, ANY_MEDIUM, 0, ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, what_cannot_be_imported_is_copied_and_logged_once, ANY_MEDIUM, 0,
                      ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, input_under_dmabuf_caps_gives_the_same_pixels, VIDEO, 0, ON_BOTH);

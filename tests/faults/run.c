@@ -322,6 +322,9 @@ void run_add_branch(Run *run, const char *tee, const char *graph)
 void run_set_state(Run *run, GstState state)
 {
     interrupt(run, TRUE);
+    /* Any pipeline hangs if it is paused between a preroll and its own step on to PLAYING. */
+    if (state == GST_STATE_PAUSED)
+        gst_element_get_state(run->pipeline, NULL, NULL, PATIENCE_US * GST_USECOND);
     gst_element_set_state(run->pipeline, state);
     interrupt(run, FALSE);
     if (state != GST_STATE_NULL)

@@ -104,6 +104,10 @@ static char *folder;
 static void make_folder(void)
 {
     folder = g_dir_make_tmp("delcore-share-XXXXXX", NULL);
+}
+
+static void share_folder(void)
+{
     set_emulator_options("share=%s", folder);
 }
 
@@ -221,7 +225,8 @@ static Suite *sharing_suite(void)
     tcase_add_test(chains, a_chain_is_not_starved_by_endless_ones);
     tcase_add_loop_test(chains, a_stuck_job_times_out_among_other_chains, 0, n_groups);
     tcase_add_loop_test(chains, a_failed_transfer_costs_other_chains_nothing, 0, n_groups);
-    tcase_add_checked_fixture(processes, make_folder, remove_folder);
+    tcase_add_unchecked_fixture(processes, make_folder, remove_folder);
+    tcase_add_checked_fixture(processes, share_folder, NULL);
     tcase_add_test(processes, two_processes_take_a_core_each);
     tcase_add_test(processes, a_process_without_a_core_uses_the_cpu_until_the_other_is_killed);
     return suite;

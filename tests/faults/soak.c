@@ -150,10 +150,10 @@ static void build(Chain *chain, Case which)
     }
     script.n_frames = 0;
     script.dress = roll(4) ? NULL : dress_in_descriptor;
-    /* Changes of state come too fast here to wait for a preroll between them. */
-    chain->run = run_new(which, &(Scene){"SOURCE ! SUBJECT ! SINK async=false",
-                                         .properties = "timeout=2000000000", .script = script,
-                                         .holds = roll(2), .max_ahead = 6});
+    chain->run = run_new(which, &(Scene){.properties = "timeout=2000000000",
+                                         .script = script,
+                                         .holds = roll(2),
+                                         .max_ahead = 6});
     chain->setting = 0;
     totals.chains++;
     start(chain);
