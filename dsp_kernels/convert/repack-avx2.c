@@ -206,8 +206,10 @@ static Row find_row(const Direct *direct, const Packing *const *sources,
     const int32_t near = clamp32((position >> 8) + (quarters == 3), down->low, down->high);
     const int32_t far =
         clamp32((position >> 8) + (quarters == 1 || quarters == 2), down->low, down->high);
-    Row row = {{packing_address(sources[0], direct->input, direct->source_x, direct->source_y + y)},
-               .is_halfway = quarters == 2};
+    const uint8_t *in =
+        packing_address(sources[0], direct->input, direct->source_x, direct->source_y + y);
+    uint8_t *out = packing_address(targets[0], direct->output, direct->rect.x, direct->rect.y + y);
+    Row row = {{in, in, in}, {in, in}, quarters == 2, {out, out, out}};
 
     for (int32_t c = 1; c < 3 && sources[c] && sources[c]->step == 1; c++) {
         const int32_t x = direct->source_x >> sources[c]->x_shift;
@@ -215,7 +217,7 @@ static Row find_row(const Direct *direct, const Packing *const *sources,
         row.in[c] = packing_address(sources[c], direct->input, x, near);
         row.far[c - 1] = packing_address(sources[c], direct->input, x, far);
     }
-    for (int32_t c = 0; c < 3 && targets[c]; c++)
+    for (int32_t c = 1; c < 3 && targets[c]; c++)
         row.out[c] = packing_address(targets[c], direct->output,
                                      direct->rect.x >> targets[c]->x_shift, direct->rect.y + y);
     return row;
@@ -327,7 +329,7 @@ static __m256i scatter_four_bytes(const Packing *target)
     uint8_t order[16];
 
     for (int32_t i = 0; i < 16; i++) {
-        const int32_t component = target->components[i % 4];
+        const int32_t component = (uint8_t)target->components[i % 4];
         const int32_t byte = target->kind != PACKING_422 ? component
                              : component == 0            ? i & 2
                                                          : 2 * component - 1;
