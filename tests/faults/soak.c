@@ -131,7 +131,8 @@ static void await_frame(Chain *chain)
 
 static void build(Chain *chain, Case which)
 {
-    static const char *const formats[N_SHAPES] = {"NV12", "I420", "RGBx", "Y444", "BGRA"};
+    /* Not RGBx: a frame that a neutral setting overtakes has its padding filled, not passed on. */
+    static const char *const formats[N_SHAPES] = {"NV12", "I420", "RGB", "Y444", "BGRA"};
     Script script = {PERIOD, SHAPES(chain->shapes), .frames_per_shape = FRAMES_PER_SHAPE};
 
     /* Large enough for the crops among the settings. */
