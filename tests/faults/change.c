@@ -329,80 +329,6 @@ GST_START_TEST(it_may_stop_at_any_moment_and_start_again)
 }
 GST_END_TEST
 
-typedef struct {
-    Run *run;
-    void (*interrupt)(GstElement *subject);
-    guint n_frames;
-    GAsyncQueue *done;
-} Ambush;
-
-/* Strikes at the first question downstream after the first shape's frames. */
-static GstPadProbeReturn lie_in_wait(GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-    Ambush *ambush = data;
-
-    if (info->type & GST_PAD_PROBE_TYPE_BUFFER && ++ambush->n_frames == FRAMES_PER_SHAPE)
-        gst_pad_mark_reconfigure(GST_PAD_PEER(pad));
-    if (ambush->n_frames < FRAMES_PER_SHAPE || info->type & GST_PAD_PROBE_TYPE_BUFFER)
-        return GST_PAD_PROBE_OK;
-    ambush->interrupt(ambush->run->subject);
-    g_async_queue_push(ambush->done, ambush);
-    return GST_PAD_PROBE_REMOVE;
-}
-
-static Run *interrupt_negotiation(Case which, const Script *script,
-                                  void (*interrupt)(GstElement *subject))
-{
-    g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    Ambush ambush = {run_new(which, &(Scene){.script = *script}), interrupt, 0, done};
-
-    gst_pad_add_probe(GST_PAD_PEER(ambush.run->subject->srcpads->data),
-                      GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM |
-                          GST_PAD_PROBE_TYPE_PUSH,
-                      lie_in_wait, &ambush, NULL);
-    run_set_state(ambush.run, GST_STATE_PLAYING);
-    g_assert_nonnull(g_async_queue_timeout_pop(done, G_TIME_SPAN_MINUTE));
-    return ambush.run;
-}
-
-static void begin_flush(GstElement *subject)
-{
-    gst_pad_push_event(GST_PAD_PEER(subject->sinkpads->data), gst_event_new_flush_start());
-}
-
-GST_START_TEST(a_seek_may_undo_a_change_of_caps_halfway)
-{
-    const Shape shapes[] = {turns[0], turns[2]};
-    const Script script = {2 * FRAMES_PER_SHAPE, SHAPES(shapes),
-                           .frames_per_shape = FRAMES_PER_SHAPE};
-    g_autoptr(Run) expected = run_play_reference(case_of(__i__), &script, NULL);
-    g_autoptr(Run) run = interrupt_negotiation(case_of(__i__), &script, begin_flush);
-    GstPad *source = GST_PAD_PEER(run->subject->sinkpads->data);
-
-    GST_PAD_STREAM_LOCK(source);
-    gst_pad_push_event(source, gst_event_new_flush_stop(TRUE));
-    GST_PAD_STREAM_UNLOCK(source);
-    run_seek(run, 0);
-    fail_unless(run_wait(run, TO_THE_END), "%s", run->error);
-    run_assert_same(expected, run, "after the seek");
-    fail_if(run->warnings->len, "%s", (char *)run->warnings->pdata[0]);
-}
-GST_END_TEST
-
-static void begin_stop(GstElement *subject)
-{
-    gst_pad_set_active(subject->srcpads->data, FALSE);
-}
-
-GST_START_TEST(a_stop_during_negotiation_is_no_fault)
-{
-    g_autoptr(Run) run = interrupt_negotiation(case_of(__i__), &(Script){0}, begin_stop);
-
-    run_set_state(run, GST_STATE_NULL);
-    fail_if(run->warnings->len, "%s", (char *)run->warnings->pdata[0]);
-}
-GST_END_TEST
-
 static Suite *change_suite(void)
 {
     Cases *all = cases_new("change");
@@ -414,8 +340,6 @@ static Suite *change_suite(void)
     ADD_FOR_SUBJECTS(all, a_seek_returns_while_downstreams_pool_is_empty, PICTURES, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_seek_returns_while_a_job_hangs, ANY_MEDIUM, USER_CODE, ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, it_may_stop_at_any_moment_and_start_again, ANY_MEDIUM, 0, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, a_seek_may_undo_a_change_of_caps_halfway, ANY_MEDIUM, MIXES, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, a_stop_during_negotiation_is_no_fault, ANY_MEDIUM, MIXES, ON_BOTH);
     tcase_add_loop_test(test_suite_add_case(all->suite, "geometry"),
                         crop_direction_and_size_may_change_from_another_thread, 0, TEST_N_BACKENDS);
     return cases_finish(all);

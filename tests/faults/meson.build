@@ -15,7 +15,7 @@ faults_defaults = test_defaults + {
   'env': faults_env,
   'timeout': 900,
 }
-foreach name : ['change', 'layout', 'memory', 'recovery', 'sharing', 'table']
+foreach name : ['change', 'layout', 'memory', 'negotiation', 'recovery', 'sharing', 'table']
   test('faults-' + name, executable('test-faults-' + name, name + '.c', dependencies: faults_dep),
     kwargs: faults_defaults)
 endforeach
