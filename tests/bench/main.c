@@ -76,6 +76,8 @@ static gboolean print_case(const BenchCase *test, const gdouble *times)
     met &= print_ratio(times[ONE_THREAD], times[RIVAL], test->rival_target);
     if (times[RIVAL] > 0)
         printf(" %s %.3f", test->rival->name, times[RIVAL]);
+    else if (test->rival)
+        printf(" skipped: built without %s", test->rival->name);
     printf("\n");
     return met;
 }

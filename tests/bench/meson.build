@@ -4,7 +4,8 @@ benchmark('round-trip', executable('round-trip', 'round-trip.c', dependencies: [
 bench_sources = files('audio.c', 'cases.c', 'compose.c', 'content.c', 'element.c', 'function.c',
   'main.c', 'kernel.c', 'race.c', 'sweep.c', 'yuv-rivals.c')
 bench_deps = [delcore_dep, gst_check_dep, gst_deps, math_dep]
-libyuv_dep = cc.find_library('yuv', has_headers: 'libyuv.h', required: false)
+# No check of its header: Meson would remember a failure after the package is installed.
+libyuv_dep = cc.find_library('yuv', required: false)
 if libyuv_dep.found()
   bench_deps += declare_dependency(dependencies: libyuv_dep, compile_args: '-DHAVE_LIBYUV')
 endif
