@@ -115,8 +115,9 @@ static void raise_alarm(GstDelcoreLinkMon *self, const DelcoreLink *link, const 
     g_autofree char *causes = g_strjoinv("; ", link->causes);
     g_autofree char *text = g_strdup_printf(
         "Link %s is %s: %s", link->name, delcore_link_verdict_name(link->verdict), link->summary);
-    g_autofree char *advice = g_strdup_printf("Likely causes: %s. Next: %s.", causes,
-                                              link->next_step ? link->next_step : "wait");
+    g_autofree char *advice =
+        g_strdup_printf("Likely causes: %s. Next: %s.", *causes ? causes : "none known",
+                        link->next_step ? link->next_step : "wait");
 
     if (level <= settings->fail_on && !self->has_failed) {
         self->has_failed = TRUE;
