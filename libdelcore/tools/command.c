@@ -42,6 +42,23 @@ int command_fail(int status, const char *format, ...)
     return status;
 }
 
+void command_add_json_text(JsonBuilder *builder, const char *name, const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+
+    json_builder_set_member_name(builder, name);
+    if (valid)
+        json_builder_add_string_value(builder, valid);
+    else
+        json_builder_add_null_value(builder);
+}
+
+void command_add_json_count(JsonBuilder *builder, const char *name, gint64 count)
+{
+    json_builder_set_member_name(builder, name);
+    json_builder_add_int_value(builder, count);
+}
+
 void command_print_json(JsonBuilder *builder)
 {
     g_autoptr(JsonNode) root = json_builder_get_root(builder);

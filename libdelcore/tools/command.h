@@ -17,4 +17,7 @@ int command_dispatch(const Command *commands, int usage_status, int argc, char *
 /* Prints "delcore COMMAND: message" on standard error and returns @status. */
 int command_fail(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Members of a JSON object. @text may be NULL, or not UTF-8. */
+void command_add_json_text(JsonBuilder *builder, const char *name, const char *text);
+void command_add_json_count(JsonBuilder *builder, const char *name, gint64 count);
 void command_print_json(JsonBuilder *builder);

@@ -55,20 +55,3 @@ void device_options_clear(DeviceOptions *options)
 {
     g_free(options->path);
 }
-
-void device_json_add_text(JsonBuilder *builder, const char *name, const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-
-    json_builder_set_member_name(builder, name);
-    if (valid)
-        json_builder_add_string_value(builder, valid);
-    else
-        json_builder_add_null_value(builder);
-}
-
-void device_json_add_count(JsonBuilder *builder, const char *name, gint64 count)
-{
-    json_builder_set_member_name(builder, name);
-    json_builder_add_int_value(builder, count);
-}

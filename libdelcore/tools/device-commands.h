@@ -30,7 +30,3 @@ gboolean device_options_parse(DeviceOptions *options, const char *summary,
                               const GOptionEntry *extra, int argc, char **argv);
 void device_options_clear(DeviceOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeviceOptions, device_options_clear)
-
-/* Members of a JSON object. @text may be NULL, or not UTF-8. */
-void device_json_add_text(JsonBuilder *builder, const char *name, const char *text);
-void device_json_add_count(JsonBuilder *builder, const char *name, gint64 count);

@@ -107,17 +107,17 @@ static void print_json(const Findings *findings)
     const DelcoreDevice *device = findings->device;
 
     json_builder_begin_object(builder);
-    device_json_add_count(builder, "version", 1);
-    device_json_add_text(builder, "backend", delcore_backend_get_name(findings->backend));
+    command_add_json_count(builder, "version", 1);
+    command_add_json_text(builder, "backend", delcore_backend_get_name(findings->backend));
     json_builder_add_boolean_value(json_builder_set_member_name(builder, "board"), findings->board);
     if (device) {
         json_builder_add_boolean_value(json_builder_set_member_name(builder, "emulated"),
                                        delcore_device_is_emulated(device));
-        device_json_add_text(builder, "driver", delcore_device_get_driver_name(device));
-        device_json_add_count(builder, "hardware_id", delcore_device_get_hardware_id(device));
-        device_json_add_count(builder, "cores", delcore_device_get_n_cores(device));
-        device_json_add_count(builder, "xyram_bytes", delcore_device_get_xyram_size(device));
-        device_json_add_count(builder, "pram_bytes", delcore_device_get_pram_size(device));
+        command_add_json_text(builder, "driver", delcore_device_get_driver_name(device));
+        command_add_json_count(builder, "hardware_id", delcore_device_get_hardware_id(device));
+        command_add_json_count(builder, "cores", delcore_device_get_n_cores(device));
+        command_add_json_count(builder, "xyram_bytes", delcore_device_get_xyram_size(device));
+        command_add_json_count(builder, "pram_bytes", delcore_device_get_pram_size(device));
         add_list(builder, "firmware", findings->kernels);
     }
     add_list(builder, "problems", findings->problems);

@@ -76,15 +76,6 @@ void link_print_text(const Report *report, gboolean verbose)
         printf("Note: %s\n", *note);
 }
 
-void link_json_add_text(JsonBuilder *builder, const char *name, const char *text)
-{
-    json_builder_set_member_name(builder, name);
-    if (text)
-        json_builder_add_string_value(builder, text);
-    else
-        json_builder_add_null_value(builder);
-}
-
 /* 0 stands for unknown. */
 static void add_measure(JsonBuilder *builder, const char *name, guint64 value)
 {
@@ -125,23 +116,23 @@ static void add_counters(JsonBuilder *builder, const GPtrArray *counters)
 void link_build_json(JsonBuilder *builder, const DelcoreLink *link)
 {
     json_builder_begin_object(builder);
-    link_json_add_text(builder, "name", link->name);
-    link_json_add_text(builder, "kind", link_kind_name(link->kind));
-    link_json_add_text(builder, "verdict", verdict_name(link->verdict));
-    link_json_add_text(builder, "reason", link->reason);
-    link_json_add_text(builder, "summary", link->summary);
-    link_json_add_text(builder, "description", link->description);
-    link_json_add_text(builder, "partner", link->partner);
-    link_json_add_text(builder, "state", link->state);
+    command_add_json_text(builder, "name", link->name);
+    command_add_json_text(builder, "kind", link_kind_name(link->kind));
+    command_add_json_text(builder, "verdict", verdict_name(link->verdict));
+    command_add_json_text(builder, "reason", link->reason);
+    command_add_json_text(builder, "summary", link->summary);
+    command_add_json_text(builder, "description", link->description);
+    command_add_json_text(builder, "partner", link->partner);
+    command_add_json_text(builder, "state", link->state);
     add_measure(builder, "width", link->width);
     add_measure(builder, "expected_width", link->expected_width);
-    link_json_add_text(builder, "speed", link->speed);
-    link_json_add_text(builder, "expected_speed", link->expected_speed);
+    command_add_json_text(builder, "speed", link->speed);
+    command_add_json_text(builder, "expected_speed", link->expected_speed);
     add_measure(builder, "capacity_bytes_per_second", link->capacity);
     add_lines(builder, "evidence", link->evidence);
     add_lines(builder, "causes", link->causes);
-    link_json_add_text(builder, "next_step", link->next_step);
-    link_json_add_text(builder, "reproduce", link->reproduce);
+    command_add_json_text(builder, "next_step", link->next_step);
+    command_add_json_text(builder, "reproduce", link->reproduce);
     add_lines(builder, "notes", link->notes);
     add_counters(builder, link->counters);
     json_builder_end_object(builder);
@@ -153,7 +144,7 @@ void link_print_json(const Report *report)
 
     json_builder_begin_object(builder);
     add_measure(builder, "version", REPORT_VERSION);
-    link_json_add_text(builder, "verdict", verdict_name(verdict_of_links(report->findings)));
+    command_add_json_text(builder, "verdict", verdict_name(verdict_of_links(report->findings)));
     json_builder_begin_array(json_builder_set_member_name(builder, "links"));
     for (guint i = 0; i < report->findings->len; i++)
         link_build_json(builder, report->findings->pdata[i]);

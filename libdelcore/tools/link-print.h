@@ -10,7 +10,5 @@ const char *link_kind_name(DelcoreLinkKind kind);
 void link_print_text(const Report *report, gboolean verbose);
 void link_print_advice(const DelcoreLink *link);
 
-/* A member of a JSON object; null for a NULL @text. */
-void link_json_add_text(JsonBuilder *builder, const char *name, const char *text);
 void link_print_json(const Report *report);
 void link_build_json(JsonBuilder *builder, const DelcoreLink *link);

@@ -33,8 +33,7 @@ static void print_text(const DelcoreTraining *training)
 
 static void add_number(JsonBuilder *json, const char *name, gint64 number)
 {
-    json_builder_set_member_name(json, name);
-    json_builder_add_int_value(json, number);
+    command_add_json_count(json, name, number);
 }
 
 static void add_steps(JsonBuilder *json, const char *name, const DelcoreTraining *training,
@@ -48,13 +47,13 @@ static void add_steps(JsonBuilder *json, const char *name, const DelcoreTraining
         if (step->kind != kind)
             continue;
         json_builder_begin_object(json);
-        link_json_add_text(json, "port", link_train_port_name(step->port));
+        command_add_json_text(json, "port", link_train_port_name(step->port));
         if (kind != DELCORE_TRAINING_STEP_EVENT) {
-            link_json_add_text(json, "from", step->from);
-            link_json_add_text(json, "to", step->to);
+            command_add_json_text(json, "from", step->from);
+            command_add_json_text(json, "to", step->to);
         }
         add_number(json, "time_ns", step->time_ns);
-        link_json_add_text(json, "reason", step->reason);
+        command_add_json_text(json, "reason", step->reason);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
@@ -67,23 +66,24 @@ static void print_json(const DelcoreTraining *training)
 
     json_builder_begin_object(json);
     add_number(json, "version", TRAINING_VERSION);
-    link_json_add_text(json, "state", delcore_training_get_state(training, DELCORE_TRAINING_LOCAL));
-    link_json_add_text(json, "partner_state",
-                       delcore_training_get_state(training, DELCORE_TRAINING_PARTNER));
+    command_add_json_text(json, "state",
+                          delcore_training_get_state(training, DELCORE_TRAINING_LOCAL));
+    command_add_json_text(json, "partner_state",
+                          delcore_training_get_state(training, DELCORE_TRAINING_PARTNER));
     add_number(json, "width", delcore_training_get_width(training));
-    link_json_add_text(json, "speed", delcore_training_get_speed(training));
+    command_add_json_text(json, "speed", delcore_training_get_speed(training));
     if (logical)
-        link_json_add_text(json, "logical_state", logical);
+        command_add_json_text(json, "logical_state", logical);
     for (guint i = 0; i < training->details->len; i++) {
         const TrainDetail *detail = &g_array_index(training->details, TrainDetail, i);
 
         if (detail->text)
-            link_json_add_text(json, detail->name, detail->text);
+            command_add_json_text(json, detail->name, detail->text);
         else
             add_number(json, detail->name, detail->number);
     }
     add_number(json, "time_ns", training->now);
-    link_json_add_text(json, "summary", delcore_training_get_summary(training));
+    command_add_json_text(json, "summary", delcore_training_get_summary(training));
     add_steps(json, "transitions", training, DELCORE_TRAINING_STEP_PHYSICAL);
     if (logical)
         add_steps(json, "logical_transitions", training, DELCORE_TRAINING_STEP_LOGICAL);

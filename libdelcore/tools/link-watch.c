@@ -42,13 +42,13 @@ static void print_event_json(const DelcoreLinkEvent *event, const char *time)
 
     json_builder_begin_object(builder);
     json_builder_add_int_value(json_builder_set_member_name(builder, "version"), EVENT_VERSION);
-    link_json_add_text(builder, "time", time);
-    link_json_add_text(builder, "event", delcore_link_event_type_name(event->type));
-    link_json_add_text(builder, "verdict", verdict_name(event->link->verdict));
-    link_json_add_text(builder, "previous", verdict_name(event->previous));
-    link_json_add_text(builder, "message", event->message);
+    command_add_json_text(builder, "time", time);
+    command_add_json_text(builder, "event", delcore_link_event_type_name(event->type));
+    command_add_json_text(builder, "verdict", verdict_name(event->link->verdict));
+    command_add_json_text(builder, "previous", verdict_name(event->previous));
+    command_add_json_text(builder, "message", event->message);
     if (event->counter) {
-        link_json_add_text(builder, "counter", event->counter->name);
+        command_add_json_text(builder, "counter", event->counter->name);
         json_builder_add_double_value(json_builder_set_member_name(builder, "rate"),
                                       event->counter->rate);
     }

@@ -135,10 +135,10 @@ static void print_text(const Report *report)
 static void add_picture(JsonBuilder *builder, const char *name, const DelcoreVideoInfo *info)
 {
     json_builder_begin_object(json_builder_set_member_name(builder, name));
-    device_json_add_text(builder, "format", delcore_format_get_name(info->format));
-    device_json_add_count(builder, "width", info->width);
-    device_json_add_count(builder, "height", info->height);
-    device_json_add_count(builder, "bytes", (gint64)count_bytes(info));
+    command_add_json_text(builder, "format", delcore_format_get_name(info->format));
+    command_add_json_count(builder, "width", info->width);
+    command_add_json_count(builder, "height", info->height);
+    command_add_json_count(builder, "bytes", (gint64)count_bytes(info));
     json_builder_end_object(builder);
 }
 
@@ -147,19 +147,19 @@ static void add_pass(JsonBuilder *builder, const PassReport *pass)
     const DelcorePlan *plan = &pass->plan;
 
     json_builder_begin_object(builder);
-    device_json_add_text(builder, "kernel", pass->kernel);
+    command_add_json_text(builder, "kernel", pass->kernel);
     json_builder_add_boolean_value(json_builder_set_member_name(builder, "fits"), plan->fits);
     if (plan->fits) {
-        device_json_add_count(builder, "tiles", pass->n_tiles);
-        device_json_add_count(builder, "tile_width", plan->tile_width);
-        device_json_add_count(builder, "tile_height", plan->tile_height);
-        device_json_add_count(builder, "xyram_bytes", plan->arena_used);
-        device_json_add_count(builder, "parameter_bytes", plan->scratch_offset);
-        device_json_add_count(builder, "scratch_bytes", plan->scratch_size);
-        device_json_add_count(builder, "input_slot_bytes", plan->input_slot_size);
-        device_json_add_count(builder, "output_slot_bytes", plan->output_slot_size);
-        device_json_add_count(builder, "descriptors", plan->n_descriptors);
-        device_json_add_count(builder, "dma_bytes", (gint64)plan->bytes);
+        command_add_json_count(builder, "tiles", pass->n_tiles);
+        command_add_json_count(builder, "tile_width", plan->tile_width);
+        command_add_json_count(builder, "tile_height", plan->tile_height);
+        command_add_json_count(builder, "xyram_bytes", plan->arena_used);
+        command_add_json_count(builder, "parameter_bytes", plan->scratch_offset);
+        command_add_json_count(builder, "scratch_bytes", plan->scratch_size);
+        command_add_json_count(builder, "input_slot_bytes", plan->input_slot_size);
+        command_add_json_count(builder, "output_slot_bytes", plan->output_slot_size);
+        command_add_json_count(builder, "descriptors", plan->n_descriptors);
+        command_add_json_count(builder, "dma_bytes", (gint64)plan->bytes);
     }
     json_builder_end_object(builder);
 }
@@ -169,14 +169,14 @@ static void print_json(const Report *report)
     g_autoptr(JsonBuilder) builder = json_builder_new();
 
     json_builder_begin_object(builder);
-    device_json_add_count(builder, "version", 1);
+    command_add_json_count(builder, "version", 1);
     add_picture(builder, "input", &report->input);
     add_picture(builder, "output", &report->output);
     json_builder_begin_array(json_builder_set_member_name(builder, "passes"));
     for (guint i = 0; i < report->passes->len; i++)
         add_pass(builder, &g_array_index(report->passes, PassReport, i));
     json_builder_end_array(builder);
-    device_json_add_count(builder, "dma_bytes", (gint64)report->bytes);
+    command_add_json_count(builder, "dma_bytes", (gint64)report->bytes);
     json_builder_add_double_value(json_builder_set_member_name(builder, "ratio"),
                                   get_ratio(report));
     json_builder_end_object(builder);

@@ -49,9 +49,9 @@ static void report_check(Report *report, const char *name, Verdict verdict, cons
     report->counts[verdict]++;
     if (report->json) {
         json_builder_begin_object(report->json);
-        device_json_add_text(report->json, "name", name);
-        device_json_add_text(report->json, "result", verdict_names[verdict]);
-        device_json_add_text(report->json, "message", error ? error->message : NULL);
+        command_add_json_text(report->json, "name", name);
+        command_add_json_text(report->json, "result", verdict_names[verdict]);
+        command_add_json_text(report->json, "message", error ? error->message : NULL);
         add_rate(report->json, "megabytes_per_second", throughput->megabytes_per_second);
         add_rate(report->json, "frames_per_second", throughput->frames_per_second);
         add_rate(report->json, "cpu_frames_per_second", throughput->cpu_frames_per_second);
@@ -101,8 +101,8 @@ static void begin_report(const Report *report, DelcoreBackend backend, gboolean 
         return;
     }
     json_builder_begin_object(report->json);
-    device_json_add_count(report->json, "version", 1);
-    device_json_add_text(report->json, "backend", delcore_backend_get_name(backend));
+    command_add_json_count(report->json, "version", 1);
+    command_add_json_text(report->json, "backend", delcore_backend_get_name(backend));
     json_builder_add_boolean_value(json_builder_set_member_name(report->json, "emulated"),
                                    emulated);
     json_builder_begin_array(json_builder_set_member_name(report->json, "checks"));
@@ -117,7 +117,7 @@ static void end_report(const Report *report)
     }
     json_builder_end_array(report->json);
     for (gsize i = 0; i < G_N_ELEMENTS(verdict_names); i++)
-        device_json_add_count(report->json, verdict_names[i], report->counts[i]);
+        command_add_json_count(report->json, verdict_names[i], report->counts[i]);
     json_builder_end_object(report->json);
     command_print_json(report->json);
 }
