@@ -208,7 +208,8 @@ static Row find_row(const Direct *direct, const Packing *const *sources,
         clamp32((position >> 8) + (quarters == 1 || quarters == 2), down->low, down->high);
     const uint8_t *in =
         packing_address(sources[0], direct->input, direct->source_x, direct->source_y + y);
-    uint8_t *out = packing_address(targets[0], direct->output, direct->rect.x, direct->rect.y + y);
+    uint8_t *out = packing_address(targets[0], direct->output,
+                                   direct->rect.x >> targets[0]->x_shift, direct->rect.y + y);
     Row row = {{in, in, in}, {in, in}, quarters == 2, {out, out, out}};
 
     for (int32_t c = 1; c < 3 && sources[c] && sources[c]->step == 1; c++) {
