@@ -3,8 +3,6 @@
 
 #define ONE (1 << WARP_WEIGHT_BITS)
 
-#define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
-
 ALWAYS_INLINE __m256i between(__m256i a, __m256i b, __m256i distance, __m256i shift)
 {
     return _mm256_add_epi32(

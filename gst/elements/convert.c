@@ -1,4 +1,5 @@
 #include "gst/base/fixate.h"
+#include "gst/base/region.h"
 #include "gst/base/transform.h"
 #include "gst/elements/balance.h"
 #include "gst/elements/elements.h"
@@ -296,7 +297,7 @@ static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMet
 static gboolean move_region(G_GNUC_UNUSED GstBuffer *buffer, GstMeta **meta, gpointer data)
 {
     const GstDelcoreConvert *self = data;
-    GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)*meta;
+    const GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)*meta;
     DelcoreVideoInfo shown = self->parent.input.video;
 
     if ((*meta)->info->api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
@@ -306,20 +307,14 @@ static gboolean move_region(G_GNUC_UNUSED GstBuffer *buffer, GstMeta **meta, gpo
         shown.height = self->crop_meta.height;
     }
 
-    /* Regions, like crop metas, count from the corner of the whole frame. */
     const DelcoreConvertSettings settings = get_settings(self, shown.width, shown.height);
-    const DelcoreRect moved = delcore_convert_map_region(
-        &shown, &self->parent.output.video, &settings,
-        (DelcoreRect){(gint32)(region->x - self->crop_meta.x),
-                      (gint32)(region->y - self->crop_meta.y), (gint32)MIN(region->w, G_MAXINT32),
-                      (gint32)MIN(region->h, G_MAXINT32)});
+    DelcoreRect place = gst_delcore_region_get_place(region);
 
-    region->x = moved.x;
-    region->y = moved.y;
-    region->w = moved.width;
-    region->h = moved.height;
-    if (moved.width <= 0 || moved.height <= 0)
-        *meta = NULL;
+    /* Regions, like crop metas, count from the corner of the whole frame. */
+    place.x = (gint32)(region->x - self->crop_meta.x);
+    place.y = (gint32)(region->y - self->crop_meta.y);
+    gst_delcore_region_move(
+        meta, delcore_convert_map_region(&shown, &self->parent.output.video, &settings, place));
     return TRUE;
 }
 

@@ -4,9 +4,7 @@
 
 #include <delcore/user-kernel.h>
 
-#define CAPS                                                                                       \
-    GST_DELCORE_VIDEO_CAPS("{ I420, YV12, NV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, YVYU, "        \
-                           "AYUV, " GST_DELCORE_RGB32_FORMATS ", RGB, BGR, GRAY8, M420 }")
+#define CAPS GST_DELCORE_VIDEO_CAPS(GST_DELCORE_BYTE_FORMATS)
 
 typedef GstDelcoreTransformClass GstDelcoreKernelClass;
 typedef struct {

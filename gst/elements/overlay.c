@@ -1,3 +1,4 @@
+#include "gst/base/region.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
 
@@ -62,13 +63,6 @@ static gboolean parse_place(const GValue *value, DelcoreRect *place)
     return TRUE;
 }
 
-/* A region's numbers are unsigned, but detectors store negative corners in them too. */
-static DelcoreRect get_region_place(const GstVideoRegionOfInterestMeta *region)
-{
-    return (DelcoreRect){(gint32)region->x, (gint32)region->y, (gint32)MIN(region->w, G_MAXINT32),
-                         (gint32)MIN(region->h, G_MAXINT32)};
-}
-
 /* Holds the object lock. */
 static gboolean list_masks(const GstDelcoreOverlay *self, GstBuffer *buffer, GArray *masks,
                            GError **error)
@@ -92,7 +86,7 @@ static gboolean list_masks(const GstDelcoreOverlay *self, GstBuffer *buffer, GAr
                              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));) {
         const GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)meta;
 
-        mask.place = get_region_place(region);
+        mask.place = gst_delcore_region_get_place(region);
         if (type != 0 && region->roi_type == type)
             g_array_append_val(masks, mask);
     }

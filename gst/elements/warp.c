@@ -1,4 +1,5 @@
 #include "gst/base/numbers.h"
+#include "gst/base/region.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
 
@@ -88,21 +89,13 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 
 static gboolean move_region(G_GNUC_UNUSED GstBuffer *buffer, GstMeta **meta, gpointer op)
 {
-    GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)*meta;
+    const GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)*meta;
 
     if ((*meta)->info->api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
         return TRUE;
 
-    const DelcoreRect moved = delcore_warp_map_region(
-        op, (DelcoreRect){(gint32)region->x, (gint32)region->y, (gint32)MIN(region->w, G_MAXINT32),
-                          (gint32)MIN(region->h, G_MAXINT32)});
-
-    region->x = moved.x;
-    region->y = moved.y;
-    region->w = moved.width;
-    region->h = moved.height;
-    if (moved.width == 0)
-        *meta = NULL;
+    gst_delcore_region_move(meta,
+                            delcore_warp_map_region(op, gst_delcore_region_get_place(region)));
     return TRUE;
 }
 

@@ -62,17 +62,6 @@ gboolean delcore_canvas_run(DelcoreCanvas *canvas, DelcoreStream *stream,
     return TRUE;
 }
 
-DelcoreRect delcore_canvas_clip(const DelcoreCanvas *canvas, DelcoreRect place)
-{
-    const gint32 width = canvas->info.width, height = canvas->info.height;
-    const DelcoreRect clipped =
-        rect_from_edges(CLAMP(place.x, 0, width), CLAMP(place.y, 0, height),
-                        (gint32)CLAMP((gint64)place.x + place.width, 0, width),
-                        (gint32)CLAMP((gint64)place.y + place.height, 0, height));
-
-    return rect_is_empty(clipped) ? (DelcoreRect){0} : clipped;
-}
-
 static DelcoreRect widen(const DelcoreCanvas *canvas, DelcoreRect rect, gint32 x_unit,
                          gint32 y_unit)
 {
@@ -332,7 +321,7 @@ static void add_layer(DelcoreCanvas *canvas, BlendMode mode, const DelcoreLayer 
                       const DelcoreSurface *surface, DelcoreRect area)
 {
     BlendParams *params =
-        new_params(mode, &canvas->info, delcore_canvas_clip(canvas, layer->place));
+        new_params(mode, &canvas->info, delcore_video_info_clip(&canvas->info, layer->place));
 
     params->opacity = delcore_layer_get_opacity(layer);
     params->is_translucent = canvas->is_translucent;

@@ -34,8 +34,6 @@ void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreStream *stream);
 gboolean delcore_canvas_run(DelcoreCanvas *canvas, DelcoreStream *stream,
                             const DelcoreFrame *inputs, const DelcoreFrame *output, GError **error);
 
-/* The part of @place that is on the canvas, whatever its numbers. */
-DelcoreRect delcore_canvas_clip(const DelcoreCanvas *canvas, DelcoreRect place);
 /* The cells that a clipped rectangle touches, and those that it fills. */
 DelcoreRect delcore_canvas_round_out(const DelcoreCanvas *canvas, DelcoreRect rect);
 DelcoreRect delcore_canvas_round_in(const DelcoreCanvas *canvas, DelcoreRect rect);

@@ -9,13 +9,6 @@ static DelcoreFamily family_of(const DelcoreVideoInfo *info)
     return delcore_format_get_info(info->format)->family;
 }
 
-static gboolean is_limited(const DelcoreVideoInfo *info)
-{
-    if (info->range == DELCORE_RANGE_DEFAULT)
-        return family_of(info) == DELCORE_FAMILY_YUV;
-    return info->range == DELCORE_RANGE_LIMITED;
-}
-
 /* @second after @first. */
 static DelcoreAffine compose(DelcoreAffine second, DelcoreAffine first)
 {
@@ -60,8 +53,9 @@ static DelcoreAffine from_full_rgb(const DelcoreVideoInfo *info, DelcoreMatrix m
         [DELCORE_MATRIX_SMPTE240M] = {0.212, 0.087},
     };
     const gdouble red = weights[matrix].red, blue = weights[matrix].blue, green = 1 - red - blue;
-    const gdouble black = is_limited(info) ? 16 : 0, y = is_limited(info) ? 219.0 / 255 : 1;
-    const gdouble chroma = is_limited(info) ? 224.0 / 255 : 1;
+    const gdouble black = delcore_video_info_is_limited(info) ? 16 : 0,
+                  y = delcore_video_info_is_limited(info) ? 219.0 / 255 : 1;
+    const gdouble chroma = delcore_video_info_is_limited(info) ? 224.0 / 255 : 1;
     const gdouble u = chroma / 2 / (1 - blue), v = chroma / 2 / (1 - red);
 
     if (family_of(info) == DELCORE_FAMILY_RGB)
@@ -156,7 +150,7 @@ void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoI
     const gboolean is_rgb = family_of(info) == DELCORE_FAMILY_RGB;
     const gboolean adjusts = changes_luma(balance) || (is_rgb && changes_chroma(balance));
     const gboolean needs_table = balance->gamma != 1 || (balance->invert && adjusts);
-    const gdouble black_plus_white = is_limited(info) ? 16 + 235 : 255;
+    const gdouble black_plus_white = delcore_video_info_is_limited(info) ? 16 + 235 : 255;
     const DelcoreAffine adjustment = get_adjustment(balance, info);
     DelcoreAffine mixed = adjustment;
 

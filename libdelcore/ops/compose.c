@@ -55,7 +55,8 @@ static DelcoreRect find_filled(const Composition *self, guint index)
     if (delcore_layer_get_opacity(&layer) < 255 ||
         delcore_format_get_info(layer.info.format)->has_alpha)
         return (DelcoreRect){0};
-    return delcore_canvas_round_in(&self->canvas, delcore_canvas_clip(&self->canvas, layer.place));
+    return delcore_canvas_round_in(&self->canvas,
+                                   delcore_video_info_clip(&self->canvas.info, layer.place));
 }
 
 /* What the layers from @first on leave of @area. */
@@ -97,7 +98,7 @@ static void plan_layer(Composition *self, guint index)
     DelcoreCanvas *canvas = &self->canvas;
     const DelcoreLayer layer = get_layer_on_grid(self, index);
     const DelcoreRect touched =
-        delcore_canvas_round_out(canvas, delcore_canvas_clip(canvas, layer.place));
+        delcore_canvas_round_out(canvas, delcore_video_info_clip(&canvas->info, layer.place));
     g_autoptr(GArray) replaced = find_visible(self, find_filled(self, index), index + 1);
     g_autoptr(GArray) blended = find_visible(self, touched, index);
 

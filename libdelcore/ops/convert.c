@@ -314,8 +314,7 @@ static gboolean check_settings(const DelcoreVideoInfo *input,
     }
     if (settings->direction > DELCORE_DIRECTION_UR_LL)
         wrong = "direction";
-    else if (settings->method > DELCORE_METHOD_BILINEAR2 &&
-             settings->method != DELCORE_METHOD_CATROM)
+    else if (!delcore_method_is_known(settings->method))
         wrong = "method";
     else if (settings->chroma_resampler > DELCORE_CHROMA_LINEAR)
         wrong = "chroma resampler";

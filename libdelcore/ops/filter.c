@@ -33,8 +33,7 @@ static gboolean is_yuv(const DelcoreVideoInfo *info)
 
 FilterLevels delcore_filter_get_levels(const DelcoreVideoInfo *info)
 {
-    const gboolean is_limited = info->range == DELCORE_RANGE_LIMITED ||
-                                (info->range == DELCORE_RANGE_DEFAULT && is_yuv(info));
+    const gboolean is_limited = delcore_video_info_is_limited(info);
 
     return (FilterLevels){.black = is_limited ? 16 : 0, .white = is_limited ? 235 : 255};
 }

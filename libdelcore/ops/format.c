@@ -97,6 +97,23 @@ gboolean delcore_video_info_check(const DelcoreVideoInfo *info, const char *role
     return TRUE;
 }
 
+gboolean delcore_video_info_is_limited(const DelcoreVideoInfo *info)
+{
+    if (info->range == DELCORE_RANGE_DEFAULT)
+        return formats[info->format].family == DELCORE_FAMILY_YUV;
+    return info->range == DELCORE_RANGE_LIMITED;
+}
+
+DelcoreRect delcore_video_info_clip(const DelcoreVideoInfo *info, DelcoreRect place)
+{
+    const DelcoreRect clipped =
+        rect_from_edges(CLAMP(place.x, 0, info->width), CLAMP(place.y, 0, info->height),
+                        (gint32)CLAMP((gint64)place.x + place.width, 0, info->width),
+                        (gint32)CLAMP((gint64)place.y + place.height, 0, info->height));
+
+    return rect_is_empty(clipped) ? (DelcoreRect){0} : clipped;
+}
+
 DelcoreRect delcore_video_info_get_stored_area(const DelcoreVideoInfo *info)
 {
     const gboolean is_m420 = info->format == DELCORE_FORMAT_M420;

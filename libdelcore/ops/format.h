@@ -23,8 +23,13 @@ typedef struct {
 
 const DelcoreFormatInfo *delcore_format_get_info(DelcoreFormat format);
 
-/* @role is "input" or "output". */
+/* @role names the picture in the message, as "input" does. */
 gboolean delcore_video_info_check(const DelcoreVideoInfo *info, const char *role, GError **error);
+
+gboolean delcore_video_info_is_limited(const DelcoreVideoInfo *info);
+
+/* The part of @place that is in the picture, whatever its numbers. */
+DelcoreRect delcore_video_info_clip(const DelcoreVideoInfo *info, DelcoreRect place);
 
 /* The pixels that the planes hold: packed 4:2:2 and M420 round odd sides up. */
 DelcoreRect delcore_video_info_get_stored_area(const DelcoreVideoInfo *info);

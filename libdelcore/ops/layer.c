@@ -1,6 +1,7 @@
 #include "libdelcore/ops/layer.h"
 
 #include "libdelcore/ops/format.h"
+#include "libdelcore/ops/resampler.h"
 
 #include <delcore/error.h>
 
@@ -26,7 +27,7 @@ static gboolean check_layer(const DelcoreLayer *layer, GError **error)
     else if (!(layer->alpha >= 0 && layer->alpha <= 1))
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
                     "its alpha is %g; it must be from 0 to 1", layer->alpha);
-    else if (layer->method > DELCORE_METHOD_BILINEAR2 && layer->method != DELCORE_METHOD_CATROM)
+    else if (!delcore_method_is_known(layer->method))
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "its method is unknown");
     else
         return TRUE;

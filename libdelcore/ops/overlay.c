@@ -29,7 +29,7 @@ static void upload_free(gpointer upload)
 
 static DelcoreRect find_part(const Overlay *self, const DelcoreLayer *layer)
 {
-    const DelcoreRect visible = delcore_canvas_clip(&self->canvas, layer->place);
+    const DelcoreRect visible = delcore_video_info_clip(&self->canvas.info, layer->place);
 
     if (rect_is_empty(visible))
         return visible;
@@ -72,7 +72,7 @@ static gboolean upload_layers(Overlay *self, DelcoreStream *stream, const Delcor
 
     for (guint i = 0; i < self->layers->len; i++) {
         const DelcoreLayer *layer = &g_array_index(self->layers, DelcoreLayer, i);
-        const DelcoreRect visible = delcore_canvas_clip(&self->canvas, layer->place);
+        const DelcoreRect visible = delcore_video_info_clip(&self->canvas.info, layer->place);
 
         if (chosen[i] || rect_is_empty(visible))
             continue;
@@ -97,7 +97,7 @@ static gboolean upload_layers(Overlay *self, DelcoreStream *stream, const Delcor
 
 static void plan_mask(DelcoreCanvas *canvas, const DelcoreMask *mask)
 {
-    const DelcoreRect place = delcore_canvas_clip(canvas, mask->place);
+    const DelcoreRect place = delcore_video_info_clip(&canvas->info, mask->place);
     guint8 colours[2][N_COMPONENTS] = {0};
 
     if (rect_is_empty(place))
@@ -124,7 +124,7 @@ static gboolean plan(Overlay *self, DelcoreStream *stream, const DelcoreFrame *i
         plan_mask(canvas, &g_array_index(self->masks, DelcoreMask, i));
     for (guint i = 0; i < self->layers->len; i++) {
         const DelcoreLayer *layer = &g_array_index(self->layers, DelcoreLayer, i);
-        const DelcoreRect visible = delcore_canvas_clip(canvas, layer->place);
+        const DelcoreRect visible = delcore_video_info_clip(&canvas->info, layer->place);
 
         if (!uploads[i] || delcore_layer_get_opacity(layer) == 0)
             continue;

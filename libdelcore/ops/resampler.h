@@ -8,6 +8,11 @@
 /* Averages what a sample covers: linear interpolation when enlarging, a box when shrinking. */
 #define DELCORE_METHOD_AREA ((DelcoreMethod)-1)
 
+static inline gboolean delcore_method_is_known(DelcoreMethod method)
+{
+    return method <= DELCORE_METHOD_BILINEAR2 || method == DELCORE_METHOD_CATROM;
+}
+
 /* Sets all of @axis but its edges, so that sample i is centred on source sample
  * @centre + i * @step, and appends its taps to @taps, an array of gint16. */
 void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,

@@ -210,10 +210,6 @@ DelcoreRect delcore_warp_map_region(const DelcoreOp *op, DelcoreRect region)
     g_return_val_if_fail(op->klass == &warp_class, region);
 
     const DelcoreRect picture = {0, 0, self->info.width, self->info.height};
-    const DelcoreRect inside =
-        rect_from_edges(CLAMP(region.x, 0, picture.width), CLAMP(region.y, 0, picture.height),
-                        CLAMP((gint64)region.x + region.width, 0, picture.width),
-                        CLAMP((gint64)region.y + region.height, 0, picture.height));
 
-    return cover(self, inside, picture, (DelcoreRect){0});
+    return cover(self, delcore_video_info_clip(&self->info, region), picture, (DelcoreRect){0});
 }
