@@ -162,7 +162,7 @@ static char *end_identity(const IbEnd *end)
     return has_lid(end) ? g_strdup_printf("LID %u/%u", end->lid, end->number) : end_name(end);
 }
 
-static Finding *name_link(const IbPort *port)
+static Finding *name_link(const IbLink *port)
 {
     g_autofree char *name = end_name(&port->local);
     g_autofree char *local = end_identity(&port->local);
@@ -226,7 +226,7 @@ static void describe_abilities(Finding *finding, const char *who, const IbEnd *e
     }
 }
 
-static gboolean judge_mismatch(Finding *finding, const IbPort *port)
+static gboolean judge_mismatch(Finding *finding, const IbLink *port)
 {
     for (int speeds = 0; speeds < 2; speeds++) {
         guint16 local = speeds ? port->local.enabled.speeds : port->local.enabled.widths;
@@ -245,7 +245,7 @@ static gboolean judge_mismatch(Finding *finding, const IbPort *port)
     return FALSE;
 }
 
-static void judge_dark_wire(Finding *finding, const IbPort *port)
+static void judge_dark_wire(Finding *finding, const IbLink *port)
 {
     const char *state = finding->link.state;
 
@@ -279,7 +279,7 @@ static void judge_dark_wire(Finding *finding, const IbPort *port)
     }
 }
 
-static void judge_rate(Finding *finding, const IbPort *port)
+static void judge_rate(Finding *finding, const IbLink *port)
 {
     const IbEnd *local = &port->local, *peer = &port->peer;
     guint width =
@@ -329,7 +329,7 @@ static void judge_rate(Finding *finding, const IbPort *port)
     }
 }
 
-static void judge_state(Finding *finding, const IbPort *port)
+static void judge_state(Finding *finding, const IbLink *port)
 {
     const char *state = finding->link.state;
 
@@ -369,7 +369,7 @@ static void judge_state(Finding *finding, const IbPort *port)
     }
 }
 
-static void judge_counters(Finding *finding, const IbPort *port)
+static void judge_counters(Finding *finding, const IbLink *port)
 {
     for (guint i = 0; i < IBPORT_COUNTERS; i++) {
         const CounterType *type = &ibport_counters[i].type;
@@ -400,7 +400,7 @@ static void judge_counters(Finding *finding, const IbPort *port)
     }
 }
 
-Finding *ibport_judge(const IbPort *port)
+Finding *ibport_judge(const IbLink *port)
 {
     Finding *finding = name_link(port);
     const char *state = ibport_state_name(port->state), *wire = ibport_wire_name(port->wire);

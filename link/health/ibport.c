@@ -69,15 +69,15 @@ static const char *const wire_names[] = {NULL,
                                          "LinkErrorRecovery",
                                          "PhyTest"};
 
-IbPort *ibport_new(FindingSource source)
+IbLink *ibport_new(FindingSource source)
 {
-    IbPort *port = g_new0(IbPort, 1);
+    IbLink *port = g_new0(IbLink, 1);
 
     port->source = source;
     return port;
 }
 
-void ibport_free(IbPort *port)
+void ibport_free(IbLink *port)
 {
     if (!port)
         return;
@@ -147,7 +147,7 @@ gboolean ibport_is_width(guint64 lanes)
     return lanes == 1 || lanes == 2 || lanes == 4 || lanes == 8 || lanes == 12;
 }
 
-gboolean ibport_read_rate(IbPort *port, const char **text)
+gboolean ibport_read_rate(IbLink *port, const char **text)
 {
     Cursor cursor = {*text, *text};
     char name[WORD_SIZE];
@@ -169,7 +169,7 @@ gboolean ibport_read_rate(IbPort *port, const char **text)
     return TRUE;
 }
 
-guint64 ibport_capacity(const IbPort *port)
+guint64 ibport_capacity(const IbLink *port)
 {
     /* An Ethernet port borrows the names; its figure is the data rate. */
     if (port->is_ethernet)

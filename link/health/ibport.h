@@ -76,11 +76,11 @@ typedef struct {
     guint64 counts[IBPORT_COUNTERS];
     guint32 counts_seen;
     gboolean counts_are_wide; /* 64 bits each */
-} IbPort;
+} IbLink;
 
-IbPort *ibport_new(FindingSource source);
-void ibport_free(IbPort *port);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbPort, ibport_free)
+IbLink *ibport_new(FindingSource source);
+void ibport_free(IbLink *port);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IbLink, ibport_free)
 
 /* These take every tool's spelling, and return the UNSEEN value for anything else. */
 PortState ibport_state_from_name(const char *name);
@@ -93,11 +93,11 @@ const char *ibport_speed_name(LaneSpeed speed);
 gboolean ibport_is_width(guint64 lanes);
 
 /* Reads "100 Gb/sec (4X EDR)" and its shorter forms, and moves @text past it. */
-gboolean ibport_read_rate(IbPort *port, const char **text);
+gboolean ibport_read_rate(IbLink *port, const char **text);
 
 /* Bytes a second; 0 if unknown. */
-guint64 ibport_capacity(const IbPort *port);
+guint64 ibport_capacity(const IbLink *port);
 
-Finding *ibport_judge(const IbPort *port);
+Finding *ibport_judge(const IbLink *port);
 
 extern const Diagnosis ibport_signal_errors;

@@ -16,7 +16,7 @@ typedef enum {
 
 typedef struct {
     GPtrArray *ports;
-    IbPort *current;
+    IbLink *current;
     GHashTable *logged; /* the ports that the kernel has reported on, by name */
     char *adapter;      /* from ibstat's last heading */
     char *fabric_node;  /* from iblinkinfo's */
@@ -24,7 +24,7 @@ typedef struct {
     gboolean peer_is_next, in_peer, in_vendor_info;
 } Reader;
 
-static IbPort *begin_port(Reader *reader, FindingSource source)
+static IbLink *begin_port(Reader *reader, FindingSource source)
 {
     reader->current = ibport_new(source);
     reader->in_peer = reader->in_vendor_info = FALSE;
@@ -33,7 +33,7 @@ static IbPort *begin_port(Reader *reader, FindingSource source)
 }
 
 /* Where headings were grepped away, a field that comes again starts the next port. */
-static IbPort *port_for_field(Reader *reader, FindingSource source, gboolean repeated)
+static IbLink *port_for_field(Reader *reader, FindingSource source, gboolean repeated)
 {
     if (reader->current && reader->current->source == source && !repeated)
         return reader->current;
@@ -60,7 +60,7 @@ static gboolean read_adapter(gpointer data, Cursor *cursor, int unused G_GNUC_UN
     if (!name)
         return FALSE;
     set_name(&reader->adapter, name);
-    IbPort *port = begin_port(reader, SOURCE_PORT_STATUS);
+    IbLink *port = begin_port(reader, SOURCE_PORT_STATUS);
     port->local.node = g_strdup(name);
     if (scan(cursor, " port %u status", &number) && number <= MAX_PORT)
         port->local.number = number;
@@ -70,14 +70,14 @@ static gboolean read_adapter(gpointer data, Cursor *cursor, int unused G_GNUC_UN
 static gboolean read_port_heading(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
 {
     Reader *reader = data;
-    const IbPort *last = reader->current;
+    const IbLink *last = reader->current;
     guint64 number;
 
     if (!scan(cursor, "%u:", &number) || number > MAX_PORT)
         return FALSE;
     if (!last || last->source != SOURCE_PORT_STATUS || number <= last->local.number)
         set_name(&reader->adapter, NULL);
-    IbPort *port = port_for_field(reader, SOURCE_PORT_STATUS,
+    IbLink *port = port_for_field(reader, SOURCE_PORT_STATUS,
                                   last && (last->local.number || last->state || last->wire));
     port->local.number = number;
     set_name(&port->local.node, g_strdup(reader->adapter));
@@ -126,7 +126,7 @@ static gboolean read_wire(gpointer data, Cursor *cursor, int source)
     return TRUE;
 }
 
-static IbPort *status_port(const Reader *reader)
+static IbLink *status_port(const Reader *reader)
 {
     return reader->current && reader->current->source == SOURCE_PORT_STATUS ? reader->current
                                                                             : NULL;
@@ -134,14 +134,14 @@ static IbPort *status_port(const Reader *reader)
 
 static gboolean read_rate(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
 {
-    IbPort *port = status_port(data);
+    IbLink *port = status_port(data);
 
     return port && !port->gigabits && ibport_read_rate(port, &cursor->at);
 }
 
 static gboolean read_lid(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
 {
-    IbPort *port = status_port(data);
+    IbLink *port = status_port(data);
     guint64 lid;
 
     if (!port || (!scan(cursor, " 0x%x", &lid) && !scan(cursor, " %u", &lid)) || lid > MAX_LID)
@@ -152,7 +152,7 @@ static gboolean read_lid(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED
 
 static gboolean read_ethernet(gpointer data, Cursor *cursor G_GNUC_UNUSED, int unused G_GNUC_UNUSED)
 {
-    IbPort *port = status_port(data);
+    IbLink *port = status_port(data);
 
     if (port)
         port->is_ethernet = TRUE;
@@ -166,7 +166,7 @@ static gboolean read_panic(gpointer data, Cursor *cursor, int unused G_GNUC_UNUS
 
     if (!name)
         return FALSE;
-    IbPort *port = begin_port(reader, SOURCE_PORT_STATUS);
+    IbLink *port = begin_port(reader, SOURCE_PORT_STATUS);
     port->local.node = g_steal_pointer(&name);
     port->unreadable = TRUE;
     reader->current = NULL;
@@ -226,7 +226,7 @@ static gboolean read_fabric_end(Cursor *cursor, IbEnd *end)
     return TRUE;
 }
 
-static void read_fabric_peer(Cursor *cursor, IbPort *port)
+static void read_fabric_peer(Cursor *cursor, IbLink *port)
 {
     guint64 guid;
 
@@ -243,7 +243,7 @@ static void read_fabric_peer(Cursor *cursor, IbPort *port)
 /* A rule of its own, so that damage to the line before it cannot hide it. */
 static gboolean read_hint(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
 {
-    IbPort *port = ((Reader *)data)->current;
+    IbLink *port = ((Reader *)data)->current;
 
     if (!port || port->source != SOURCE_FABRIC)
         return FALSE;
@@ -276,7 +276,7 @@ static gboolean read_fabric_line(gpointer data, Cursor *cursor, int unused G_GNU
     /* A speed that the tool cannot name may stand before the state. */
     g_strlcpy(state, strrchr(states, ' ') ? strrchr(states, ' ') + 1 : states, sizeof(state));
 
-    IbPort *port = begin_port(reader, SOURCE_FABRIC);
+    IbLink *port = begin_port(reader, SOURCE_FABRIC);
     NodeKind kind = has_guid && !name ? NODE_ADAPTER : NODE_SWITCH;
     port->local = local;
     port->on_switch = kind == NODE_SWITCH;
@@ -371,7 +371,7 @@ static gboolean read_ability(gpointer data, Cursor *cursor, int of_speeds)
     if (!set || reader->in_vendor_info)
         return TRUE;
 
-    IbPort *port = port_for_field(reader, SOURCE_PORT_INFO, FALSE);
+    IbLink *port = port_for_field(reader, SOURCE_PORT_INFO, FALSE);
     IbEnd *end = reader->in_peer ? &port->peer : &port->local;
     if (g_str_has_suffix(field, "Supported"))
         *(of_speeds ? &end->supported.speeds : &end->supported.widths) |= set;
@@ -386,7 +386,7 @@ static gboolean read_ability(gpointer data, Cursor *cursor, int of_speeds)
 
 static gboolean read_counters_heading(gpointer data, Cursor *cursor, int wide)
 {
-    IbPort *port = begin_port(data, SOURCE_COUNTERS);
+    IbLink *port = begin_port(data, SOURCE_COUNTERS);
 
     port->counts_are_wide = wide;
     read_address(cursor, &port->local);
@@ -406,7 +406,7 @@ static gboolean read_counter(gpointer data, Cursor *cursor, int unused G_GNUC_UN
     for (guint i = 0; i < IBPORT_COUNTERS; i++) {
         if (g_str_equal(name, ibport_counters[i].perfquery_name) ||
             g_str_equal(name, ibport_counters[i].old_name)) {
-            IbPort *port = PORT_FOR(reader, SOURCE_COUNTERS, counts_seen >> i & 1);
+            IbLink *port = PORT_FOR(reader, SOURCE_COUNTERS, counts_seen >> i & 1);
 
             port->counts[i] = value;
             port->counts_seen |= 1u << i;
@@ -427,7 +427,7 @@ static gboolean read_kernel_event(gpointer data, Cursor *cursor, int unused G_GN
         !ibport_state_from_name(state))
         return FALSE;
     g_autofree char *key = g_strdup_printf("%s/%u", name, (guint)number);
-    IbPort *port = g_hash_table_lookup(reader->logged, key);
+    IbLink *port = g_hash_table_lookup(reader->logged, key);
     if (!port) {
         port = begin_port(reader, SOURCE_LOG);
         port->local.node = g_strdup(name);
@@ -504,7 +504,7 @@ static gboolean finish(gpointer data, Report *report)
     gboolean recognised = FALSE;
 
     for (guint i = 0; i < ports->len; i++) {
-        const IbPort *port = ports->pdata[i];
+        const IbLink *port = ports->pdata[i];
 
         /* A "Port 1:" with nothing after it may be anything's. */
         if (port->source == SOURCE_PORT_STATUS && !port->local.node && !port->state && !port->wire)

@@ -292,7 +292,7 @@ static void read_state_name(const char *path, const char *file, char name[WORD_S
 
 static void diagnose_port(const char *adapter, const char *path, Report *report)
 {
-    g_autoptr(IbPort) port = ibport_new(SOURCE_PORT_STATUS);
+    g_autoptr(IbLink) port = ibport_new(SOURCE_PORT_STATUS);
     g_autofree char *counters = g_build_filename(path, "counters", NULL);
     char text[ATTRIBUTE_SIZE], name[WORD_SIZE];
     guint64 number;
