@@ -5,12 +5,8 @@
 static char *describe_source(const char *caps)
 {
     const char *folder = g_getenv("DELCORE_TEST_DATA");
-    const char *last_step = strstr(caps, "x-bayer") ? "rgb2bayer"
-                            : strstr(caps, "M420")  ? "delcoreconvert backend=cpu"
-                                                    : "identity";
+    const char *last_step = strstr(caps, "x-bayer") ? "rgb2bayer" : "identity";
 
-    if (g_str_has_prefix(caps, "audio/"))
-        return g_strdup("audiotestsrc wave=pink-noise samplesperbuffer=480 ! audioconvert");
     return g_strdup_printf(
         "%s ! videoscale add-borders=false ! videoconvert ! %s",
         folder ? "filesrc name=file ! decodebin"

@@ -1,6 +1,7 @@
 #include "tests/driver/support.h"
 
 #include "libdelcore/driver/image.h"
+#include "tests/support/descriptors.h"
 
 #include <fcntl.h>
 
@@ -31,16 +32,6 @@ void use_options(const char *options)
         release(device_fd);
     g_setenv("DELCORE_EMULATOR", options, TRUE);
     device_fd = keep(delcore_driver_open("/dev/elcore0", O_RDWR));
-}
-
-static guint count_descriptors(void)
-{
-    g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
-    guint count = 0;
-
-    while (g_dir_read_name(folder))
-        count++;
-    return count;
 }
 
 static void run_case(gconstpointer function)

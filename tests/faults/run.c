@@ -478,13 +478,3 @@ void set_emulator_options(const char *format, ...)
     va_end(arguments);
     g_setenv("DELCORE_EMULATOR", all, TRUE);
 }
-
-guint count_descriptors(void)
-{
-    g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
-    guint count = 0;
-
-    while (g_dir_read_name(folder))
-        count++;
-    return count;
-}

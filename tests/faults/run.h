@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/faults/source.h"
+#include "tests/support/descriptors.h"
 
 #define MAX_SINKS 3
 
@@ -91,4 +92,3 @@ void run_assert_error(const Run *run, const char *words);
 
 /* DELCORE_EMULATOR becomes "strict," and these. */
 void set_emulator_options(const char *format, ...) G_GNUC_PRINTF(1, 2);
-guint count_descriptors(void);

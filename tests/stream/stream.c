@@ -1,6 +1,7 @@
 /* The stream's own promises: what moves, what is kept, and what happens when a job fails. */
 #include "libdelcore/driver/driver.h"
 #include "libdelcore/stream/plan.h"
+#include "tests/support/descriptors.h"
 #include "tests/support/op.h"
 
 typedef struct {
@@ -75,16 +76,6 @@ static void test_a_frame_with_many_tiles_takes_several_jobs(void)
                  (DelcoreStreamConfig){.cores = 1, .max_tile_width = 8, .max_tile_height = 4});
 
     g_assert_cmpuint(rig_run(&rig).jobs, >, 1);
-}
-
-static guint count_descriptors(void)
-{
-    g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
-    guint count = 0;
-
-    while (g_dir_read_name(folder))
-        count++;
-    return count;
 }
 
 static void test_jobs_die_with_their_buffers(void)
