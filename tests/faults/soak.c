@@ -132,7 +132,7 @@ static void await_frame(Chain *chain)
 static void build(Chain *chain, Case which)
 {
     /* Not RGBx: a frame that a neutral setting overtakes has its padding filled, not passed on. */
-    static const char *const formats[N_SHAPES] = {"NV12", "I420", "RGB", "Y444", "BGRA"};
+    static const char *const formats[N_SHAPES] = {"NV12", "I420", "ARGB", "Y444", "BGRA"};
     Script script = {PERIOD, SHAPES(chain->shapes), .frames_per_shape = FRAMES_PER_SHAPE};
 
     /* Large enough for the crops among the settings. */
