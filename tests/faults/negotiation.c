@@ -12,7 +12,7 @@ typedef struct {
     void (*interrupt)(Run *run);
     guint n_spared; /* questions that pass before it strikes */
     guint n_frames;
-    GAsyncQueue *done;
+    gboolean is_over; /* under the run's lock */
 } Ambush;
 
 /* So that the subject also negotiates with the frame in hand, after it has read its settings. */
@@ -37,7 +37,11 @@ static GstPadProbeReturn lie_in_wait(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo 
     } else {
         ambush->interrupt(ambush->run);
     }
-    g_async_queue_push(ambush->done, ambush);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ambush->run->lock);
+
+    ambush->is_over = TRUE;
+    g_cond_broadcast(&ambush->run->changed);
     return GST_PAD_PROBE_REMOVE;
 }
 
@@ -45,9 +49,9 @@ static GstPadProbeReturn lie_in_wait(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo 
 static Run *interrupt_negotiation(Case which, const Script *script, guint n_spared,
                                   void (*interrupt)(Run *run))
 {
-    g_autoptr(GAsyncQueue) done = g_async_queue_new();
+    const gint64 deadline = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
     g_autoptr(Run) run = run_new(which, &(Scene){.script = *script});
-    Ambush ambush = {run, interrupt, n_spared, 0, done};
+    Ambush ambush = {run, interrupt, n_spared, 0, FALSE};
 
     gst_pad_add_probe(run->subject->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, ask_again, NULL,
                       NULL);
@@ -56,7 +60,10 @@ static Run *interrupt_negotiation(Case which, const Script *script, guint n_spar
                           GST_PAD_PROBE_TYPE_PUSH,
                       lie_in_wait, &ambush, NULL);
     run_set_state(run, GST_STATE_PLAYING);
-    g_assert_nonnull(g_async_queue_timeout_pop(done, G_TIME_SPAN_MINUTE));
+    g_mutex_lock(&run->lock);
+    while (!ambush.is_over)
+        g_assert_true(g_cond_wait_until(&run->changed, &run->lock, deadline));
+    g_mutex_unlock(&run->lock);
     if (ambush.n_frames <= FRAMES_PER_SHAPE)
         return g_steal_pointer(&run);
     fail_unless(run_wait(run, TO_THE_END), "%s", run->error);
