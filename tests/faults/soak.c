@@ -3,6 +3,7 @@
 #include "tests/faults/dress.h"
 #include "tests/faults/run.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -274,6 +275,8 @@ int main(int argc, char **argv)
         fprintf(stderr, "Usage: soak MINUTES [SEED]\n");
         return 2;
     }
+    /* Threads come and go, and each of malloc's arenas keeps its own peak, which hides a leak. */
+    mallopt(M_ARENA_MAX, 1);
     dice = g_rand_new_with_seed(argc > 2 ? g_ascii_strtoull(argv[2], NULL, 10) : 1);
     g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
     gst_init(NULL, NULL);
