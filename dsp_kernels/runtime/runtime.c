@@ -36,14 +36,21 @@ static void unlock(const Runtime *runtime)
     set(runtime, DELCORE_REG_SPINLOCK, 0);
 }
 
-static uint32_t read_gate(const TileJob *job)
+/* The DSP has no atomics, and needs none for a word that one core writes. */
+#ifdef __SANITIZE_THREAD__
+#define SHARED_WORD_ACCESS __attribute__((no_sanitize_thread))
+#else
+#define SHARED_WORD_ACCESS
+#endif
+
+SHARED_WORD_ACCESS static uint32_t read_gate(const TileJob *job)
 {
-    return __atomic_load_n(&job->gate, __ATOMIC_RELAXED);
+    return *(const volatile uint32_t *)&job->gate;
 }
 
-static void write_gate(TileJob *job, uint32_t gate)
+SHARED_WORD_ACCESS static void write_gate(TileJob *job, uint32_t gate)
 {
-    __atomic_store_n(&job->gate, gate, __ATOMIC_RELAXED);
+    *(volatile uint32_t *)&job->gate = gate;
 }
 
 /* A transfer that has raised its interrupt is over, whether or not its core has noticed. */
@@ -88,6 +95,21 @@ static void await_transfers(const Runtime *runtime, Direction direction, uint32_
     /* In this order, the other core never waits for an interrupt that has been cleared. */
     write_gate(runtime->job, read_gate(runtime->job) & ~(channels << direction));
     set(runtime, DELCORE_REG_INTCLR, channels);
+}
+
+/* Two of a core's output channels cannot run at once. Returns the last, which is left running. */
+static uint32_t send_tile(const Runtime *runtime, uint32_t channels)
+{
+    uint32_t running = 0;
+
+    for (uint32_t channel = 1; channel <= channels; channel <<= 1) {
+        if (!(channels & channel))
+            continue;
+        await_transfers(runtime, OUTWARD, running);
+        start_transfers(runtime, OUTWARD, channel);
+        running = channel;
+    }
+    return running;
 }
 
 static int32_t next_word(Runtime *runtime)
@@ -177,8 +199,7 @@ int32_t tile_runtime_run(const DelcoreKernelEnv *env, void *const *args, const v
         process(tile);
         zero_tails(job, tile);
         await_transfers(&runtime, OUTWARD, leaving);
-        leaving = channels_of(job, tile, OUTWARD);
-        start_transfers(&runtime, OUTWARD, leaving);
+        leaving = send_tile(&runtime, channels_of(job, tile, OUTWARD));
     }
     await_transfers(&runtime, OUTWARD, leaving);
     return 0;

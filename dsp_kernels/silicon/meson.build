@@ -6,6 +6,16 @@ silicon_include_args = [
 ]
 build_image = find_program('build-image.sh')
 
+# `ninja limits-NAME` prints how one family stands against the DSP's limits.
+firmware_limits = find_program('limits.py')
+firmware_images = []
+foreach name, sources : kernel_families + {'user': user_firmware_sources + files('../user/example.c')}
+  image = [name + ':', '-DDELCORE_KERNEL_MAIN=delcore_@0@_main'.format(name), sources]
+  firmware_images += image
+  run_target('limits-' + name, command: [firmware_limits, image])
+endforeach
+run_target('limits', command: [firmware_limits, firmware_images])
+
 firmware_objcopy = find_program(
   get_option('firmware_toolchain') / 'elcore-elvis-elf-objcopy', required: get_option('firmware'))
 if not firmware_objcopy.found()
