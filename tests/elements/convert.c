@@ -261,6 +261,34 @@ GST_START_TEST(colorimetry_is_honoured)
 }
 GST_END_TEST
 
+/* Over every value of Cb, since FCC's blue and BT.601's are at most one level apart. */
+GST_START_TEST(each_matrix_in_the_caps_is_the_one_used)
+{
+    for (gint matrix = GST_VIDEO_COLOR_MATRIX_FCC; matrix <= GST_VIDEO_COLOR_MATRIX_BT2020;
+         matrix++) {
+        g_autofree char *description = ours(__i__, "");
+        g_autofree char *input = g_strdup_printf(
+            "video/x-raw,format=AYUV,width=1,height=1,framerate=1/1,colorimetry=(string)1:%d:0:0",
+            matrix);
+        g_autoptr(GstHarness) harness =
+            test_harness_new(description, input, "video/x-raw,format=ARGB");
+        gdouble red_weight, blue_weight;
+
+        fail_unless(gst_video_color_matrix_get_Kr_Kb(matrix, &red_weight, &blue_weight));
+        for (gint cb = 0; cb < 256; cb++) {
+            const gint luma = 255 - cb;
+            const gdouble exact = CLAMP(luma + 2 * (1 - blue_weight) * (cb - 128), 0, 255);
+            g_autoptr(GstBuffer) result =
+                gst_harness_push_and_pull(harness, flat_yuv(luma, cb, 128));
+            guint8 blue;
+
+            gst_buffer_extract(result, 3, &blue, 1);
+            fail_unless(ABS(blue - exact) <= 0.6, "%s: blue is %d, not %.2f", input, blue, exact);
+        }
+    }
+}
+GST_END_TEST
+
 GST_START_TEST(borders_and_padding_are_written_on_every_frame)
 {
     g_autofree char *description = ours(__i__, "border-color=0x80102030");
@@ -426,6 +454,7 @@ static Suite *convert_suite(void)
     tcase_add_loop_test(tests, the_orientation_tag_turns_picture_and_pixel_aspect, 0,
                         TEST_N_BACKENDS);
     tcase_add_loop_test(tests, colorimetry_is_honoured, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, each_matrix_in_the_caps_is_the_one_used, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, borders_and_padding_are_written_on_every_frame, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, the_spare_row_of_an_odd_height_is_zero, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, nothing_to_do_is_passthrough_until_there_is, 0, TEST_N_BACKENDS);

@@ -9,13 +9,17 @@ typedef struct {
 
 static Coding coding_of(const TestFrame *frame, DelcoreMatrix matrix)
 {
-    static const gdouble weights[][2] = {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}};
+    /* By number, since the numbers are part of the binary interface. */
+    static const GstVideoColorMatrix matrices[REFERENCE_N_MATRICES] = {
+        GST_VIDEO_COLOR_MATRIX_BT601, GST_VIDEO_COLOR_MATRIX_BT709, GST_VIDEO_COLOR_MATRIX_BT2020,
+        GST_VIDEO_COLOR_MATRIX_FCC, GST_VIDEO_COLOR_MATRIX_SMPTE240M};
     const gboolean limited =
         frame->info.range == DELCORE_RANGE_LIMITED ||
         (frame->info.range == DELCORE_RANGE_DEFAULT && GST_VIDEO_FORMAT_INFO_IS_YUV(frame->format));
+    Coding coding = {limited ? 16 : 0, limited ? 219 : 255, limited ? 224 : 255, 0, 0};
 
-    return (Coding){limited ? 16 : 0, limited ? 219 : 255, limited ? 224 : 255, weights[matrix][0],
-                    weights[matrix][1]};
+    g_assert_true(gst_video_color_matrix_get_Kr_Kb(matrices[matrix], &coding.red, &coding.blue));
+    return coding;
 }
 
 static void decode(const TestFrame *frame, gdouble v[3])

@@ -5,6 +5,7 @@
 
 /* Chroma that changes its grid without a matrix is rounded in each direction. */
 #define TWO_ROUNDINGS 1.000001
+#define ONE_ROUNDING 0.6
 
 static void assert_near_reference(DelcoreStream *stream, const Conversion *conversion,
                                   gdouble tolerance)
@@ -53,19 +54,60 @@ static void test_every_matrix_and_range(void)
 {
     static const DelcoreFormat formats[] = {DELCORE_FORMAT_NV12, DELCORE_FORMAT_AYUV,
                                             DELCORE_FORMAT_BGRX, DELCORE_FORMAT_RGB};
+    const gint n = REFERENCE_N_MATRICES;
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
 
     for (gint pair = 0; pair < 16; pair++) {
-        for (gint colours = 0; colours < 36; colours++) {
+        for (gint colours = 0; colours < 4 * n * n; colours++) {
             Conversion conversion = conversion_of(test_video(formats[pair / 4], 64, 16),
                                                   test_video(formats[pair % 4], 64, 16));
 
-            conversion.input.matrix = colours % 3;
-            conversion.output.matrix = colours / 3 % 3;
-            conversion.input.range = DELCORE_RANGE_LIMITED + colours / 9 % 2;
-            conversion.output.range = DELCORE_RANGE_LIMITED + colours / 18;
+            conversion.input.matrix = colours % n;
+            conversion.output.matrix = colours / n % n;
+            conversion.input.range = DELCORE_RANGE_LIMITED + colours / (n * n) % 2;
+            conversion.output.range = DELCORE_RANGE_LIMITED + colours / (2 * n * n);
             assert_near_reference(stream, &conversion,
-                                  pair / 4 < 2 && pair % 4 < 2 ? TWO_ROUNDINGS : 0.6);
+                                  pair / 4 < 2 && pair % 4 < 2 ? TWO_ROUNDINGS : ONE_ROUNDING);
+        }
+    }
+}
+
+static gdouble find_worst_error(const TestFrame *input, const TestFrame *output)
+{
+    const gint width = output->info.width;
+    gdouble worst = 0;
+
+    for (gint c = 0; c < 3; c++)
+        for (gint i = 0; i < width * output->info.height; i++)
+            worst = fmax(worst, fabs(test_frame_get(output, c, i % width, i / width) -
+                                     reference_convert(input, output, DELCORE_CHROMA_LINEAR, c,
+                                                       i % width, i / width)));
+    return worst;
+}
+
+/* FCC and BT.601 are about one level apart, so this shows that the tolerance is fine enough. */
+static void test_the_matrices_are_told_apart(void)
+{
+    static const DelcoreFormat formats[] = {DELCORE_FORMAT_AYUV, DELCORE_FORMAT_BGRX};
+    g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
+
+    for (gint i = 0; i < 2 * REFERENCE_N_MATRICES; i++) {
+        const DelcoreMatrix used = i / 2;
+        Conversion conversion = conversion_of(test_video(formats[i % 2], 64, 16),
+                                              test_video(formats[1 - i % 2], 64, 16));
+
+        conversion.input.matrix = conversion.output.matrix = used;
+
+        g_autoptr(TestFrame) input = noise(&conversion.input);
+        g_autoptr(TestFrame) output = convert(stream, &conversion, input);
+
+        for (DelcoreMatrix expected = 0; expected < REFERENCE_N_MATRICES; expected++) {
+            input->info.matrix = output->info.matrix = expected;
+
+            const gdouble error = find_worst_error(input, output);
+
+            if ((error <= ONE_ROUNDING) != (expected == used))
+                g_error("matrix %d is %.2f from the reference of matrix %d", used, error, expected);
         }
     }
 }
@@ -308,6 +350,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/convert/every-format-pair", test_every_format_pair);
     g_test_add_func("/convert/every-matrix-and-range", test_every_matrix_and_range);
+    g_test_add_func("/convert/the-matrices-are-told-apart", test_the_matrices_are_told_apart);
     g_test_add_func("/convert/a-change-of-siting-moves-chroma",
                     test_a_change_of_siting_moves_chroma);
     g_test_add_func("/convert/crops-and-turns-are-exact", test_crops_and_turns_are_exact);

@@ -3,6 +3,7 @@ op_tests = {
   'compose': ['compose.c', 'compose-reference.c'],
   'convert': ['convert.c', 'conversion.c', 'convert-reference.c'],
   'convert-invariant': ['convert-invariant.c', 'conversion.c'],
+  'convert-scaling': ['convert-scaling.c', 'conversion.c'],
   'debayer': ['debayer.c'],
   'denoise': ['denoise.c'],
   'filter': ['filter.c'],
