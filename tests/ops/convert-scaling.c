@@ -96,7 +96,7 @@ static gdouble filter_at(const TestFrame *input, gint c, const Taps *across, con
 
 static Taps *list_taps(DelcoreMethod method, gint from, gint to)
 {
-    Taps *taps = g_new(Taps, 2 * (gsize)to);
+    Taps *taps = g_new0(Taps, 2 * (gsize)to);
 
     for (gint i = 0; i < 2 * to; i++)
         taps[i] = taps_for(method, i / 2, from, to, i % 2 ? 1 : -1);

@@ -8,7 +8,7 @@ test_packages=(
     gstreamer1.0-x fonts-dejavu-core
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     pciutils
-    git groff-base
+    git groff-base abigail-tools
     gstreamer1.0-libav gstreamer1.0-plugins-bad
 )
 bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev g++ libopencv-imgproc-dev)
