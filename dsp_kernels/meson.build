@@ -1,6 +1,6 @@
 # The portable sources of each firmware image. Its entry is delcore_NAME_main.
 kernel_runtime = files('runtime/runtime.c')
-kernel_planes = files('planes/rows.c')
+kernel_planes = files('planes/packing.c', 'planes/rows.c')
 kernel_families = {
   'audio': kernel_runtime + files('audio/audio.c', 'audio/rows.c'),
   'blend': kernel_runtime + kernel_planes + files(
@@ -18,12 +18,36 @@ kernel_families = {
 # An image of a user's kernel is these and the user's file.
 user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c', 'user/user.c')
 
-# Folders with tuned rows: FOLDER.orc and rows-orc.c; rows-avx2.c; rows-neon.c.
+# Folders with FOLDER.orc and rows-orc.c.
 orc_folders = ['blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
-avx2_folders = ['audio', 'blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
-avx2_loops = files('convert/columns-avx2.c', 'convert/direct-avx2.c', 'convert/reorder-avx2.c',
-  'convert/repack-avx2.c', 'convert/to-rgb32-avx2.c')
-neon_folders = ['blend', 'convert', 'debayer', 'filter', 'planes', 'warp']
+
+# Loops in the vector vocabulary, and those that are written for one processor.
+simd_sources = files(
+  'planes/rows-simd.c',
+)
+avx2_sources = files(
+  'audio/rows-avx2.c',
+  'blend/rows-avx2.c',
+  'convert/rows-avx2.c', 'convert/columns-avx2.c', 'convert/direct-avx2.c', 'convert/reorder-avx2.c',
+  'convert/repack-avx2.c', 'convert/to-rgb32-avx2.c',
+  'debayer/rows-avx2.c',
+  'denoise/rows-avx2.c',
+  'filter/rows-avx2.c',
+  'motion/rows-avx2.c',
+  'planes/transpose-avx2.c',
+  'warp/rows-avx2.c',
+)
+neon_sources = files(
+  'audio/rows-neon.c',
+  'blend/rows-neon.c',
+  'convert/rows-neon.c',
+  'debayer/rows-neon.c',
+  'denoise/rows-neon.c',
+  'filter/rows-neon.c',
+  'motion/rows-neon.c',
+  'planes/transpose-neon.c',
+  'warp/rows-neon.c',
+)
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')
 kernel_host_sources += files('host/user.c', 'user/user.c')
@@ -49,18 +73,17 @@ endif
 # Only these files may use the extension, since the choice is made at run time.
 kernel_native_libs = []
 native = {
-  'x86_64': ['avx2', avx2_folders, '-mavx2'],
-  'arm': ['neon', neon_folders, '-mfpu=neon'],
-}.get(host_machine.cpu_family(), ['', [], ''])
-if native[1].length() > 0 and cc.has_argument(native[2])
-  native_sources = native[0] == 'avx2' ? avx2_loops : []
-  foreach folder : native[1]
-    native_sources += files(folder / 'rows-@0@.c'.format(native[0]))
-  endforeach
-  kernel_args += '-DHAVE_' + native[0].to_upper()
-  kernel_native_libs += static_library('kernels-native', native_sources,
+  'x86_64': [avx2_sources, ['-mavx2']],
+  'arm': [neon_sources, ['-mfpu=neon']],
+  'aarch64': [neon_sources, []],
+}.get(host_machine.cpu_family(), [])
+if native.length() > 0 and host_machine.endian() == 'little' and cc.has_multi_arguments(native[1])
+  kernel_args += '-DHAVE_SIMD'
+  kernel_native_libs += static_library('kernels-native', simd_sources, native[0],
     include_directories: project_includes,
-    c_args: native[2],
+    c_args: native[1] + ['-fwrapv'],
+    # A board's system is built for size, which would leave vectors in memory.
+    override_options: get_option('optimization') == 's' ? ['optimization=2'] : [],
     gnu_symbol_visibility: 'hidden',
     pic: true)
 endif

@@ -1,5 +1,5 @@
 #include "dsp_kernels/audio/rows.h"
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 
 #include <string.h>
 
@@ -191,7 +191,7 @@ static void cascade(float *out, const float *in, const float *sections, int32_t 
         run_groups(out, in, sections, n_sections, state, channels, n);
 }
 
-void audio_rows_use_avx2(AudioRows *rows)
+void audio_rows_use_simd(AudioRows *rows)
 {
     *rows = (AudioRows){copy, clean_f32, from_s16, to_s16, fir, cascade};
 }

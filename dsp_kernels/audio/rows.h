@@ -46,4 +46,4 @@ typedef struct {
 AudioConvert audio_clean_f32_c, audio_from_s16_c, audio_to_s16_c;
 AudioFir audio_fir_c;
 
-void audio_rows_use_avx2(AudioRows *rows);
+void audio_rows_use_simd(AudioRows *rows);

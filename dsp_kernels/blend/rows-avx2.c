@@ -1,5 +1,5 @@
 #include "dsp_kernels/blend/rows.h"
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 
 /* The weights of a pair add up to 255, so with samples centred on 128 the sum cannot saturate. */
 ALWAYS_INLINE __m256i weigh_pairs(__m256i weights, __m256i centred)
@@ -104,9 +104,9 @@ static void accumulate(uint16_t *sums, const uint8_t *in, int32_t n)
     blend_accumulate_c(sums + i, in + i, n - (int32_t)i);
 }
 
-void blend_rows_use_avx2(BlendRows *rows)
+void blend_rows_use_simd(BlendRows *rows)
 {
-    plane_rows_use_avx2(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
     rows->mix = mix;
     rows->halve = halve;
     rows->divide = divide;

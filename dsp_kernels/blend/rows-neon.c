@@ -1,6 +1,6 @@
 #include "dsp_kernels/blend/rows.h"
 
-void blend_rows_use_neon(BlendRows *rows)
+void blend_rows_use_simd(BlendRows *rows)
 {
-    plane_rows_use_neon(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
 }

@@ -26,8 +26,7 @@ BlendDivide blend_divide_c;
 BlendAccumulate blend_accumulate_c;
 
 void blend_rows_use_orc(BlendRows *rows);
-void blend_rows_use_avx2(BlendRows *rows);
-void blend_rows_use_neon(BlendRows *rows);
+void blend_rows_use_simd(BlendRows *rows);
 
 /* Neither the DSP nor the board's CPU can divide. Saturates at @bits bits. */
 static inline int32_t blend_quotient(int32_t dividend, int32_t divisor, int32_t bits)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp_kernels/convert/rows.h"
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 
 #include <string.h>
 

@@ -326,9 +326,9 @@ static void to_rgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *ch
     }
 }
 
-void convert_rows_use_avx2(ConvertRows *rows)
+void convert_rows_use_simd(ConvertRows *rows)
 {
-    plane_rows_use_avx2(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
     rows->lerp = lerp;
     rows->filter_rows = filter_rows;
     rows->filter_columns = filter_columns;

@@ -1,5 +1,5 @@
 #include "dsp_kernels/convert/rows.h"
-#include "dsp_kernels/host/blocks.h"
+#include "dsp_kernels/simd/blocks.h"
 
 #include <arm_neon.h>
 
@@ -109,8 +109,8 @@ static void filter_columns(Plane out, Plane in, const ConvertColumnFilter *filte
     }
 }
 
-void convert_rows_use_neon(ConvertRows *rows)
+void convert_rows_use_simd(ConvertRows *rows)
 {
-    plane_rows_use_neon(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
     rows->filter_columns = filter_columns;
 }

@@ -87,8 +87,7 @@ ConvertMix16 convert_mix16_c;
 ConvertToRgb32 convert_to_rgb32_c;
 
 void convert_rows_use_orc(ConvertRows *rows);
-void convert_rows_use_avx2(ConvertRows *rows);
-void convert_rows_use_neon(ConvertRows *rows);
+void convert_rows_use_simd(ConvertRows *rows);
 
 static inline const int16_t *convert_taps_at(const ConvertColumnFilter *filter, int32_t position)
 {

@@ -1,5 +1,5 @@
 #include "dsp_kernels/debayer/rows.h"
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 
 /* Eight bits of fraction come from the sample's place in its word, and four remain. */
 ALWAYS_INLINE __m256i amplify(__m256i high_bytes, uint16_t gain)
@@ -175,9 +175,9 @@ static void malvar(uint8_t *const *outs, const uint8_t *const *lines, bool green
     }
 }
 
-void debayer_rows_use_avx2(DebayerRows *rows)
+void debayer_rows_use_simd(DebayerRows *rows)
 {
-    convert_rows_use_avx2(&rows->convert);
+    convert_rows_use_simd(&rows->convert);
     rows->level = level;
     rows->bilinear = bilinear;
     rows->malvar = malvar;

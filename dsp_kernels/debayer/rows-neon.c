@@ -1,7 +1,7 @@
 #include "dsp_kernels/debayer/rows.h"
 
 /* Orc expresses all of the family's own rows. */
-void debayer_rows_use_neon(DebayerRows *rows)
+void debayer_rows_use_simd(DebayerRows *rows)
 {
-    convert_rows_use_neon(&rows->convert);
+    convert_rows_use_simd(&rows->convert);
 }

@@ -36,5 +36,4 @@ DebayerInterpolate debayer_bilinear_c, debayer_malvar_c;
 DebayerToRgb32 debayer_to_rgb32_c;
 
 void debayer_rows_use_orc(DebayerRows *rows);
-void debayer_rows_use_avx2(DebayerRows *rows);
-void debayer_rows_use_neon(DebayerRows *rows);
+void debayer_rows_use_simd(DebayerRows *rows);

@@ -1,5 +1,5 @@
 #include "dsp_kernels/denoise/rows.h"
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 
 ALWAYS_INLINE __m256i distance_of(__m256i a, __m256i b)
 {
@@ -72,7 +72,7 @@ static void blend(uint8_t *out, const uint8_t *now, const uint8_t *past, const u
     }
 }
 
-void denoise_rows_use_avx2(DenoiseRows *rows)
+void denoise_rows_use_simd(DenoiseRows *rows)
 {
     rows->distance = distance;
     rows->add_rows = add_rows;

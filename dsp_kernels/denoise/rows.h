@@ -33,4 +33,4 @@ DenoiseAddRows denoise_add_rows_c;
 DenoiseBlend denoise_blend_c;
 
 void denoise_rows_use_orc(DenoiseRows *rows);
-void denoise_rows_use_avx2(DenoiseRows *rows);
+void denoise_rows_use_simd(DenoiseRows *rows);

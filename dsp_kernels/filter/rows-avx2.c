@@ -1,6 +1,6 @@
 #include "dsp_kernels/filter/networks.h"
 #include "dsp_kernels/filter/rows.h"
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 
 #include <string.h>
 
@@ -355,9 +355,9 @@ static void sobel(uint8_t *out, const uint8_t *const *ins, const FilterLevels *l
     }
 }
 
-void filter_rows_use_avx2(FilterRows *rows)
+void filter_rows_use_simd(FilterRows *rows)
 {
-    plane_rows_use_avx2(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
     rows->widen = widen;
     rows->smooth_across = smooth_across;
     rows->smooth_down = smooth_down;

@@ -1,7 +1,7 @@
 #include "dsp_kernels/filter/rows.h"
 
 /* Orc expresses all of the family's own rows. */
-void filter_rows_use_neon(FilterRows *rows)
+void filter_rows_use_simd(FilterRows *rows)
 {
-    plane_rows_use_neon(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
 }

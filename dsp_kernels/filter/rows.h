@@ -84,5 +84,4 @@ FilterMedianPair filter_median9_pair_c;
 FilterSobel filter_sobel_c;
 
 void filter_rows_use_orc(FilterRows *rows);
-void filter_rows_use_avx2(FilterRows *rows);
-void filter_rows_use_neon(FilterRows *rows);
+void filter_rows_use_simd(FilterRows *rows);

@@ -9,32 +9,30 @@
 #define IF_ORC(function) NULL
 #endif
 
-#ifdef HAVE_AVX2
-#define IF_AVX2(function) (__builtin_cpu_supports("avx2") ? (function) : NULL)
-#else
-#define IF_AVX2(function) NULL
-#endif
-
-#ifdef HAVE_NEON
+#if !defined(HAVE_SIMD)
+#define IF_SIMD(function) NULL
+#elif defined(__x86_64__)
+#define IF_SIMD(function) (__builtin_cpu_supports("avx2") ? (function) : NULL)
+#elif defined(__arm__)
 #include <sys/auxv.h>
-#define IF_NEON(function) (getauxval(AT_HWCAP) & HWCAP_ARM_NEON ? (function) : NULL)
+#define IF_SIMD(function) (getauxval(AT_HWCAP) & HWCAP_ARM_NEON ? (function) : NULL)
 #else
-#define IF_NEON(function) NULL
+#define IF_SIMD(function) function
 #endif
 
-/* Defines NAME_get_rows. Each of the last three replaces some rows of a table, or is NULL. */
-#define DEFINE_ROWS(name, Rows, use_orc, use_avx2, use_neon)                                       \
+/* Defines NAME_get_rows. Each of the last two replaces some rows of a table, or is NULL. */
+#define DEFINE_ROWS(name, Rows, use_orc, use_simd)                                                 \
     static const void *name##_get_rows(DelcoreSimd level)                                          \
     {                                                                                              \
         static Rows tables[DELCORE_SIMD_LEVELS];                                                   \
         static gsize ready;                                                                        \
                                                                                                    \
         if (g_once_init_enter(&ready)) {                                                           \
-            void (*const tuners[])(Rows *) = {use_orc, use_avx2, use_neon};                        \
+            void (*const tuners[])(Rows *) = {use_orc, use_simd};                                  \
                                                                                                    \
             for (gint i = 0; i < DELCORE_SIMD_LEVELS; i++) {                                       \
                 name##_rows_init(&tables[i]);                                                      \
-                for (gint k = 0; k < (i == DELCORE_SIMD_NATIVE ? 3 : i); k++)                      \
+                for (gint k = 0; k < i; k++)                                                       \
                     if (tuners[k])                                                                 \
                         tuners[k](&tables[i]);                                                     \
             }                                                                                      \
@@ -44,7 +42,7 @@
     }
 
 /* Defines NAME_kernel, with those rows. */
-#define DEFINE_FAMILY(name, Rows, use_orc, use_avx2, use_neon)                                     \
-    DEFINE_ROWS(name, Rows, use_orc, use_avx2, use_neon)                                           \
+#define DEFINE_FAMILY(name, Rows, use_orc, use_simd)                                               \
+    DEFINE_ROWS(name, Rows, use_orc, use_simd)                                                     \
     static const DelcoreKernel name##_kernel = {#name, delcore_##name##_main, name##_process_tile, \
                                                 name##_get_rows};

@@ -13,20 +13,14 @@
 
 #include <delcore/error.h>
 
-DEFINE_FAMILY(audio, AudioRows, NULL, IF_AVX2(audio_rows_use_avx2), NULL)
-DEFINE_FAMILY(blend, BlendRows, IF_ORC(blend_rows_use_orc), IF_AVX2(blend_rows_use_avx2),
-              IF_NEON(blend_rows_use_neon))
-DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_AVX2(convert_rows_use_avx2),
-              IF_NEON(convert_rows_use_neon))
-DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_AVX2(filter_rows_use_avx2),
-              IF_NEON(filter_rows_use_neon))
-DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_AVX2(debayer_rows_use_avx2),
-              IF_NEON(debayer_rows_use_neon))
-DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_AVX2(denoise_rows_use_avx2),
-              NULL)
-DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_AVX2(motion_rows_use_avx2), NULL)
-DEFINE_FAMILY(warp, WarpRows, IF_ORC(warp_rows_use_orc), IF_AVX2(warp_rows_use_avx2),
-              IF_NEON(warp_rows_use_neon))
+DEFINE_FAMILY(audio, AudioRows, NULL, IF_SIMD(audio_rows_use_simd))
+DEFINE_FAMILY(blend, BlendRows, IF_ORC(blend_rows_use_orc), IF_SIMD(blend_rows_use_simd))
+DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_SIMD(convert_rows_use_simd))
+DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_SIMD(filter_rows_use_simd))
+DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_SIMD(debayer_rows_use_simd))
+DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_SIMD(denoise_rows_use_simd))
+DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_SIMD(motion_rows_use_simd))
+DEFINE_FAMILY(warp, WarpRows, IF_ORC(warp_rows_use_orc), IF_SIMD(warp_rows_use_simd))
 
 static const DelcoreKernel *const kernels[] = {
     /* Test programs. */

@@ -17,6 +17,6 @@ static void process_on_cpu(const DelcoreTile *tile)
     user_process_tile(&with_function);
 }
 
-DEFINE_ROWS(plane, PlaneRows, IF_ORC(plane_rows_use_orc), IF_AVX2(plane_rows_use_avx2), NULL)
+DEFINE_ROWS(plane, PlaneRows, IF_ORC(plane_rows_use_orc), IF_SIMD(plane_rows_use_simd))
 
 const DelcoreKernel delcore_user_host_kernel = {"user", run_job, process_on_cpu, plane_get_rows};

@@ -1,5 +1,5 @@
-#include "dsp_kernels/host/avx2.h"
 #include "dsp_kernels/motion/rows.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 
 static void add_rows(uint16_t *out, const uint8_t *const *rows, int32_t n)
 {
@@ -32,7 +32,7 @@ static void add_columns(uint16_t *out, const uint16_t *in, const uint8_t *weight
     }
 }
 
-void motion_rows_use_avx2(MotionRows *rows)
+void motion_rows_use_simd(MotionRows *rows)
 {
     rows->add_rows = add_rows;
     rows->add_columns = add_columns;

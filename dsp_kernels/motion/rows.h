@@ -23,4 +23,4 @@ MotionAddRows motion_add_rows_c;
 MotionAddColumns motion_add_columns_c;
 
 void motion_rows_use_orc(MotionRows *rows);
-void motion_rows_use_avx2(MotionRows *rows);
+void motion_rows_use_simd(MotionRows *rows);

@@ -1,12 +1,13 @@
 /* How a format lays its components out in a plane. */
 #pragma once
 
-#include "dsp_kernels/planes/plane.h"
+#include "dsp_kernels/planes/rows.h"
 
 /* Y, U, V and A, or R, G, B and A. */
 #define N_COMPONENTS 4
 #define COMPONENT_ALPHA 3
-#define COMPONENT_NONE (-1)
+/* A byte that is not wanted. Whoever unpacks it gives a fifth row to put it in. */
+#define COMPONENT_NONE 4
 
 typedef enum {
     PACKING_BYTES,
@@ -24,6 +25,32 @@ typedef struct {
     uint8_t row_halves, first_row;
     int8_t components[4]; /* of each byte or field */
 } Packing;
+
+/* Takes @n of the packing's samples apart. @components has a row for Y, U, V and A, or R, G, B and
+ * A, of which only the packing's own are used. The luma of packed 4:2:2 gets 2 * @n samples. */
+void packing_unpack(const PlaneRows *rows, const Packing *packing, uint8_t *const *components,
+                    const uint8_t *in, int32_t n);
+void packing_pack(const PlaneRows *rows, const Packing *packing, uint8_t *out,
+                  const uint8_t *const *components, int32_t n);
+
+static inline int32_t packing_count_components(const Packing *packing)
+{
+    return packing->kind == PACKING_BYTES ? packing->step : 3;
+}
+
+/* Of packed 4:2:2. */
+static inline int32_t packing_find_luma_byte(const Packing *packing)
+{
+    return packing->components[0] != 0;
+}
+
+/* In the order of the bytes, but packed 4:2:2 has its luma first, and once. */
+static inline int32_t packing_get_component(const Packing *packing, int32_t index)
+{
+    if (packing->kind != PACKING_422)
+        return packing->components[index];
+    return index == 0 ? 0 : packing->components[2 * index - 1 - packing_find_luma_byte(packing)];
+}
 
 static inline int32_t packing_row(const Packing *packing, int32_t row)
 {

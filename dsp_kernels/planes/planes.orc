@@ -70,3 +70,39 @@ orw pixel, pixel, field
 convubw field, blue
 shruw field, field, 3
 orw out, pixel, field
+
+.function plane_orc_split_yuyv
+.dest 2 luma uint8_t
+.dest 1 first
+.dest 1 second
+.source 4 in uint8_t
+.temp 2 chroma
+x2 splitwb chroma, luma, in
+splitwb second, first, chroma
+
+.function plane_orc_split_uyvy
+.dest 2 luma uint8_t
+.dest 1 first
+.dest 1 second
+.source 4 in uint8_t
+.temp 2 chroma
+x2 splitwb luma, chroma, in
+splitwb second, first, chroma
+
+.function plane_orc_merge_yuyv
+.dest 4 out uint8_t
+.source 2 luma uint8_t
+.source 1 first
+.source 1 second
+.temp 2 chroma
+mergebw chroma, first, second
+x2 mergebw out, luma, chroma
+
+.function plane_orc_merge_uyvy
+.dest 4 out uint8_t
+.source 2 luma uint8_t
+.source 1 first
+.source 1 second
+.temp 2 chroma
+mergebw chroma, first, second
+x2 mergebw out, chroma, luma

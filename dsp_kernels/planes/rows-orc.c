@@ -55,6 +55,22 @@ static void merge4(uint8_t *out, const uint8_t *const *ins, int32_t n)
         plane_merge4_c(out, ins, n);
 }
 
+static void split_422(uint8_t *const *outs, const uint8_t *in, int32_t luma_byte, int32_t n)
+{
+    if (orc_can_address(in, 4) && orc_can_address(outs[0], 2))
+        (luma_byte ? plane_orc_split_uyvy : plane_orc_split_yuyv)(outs[0], outs[1], outs[2], in, n);
+    else
+        plane_split_422_c(outs, in, luma_byte, n);
+}
+
+static void merge_422(uint8_t *out, const uint8_t *const *ins, int32_t luma_byte, int32_t n)
+{
+    if (orc_can_address(out, 4) && orc_can_address(ins[0], 2))
+        (luma_byte ? plane_orc_merge_uyvy : plane_orc_merge_yuyv)(out, ins[0], ins[1], ins[2], n);
+    else
+        plane_merge_422_c(out, ins, luma_byte, n);
+}
+
 static void merge_rgb16(uint8_t *out, const uint8_t *const *ins, int32_t n)
 {
     if (orc_can_address(out, 2))
@@ -69,6 +85,8 @@ void plane_rows_use_orc(PlaneRows *rows)
     rows->fill = fill;
     rows->split2 = split2;
     rows->split4 = split4;
+    rows->split_422 = split_422;
+    rows->merge_422 = merge_422;
     rows->split_rgb16 = split_rgb16;
     rows->merge2 = merge2;
     rows->merge4 = merge4;

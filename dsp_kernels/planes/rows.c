@@ -31,24 +31,23 @@ void plane_transpose_c(Plane out, Plane in, int32_t width, int32_t height)
             plane_row(out, x)[y] = plane_row(in, y)[x];
 }
 
-static inline void split(uint8_t *const *outs, const uint8_t *in, int32_t n, int32_t step)
+static void copy_spaced(uint8_t *out, intptr_t out_step, const uint8_t *in, intptr_t in_step,
+                        int32_t n)
 {
-    for (int32_t k = 0; k < step; k++) {
-        uint8_t *out = outs[k];
-
-        for (int32_t i = 0; i < n; i++)
-            out[i] = in[i * step + k];
-    }
+    for (intptr_t i = 0; i < n; i++)
+        out[i * out_step] = in[i * in_step];
 }
 
-static inline void merge(uint8_t *out, const uint8_t *const *ins, int32_t n, int32_t step)
+static void split(uint8_t *const *outs, const uint8_t *in, int32_t n, int32_t step)
 {
-    for (int32_t k = 0; k < step; k++) {
-        const uint8_t *in = ins[k];
+    for (int32_t k = 0; k < step; k++)
+        copy_spaced(outs[k], 1, in + k, step, n);
+}
 
-        for (int32_t i = 0; i < n; i++)
-            out[i * step + k] = in[i];
-    }
+static void merge(uint8_t *out, const uint8_t *const *ins, int32_t n, int32_t step)
+{
+    for (int32_t k = 0; k < step; k++)
+        copy_spaced(out + k, step, ins[k], 1, n);
 }
 
 void plane_split2_c(uint8_t *const *outs, const uint8_t *in, int32_t n)
@@ -79,6 +78,20 @@ void plane_merge3_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
 void plane_merge4_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
 {
     merge(out, ins, n, 4);
+}
+
+void plane_split_422_c(uint8_t *const *outs, const uint8_t *in, int32_t luma_byte, int32_t n)
+{
+    copy_spaced(outs[0], 1, in + luma_byte, 2, 2 * n);
+    copy_spaced(outs[1], 1, in + 1 - luma_byte, 4, n);
+    copy_spaced(outs[2], 1, in + 3 - luma_byte, 4, n);
+}
+
+void plane_merge_422_c(uint8_t *out, const uint8_t *const *ins, int32_t luma_byte, int32_t n)
+{
+    copy_spaced(out + luma_byte, 2, ins[0], 1, 2 * n);
+    copy_spaced(out + 1 - luma_byte, 4, ins[1], 1, n);
+    copy_spaced(out + 3 - luma_byte, 4, ins[2], 1, n);
 }
 
 /* The high bits fill the low ones, so that full scale stays full scale. */
@@ -116,6 +129,8 @@ void plane_rows_init(PlaneRows *rows)
     rows->merge2 = plane_merge2_c;
     rows->merge3 = plane_merge3_c;
     rows->merge4 = plane_merge4_c;
+    rows->split_422 = plane_split_422_c;
+    rows->merge_422 = plane_merge_422_c;
     rows->split_rgb16 = plane_split_rgb16_c;
     rows->merge_rgb16 = plane_merge_rgb16_c;
 }

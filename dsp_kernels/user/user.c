@@ -11,7 +11,6 @@ typedef struct {
     const UserParams *params;
     const PlaneRows *rows;
     Scratch scratch;
-    uint8_t *chroma_row; /* of packed 4:2:2: both components in turn */
     Patch inputs[N_COMPONENTS], outputs[N_COMPONENTS];
     DelcoreKernelTile user;
 } Work;
@@ -44,16 +43,6 @@ static DelcoreRect to_samples(const Packing *packing, int32_t component, Delcore
     return (DelcoreRect){grid.x * factor, grid.y, grid.width * factor, grid.height};
 }
 
-static int32_t count_components(const Packing *packing)
-{
-    return packing->kind == PACKING_422 ? 3 : packing->step;
-}
-
-static int32_t get_component(const Packing *packing, int32_t index)
-{
-    return packing->kind == PACKING_422 ? index : packing->components[index];
-}
-
 DelcoreRect user_find_source(const UserParams *params, const Packing *packing, DelcoreRect rect)
 {
     return rect_intersect(grow(on_grid(packing, rect), params->halo),
@@ -70,22 +59,16 @@ static int32_t count_patch_bytes(DelcoreRect rect)
     return (round_up(rect.width, 32) | 32) * rect.height;
 }
 
-static int32_t count_chroma_row(const UserParams *params, DelcoreRect rect)
-{
-    return rect.width + 4 * params->halo;
-}
-
 int32_t user_count_scratch(const UserParams *params, DelcoreRect rect)
 {
-    int32_t size = round_up(count_own_scratch(params, rect), 32) +
-                   round_up(count_chroma_row(params, rect), 32);
+    int32_t size = round_up(count_own_scratch(params, rect), 32);
 
     for (int32_t i = 0; i < params->n_packings; i++) {
         const Packing *packing = &params->packings[i];
         const DelcoreRect grid = on_grid(packing, rect);
 
-        for (int32_t k = 0; k < count_components(packing); k++) {
-            const int32_t component = get_component(packing, k);
+        for (int32_t k = 0; k < packing_count_components(packing); k++) {
+            const int32_t component = packing_get_component(packing, k);
 
             if (!packing_is_planar(packing) || params->halo > 0)
                 size += count_patch_bytes(to_samples(packing, component, grow(grid, params->halo)));
@@ -139,64 +122,35 @@ static DelcoreRect get_picture(const UserParams *params, const Packing *packing,
     return is_doubled(packing, component) ? pixels : on_grid(packing, pixels);
 }
 
-/* Packed 4:2:2 is pairs of luma and chroma, whose chroma is pairs again. */
-static void find_422_rows(const Work *work, const Packing *packing, const Patch *patches, int32_t x,
-                          int32_t y, uint8_t **rows)
+static void find_rows(const Packing *packing, const Patch *patches, int32_t x, int32_t y,
+                      uint8_t **rows)
 {
-    const int32_t luma = packing->components[0] == 0 ? 0 : 1;
+    for (int32_t k = 0; k < packing_count_components(packing); k++) {
+        const int32_t component = packing_get_component(packing, k);
 
-    rows[luma] = patch_at(&patches[0], 2 * x, y);
-    rows[1 - luma] = work->chroma_row;
-    rows[2] = patch_at(&patches[packing->components[1 - luma]], x, y);
-    rows[3] = patch_at(&patches[packing->components[3 - luma]], x, y);
-}
-
-static void find_rows(const Work *work, const Packing *packing, const Patch *patches, int32_t x,
-                      int32_t y, uint8_t **rows)
-{
-    if (packing->kind == PACKING_422)
-        find_422_rows(work, packing, patches, x, y, rows);
-    else
-        for (int32_t k = 0; k < packing->step; k++)
-            rows[k] = patch_at(&patches[packing->components[k]], x, y);
+        rows[component] = patch_at(&patches[component], x << is_doubled(packing, component), y);
+    }
 }
 
 static void unpack(const Work *work, const Packing *packing, DelcoreRect source)
 {
     for (int32_t y = source.y; y < source.y + source.height; y++) {
-        const uint8_t *in = packing_address(packing, work->tile->views[0], source.x, y);
-        uint8_t *rows[4];
+        uint8_t *rows[N_COMPONENTS];
 
-        find_rows(work, packing, work->inputs, source.x, y, rows);
-        if (packing->kind == PACKING_422) {
-            work->rows->split2(rows, in, 2 * source.width);
-            work->rows->split2(rows + 2, work->chroma_row, source.width);
-        } else if (packing->step > 1) {
-            plane_rows_get_split(work->rows, packing->step)(rows, in, source.width);
-        } else {
-            work->rows->copy(patch_at(&work->inputs[packing->components[0]], source.x, y), in,
-                             source.width);
-        }
+        find_rows(packing, work->inputs, source.x, y, rows);
+        packing_unpack(work->rows, packing, rows,
+                       packing_address(packing, work->tile->views[0], source.x, y), source.width);
     }
 }
 
 static void pack(const Work *work, const Packing *packing, DelcoreRect grid)
 {
     for (int32_t y = grid.y; y < grid.y + grid.height; y++) {
-        uint8_t *out = packing_address(packing, work->tile->views[1], grid.x, y);
-        uint8_t *rows[4];
-        const uint8_t *const *ins = (const uint8_t *const *)rows;
+        uint8_t *rows[N_COMPONENTS];
 
-        find_rows(work, packing, work->outputs, grid.x, y, rows);
-        if (packing->kind == PACKING_422) {
-            work->rows->merge2(work->chroma_row, ins + 2, grid.width);
-            work->rows->merge2(out, ins, 2 * grid.width);
-        } else if (packing->step > 1) {
-            plane_rows_get_merge(work->rows, packing->step)(out, ins, grid.width);
-        } else {
-            work->rows->copy(out, patch_at(&work->outputs[packing->components[0]], grid.x, y),
-                             grid.width);
-        }
+        find_rows(packing, work->outputs, grid.x, y, rows);
+        packing_pack(work->rows, packing, packing_address(packing, work->tile->views[1], grid.x, y),
+                     (const uint8_t *const *)rows, grid.width);
     }
 }
 
@@ -225,8 +179,8 @@ static void prepare(Work *work, const Packing *packing)
     const DelcoreRect source = user_find_source(work->params, packing, work->tile->rect);
     const bool is_in_place = packing_is_planar(packing) && rect_equal(source, wanted);
 
-    for (int32_t k = 0; k < count_components(packing); k++) {
-        const int32_t component = get_component(packing, k);
+    for (int32_t k = 0; k < packing_count_components(packing); k++) {
+        const int32_t component = packing_get_component(packing, k);
 
         if (is_in_place)
             borrow_patch(&work->inputs[component], packing, work->tile->views[0], wanted);
@@ -242,8 +196,8 @@ static void prepare(Work *work, const Packing *packing)
     }
     if (!is_in_place)
         unpack(work, packing, source);
-    for (int32_t k = 0; k < count_components(packing); k++) {
-        const int32_t component = get_component(packing, k);
+    for (int32_t k = 0; k < packing_count_components(packing); k++) {
+        const int32_t component = packing_get_component(packing, k);
         const DelcoreRect picture = get_picture(work->params, packing, component);
 
         if (component != COMPONENT_ALPHA) {
@@ -258,7 +212,7 @@ static void finish(const Work *work, const Packing *packing)
     if (packing_is_planar(packing))
         return;
     /* Formats that round an odd side up have luma beyond the picture. */
-    if (get_component(packing, 0) == 0)
+    if (packing_get_component(packing, 0) == 0)
         extend_edges(work->rows, &work->outputs[0], get_picture(work->params, packing, 0));
     pack(work, packing, on_grid(packing, work->tile->rect));
 }
@@ -273,7 +227,6 @@ void user_process_tile(const DelcoreTile *tile)
     work.params = params;
     work.rows = rows->planes;
     work.scratch = (Scratch){tile->scratch, 0};
-    work.chroma_row = scratch_take(&work.scratch, count_chroma_row(params, tile->rect));
     work.user.n_planes = params->model == DELCORE_KERNEL_GRAY ? 1 : 3;
     work.user.model = params->model;
     work.user.params = params->values;

@@ -1,4 +1,4 @@
-#include "dsp_kernels/host/avx2.h"
+#include "dsp_kernels/simd/avx2-lanes.h"
 #include "dsp_kernels/warp/rows.h"
 
 #define ONE (1 << WARP_WEIGHT_BITS)
@@ -223,9 +223,9 @@ static void sample4(uint8_t *out, const uint8_t *patch, int32_t width, const int
     }
 }
 
-void warp_rows_use_avx2(WarpRows *rows)
+void warp_rows_use_simd(WarpRows *rows)
 {
-    plane_rows_use_avx2(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
     rows->trace = trace;
     rows->sample1 = sample1;
     rows->sample2 = sample2;

@@ -1,6 +1,6 @@
 #include "dsp_kernels/warp/rows.h"
 
-void warp_rows_use_neon(WarpRows *rows)
+void warp_rows_use_simd(WarpRows *rows)
 {
-    plane_rows_use_neon(&rows->planes);
+    plane_rows_use_simd(&rows->planes);
 }

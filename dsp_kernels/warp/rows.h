@@ -55,8 +55,7 @@ WarpSample warp_sample1_c, warp_sample2_c, warp_sample4_c;
 WarpSplice warp_splice_c;
 
 void warp_rows_use_orc(WarpRows *rows);
-void warp_rows_use_avx2(WarpRows *rows);
-void warp_rows_use_neon(WarpRows *rows);
+void warp_rows_use_simd(WarpRows *rows);
 
 static inline WarpNode warp_node_between(WarpNode a, WarpNode b, int32_t distance, int32_t shift)
 {

@@ -67,6 +67,24 @@ static void merge(RowCheck *check, PlaneMerge *function, gint32 n, gint32 step, 
     function(row_check_output(check, (gsize)n * step, 1), ins, n);
 }
 
+static void call_split_422(RowCheck *check, const void *rows, gint32 n)
+{
+    uint8_t *outs[3];
+
+    for (gint32 k = 0; k < 3; k++)
+        outs[k] = row_check_output(check, k ? n : 2 * n, 1);
+    ROWS->planes.split_422(outs, row_check_bytes(check, 4 * (gsize)n), n >> 1 & 1, n);
+}
+
+static void call_merge_422(RowCheck *check, const void *rows, gint32 n)
+{
+    const uint8_t *ins[3];
+
+    for (gint32 k = 0; k < 3; k++)
+        ins[k] = row_check_bytes(check, k ? n : 2 * n);
+    ROWS->planes.merge_422(row_check_output(check, 4 * (gsize)n, 1), ins, n >> 1 & 1, n);
+}
+
 #define DEFINE_CALL(how, name, step, n_planes)                                                     \
     static void call_##name(RowCheck *check, const void *rows, gint32 n)                           \
     {                                                                                              \
@@ -234,16 +252,30 @@ static void call_to_rgb32(RowCheck *check, const void *rows, gint32 n)
 #define CASE(name) ROW_CASE(ConvertRows, name, call_##name)
 
 const RowCase convert_row_cases[] = {
-    PLANE_CASE(copy),     PLANE_CASE(copy_past_cache),
-    PLANE_CASE(mirror),   PLANE_CASE(fill),
-    PLANE_CASE(look_up),  PLANE_CASE(transpose),
-    PLANE_CASE(split2),   PLANE_CASE(split3),
-    PLANE_CASE(split4),   PLANE_CASE(split_rgb16),
-    PLANE_CASE(merge2),   PLANE_CASE(merge3),
-    PLANE_CASE(merge4),   PLANE_CASE(merge_rgb16),
-    CASE(lerp),           CASE(filter_rows),
-    CASE(filter_columns), CASE(widen),
-    CASE(expand),         CASE(narrow),
-    CASE(mix8),           CASE(mix16),
-    CASE(to_rgb32),       {NULL, 0, NULL},
+    PLANE_CASE(copy),
+    PLANE_CASE(copy_past_cache),
+    PLANE_CASE(mirror),
+    PLANE_CASE(fill),
+    PLANE_CASE(look_up),
+    PLANE_CASE(transpose),
+    PLANE_CASE(split2),
+    PLANE_CASE(split3),
+    PLANE_CASE(split4),
+    PLANE_CASE(split_rgb16),
+    PLANE_CASE(merge2),
+    PLANE_CASE(merge3),
+    PLANE_CASE(merge4),
+    PLANE_CASE(merge_rgb16),
+    PLANE_CASE(split_422),
+    PLANE_CASE(merge_422),
+    CASE(lerp),
+    CASE(filter_rows),
+    CASE(filter_columns),
+    CASE(widen),
+    CASE(expand),
+    CASE(narrow),
+    CASE(mix8),
+    CASE(mix16),
+    CASE(to_rgb32),
+    {NULL, 0, NULL},
 };

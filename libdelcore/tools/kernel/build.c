@@ -114,8 +114,9 @@ static gboolean build_for_host(Build *build, const char *compiler, GError **erro
 
 static gboolean build_for_dsp(Build *build, const char *toolchain, GError **error)
 {
-    static const char *const runtime[] = {"silicon/start.s", "silicon/entry.c", "runtime/runtime.c",
-                                          "planes/rows.c",   "user/user.c",     "user/firmware.c"};
+    static const char *const runtime[] = {
+        "silicon/start.s", "silicon/entry.c", "runtime/runtime.c", "planes/packing.c",
+        "planes/rows.c",   "user/user.c",     "user/firmware.c"};
     g_autofree char *name = g_strdup_printf(KERNEL_PART_DSP_FORMAT, TILE_JOB_VERSION);
     g_autofree char *image = g_build_filename(build->folder, "kernel.fw.bin", NULL);
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);

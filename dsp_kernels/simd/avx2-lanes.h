@@ -1,12 +1,11 @@
-/* What the rows written in AVX2 share. */
+/* AVX2 shuffles within 128-bit lanes: the moves between them, for avx2.h and for the loops that are
+ * written for this processor alone. */
 #pragma once
 
-#include "dsp_kernels/host/blocks.h"
+#include "dsp_kernels/simd/blocks.h"
 
 #include <immintrin.h>
-#include <stdbool.h>
 
-#define CACHE_LINE 64
 #define BOTH_LANES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
 
 /* Byte shuffles that gather each component of 2-byte and of 4-byte pixels. */
@@ -36,44 +35,6 @@ ALWAYS_INLINE void store16(void *to, __m128i value)
 ALWAYS_INLINE void store32(void *to, __m256i value)
 {
     _mm256_storeu_si256(to, value);
-}
-
-/* A hint that never faults, so the address may lie beyond the picture. */
-ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
-{
-    __builtin_prefetch((const void *)((uintptr_t)from + distance));
-}
-
-/* Writing whole lines past the cache saves reading them first, but a line that is also written in
- * the usual way stalls. These are the blocks of a row that fill lines of their own, in samples. */
-typedef struct {
-    intptr_t lead; /* for FOR_EACH_BLOCK_AFTER */
-    uintptr_t start, count;
-} Streaming;
-
-/* For @n samples of @size bytes, in blocks that may begin at any multiple of @unit. */
-ALWAYS_INLINE Streaming plan_streaming(const uint8_t *out, intptr_t n, intptr_t size,
-                                       intptr_t block, intptr_t unit, bool bypass_cache)
-{
-    const intptr_t to_line = (intptr_t)(-(uintptr_t)out % CACHE_LINE);
-    const intptr_t period = block * size < CACHE_LINE ? CACHE_LINE / size : block;
-    const intptr_t first = to_line / size, lead = first % block;
-    const intptr_t start = lead > 0 && first < block ? first + period : first;
-    const intptr_t end = (n - lead) % block != 0 ? n - block : n;
-
-    if (!bypass_cache || to_line % (size * unit) != 0 || end < start)
-        return (Streaming){0, 0, 0};
-    return (Streaming){lead, start, (end - start) / period * period};
-}
-
-ALWAYS_INLINE bool is_streamed(Streaming streaming, intptr_t i)
-{
-    return i - streaming.start < streaming.count;
-}
-
-ALWAYS_INLINE bool are_aligned_alike(const uint8_t *a, const uint8_t *b)
-{
-    return (uintptr_t)a % CACHE_LINE == (uintptr_t)b % CACHE_LINE;
 }
 
 ALWAYS_INLINE void store_output(void *to, __m256i value, bool streamed)

@@ -1,0 +1,316 @@
+/* The vector vocabulary in NEON, for 32 and 64 bits. Include simd.h instead.
+ * Operations are macros where the instruction takes a constant. */
+#pragma once
+
+#define SAME_AS(Type, name, intrinsic)                                                             \
+    ALWAYS_INLINE Type name(Type a, Type b)                                                        \
+    {                                                                                              \
+        return intrinsic(a, b);                                                                    \
+    }
+
+/* Memory. A store that is @streamed bypasses the cache if the processor can: see Streaming. */
+
+#define bytes_load vld1q_u8
+#define bytes_store vst1q_u8
+#define words_load vld1q_s16
+#define words_store vst1q_s16
+#define ints_load vld1q_s32
+#define ints_store vst1q_s32
+
+ALWAYS_INLINE void bytes_store_output(uint8_t *to, Bytes bytes, bool streamed)
+{
+    (void)streamed;
+    vst1q_u8(to, bytes);
+}
+
+/* WORD_LANES bytes, in order. */
+ALWAYS_INLINE Words words_load_bytes(const uint8_t *from)
+{
+    return (Words)vmovl_u8(vld1_u8(from));
+}
+
+/* Saturates. */
+ALWAYS_INLINE void words_store_bytes(uint8_t *to, Words words)
+{
+    vst1_u8(to, vqmovun_s16(words));
+}
+
+/* BYTE_LANES pixels of two, three or four bytes. */
+ALWAYS_INLINE BytePlanes bytes_load2(const uint8_t *from)
+{
+    const uint8x16x2_t pixels = vld2q_u8(from);
+
+    return (BytePlanes){{pixels.val[0], pixels.val[1]}};
+}
+
+ALWAYS_INLINE BytePlanes bytes_load3(const uint8_t *from)
+{
+    const uint8x16x3_t pixels = vld3q_u8(from);
+
+    return (BytePlanes){{pixels.val[0], pixels.val[1], pixels.val[2]}};
+}
+
+ALWAYS_INLINE BytePlanes bytes_load4(const uint8_t *from)
+{
+    const uint8x16x4_t pixels = vld4q_u8(from);
+
+    return (BytePlanes){{pixels.val[0], pixels.val[1], pixels.val[2], pixels.val[3]}};
+}
+
+ALWAYS_INLINE void bytes_store2(uint8_t *to, Bytes a, Bytes b, bool streamed)
+{
+    (void)streamed;
+    vst2q_u8(to, ((uint8x16x2_t){{a, b}}));
+}
+
+ALWAYS_INLINE void bytes_store3(uint8_t *to, Bytes a, Bytes b, Bytes c)
+{
+    vst3q_u8(to, ((uint8x16x3_t){{a, b, c}}));
+}
+
+ALWAYS_INLINE void bytes_store4(uint8_t *to, Bytes a, Bytes b, Bytes c, Bytes d, bool streamed)
+{
+    (void)streamed;
+    vst4q_u8(to, ((uint8x16x4_t){{a, b, c, d}}));
+}
+
+/* WORD_LANES bytes from each of two planes, in turn, as NV12 holds its chroma. */
+ALWAYS_INLINE Bytes bytes_load_pairs(const uint8_t *even, const uint8_t *odd)
+{
+    const uint8x8x2_t pairs = vzip_u8(vld1_u8(even), vld1_u8(odd));
+
+    return vcombine_u8(pairs.val[0], pairs.val[1]);
+}
+
+ALWAYS_INLINE void bytes_store_pairs(uint8_t *even, uint8_t *odd, Bytes pairs)
+{
+    vst1_u8(even, vmovn_u16((UnsignedWords)pairs));
+    vst1_u8(odd, vshrn_n_u16((UnsignedWords)pairs, 8));
+}
+
+/* Bytes. */
+
+#define bytes_splat vdupq_n_u8
+SAME_AS(Bytes, bytes_min, vminq_u8)
+SAME_AS(Bytes, bytes_max, vmaxq_u8)
+SAME_AS(Bytes, bytes_average, vrhaddq_u8) /* (a + b + 1) / 2 */
+SAME_AS(Bytes, bytes_average_down, vhaddq_u8)
+SAME_AS(Bytes, bytes_distance, vabdq_u8)
+SAME_AS(Bytes, bytes_add_saturated, vqaddq_u8)
+SAME_AS(Bytes, bytes_subtract_saturated, vqsubq_u8)
+
+/* Each lane of @mask is 0 or 255. */
+ALWAYS_INLINE Bytes bytes_select(Bytes mask, Bytes if_set, Bytes if_clear)
+{
+    return vbslq_u8(mask, if_set, if_clear);
+}
+
+ALWAYS_INLINE Bytes bytes_reverse(Bytes bytes)
+{
+    const Bytes halves = vrev64q_u8(bytes);
+
+    return vextq_u8(halves, halves, 8);
+}
+
+/* Looks @indices, which are under 16, up in the same 16 bytes of @table. */
+ALWAYS_INLINE Bytes bytes_shuffle(Bytes table, Bytes indices)
+{
+#ifdef __aarch64__
+    return vqtbl1q_u8(table, indices);
+#else
+    const uint8x8x2_t halves = {{vget_low_u8(table), vget_high_u8(table)}};
+
+    return vcombine_u8(vtbl2_u8(halves, vget_low_u8(indices)),
+                       vtbl2_u8(halves, vget_high_u8(indices)));
+#endif
+}
+
+/* Repeats 16 bytes across the vector, for bytes_shuffle. */
+#define bytes_load_table vld1q_u8
+
+/* Two weights, each from 1 to 255, whose sum is 256. */
+typedef struct {
+    uint8x8_t a, b;
+} Lerp;
+
+ALWAYS_INLINE Lerp lerp_prepare(int32_t weight_of_b)
+{
+    return (Lerp){vdup_n_u8((uint8_t)(256 - weight_of_b)), vdup_n_u8((uint8_t)weight_of_b)};
+}
+
+/* Rounds to the nearest. */
+ALWAYS_INLINE Bytes bytes_lerp(Bytes a, Bytes b, Lerp lerp)
+{
+    return vcombine_u8(
+        vrshrn_n_u16(vmlal_u8(vmull_u8(vget_low_u8(a), lerp.a), vget_low_u8(b), lerp.b), 8),
+        vrshrn_n_u16(vmlal_u8(vmull_u8(vget_high_u8(a), lerp.a), vget_high_u8(b), lerp.b), 8));
+}
+
+/* From bytes to words and back. Narrowing saturates. */
+
+ALWAYS_INLINE WideBytes bytes_widen(Bytes bytes)
+{
+    return (WideBytes){{(Words)vmovl_u8(vget_low_u8(bytes)), (Words)vmovl_u8(vget_high_u8(bytes))}};
+}
+
+ALWAYS_INLINE WideBytes bytes_add_wide(Bytes a, Bytes b)
+{
+    return (WideBytes){{(Words)vaddl_u8(vget_low_u8(a), vget_low_u8(b)),
+                        (Words)vaddl_u8(vget_high_u8(a), vget_high_u8(b))}};
+}
+
+ALWAYS_INLINE WideBytes bytes_subtract_wide(Bytes a, Bytes b)
+{
+    return (WideBytes){{(Words)vsubl_u8(vget_low_u8(a), vget_low_u8(b)),
+                        (Words)vsubl_u8(vget_high_u8(a), vget_high_u8(b))}};
+}
+
+ALWAYS_INLINE Bytes bytes_narrow(Words first, Words second)
+{
+    return vcombine_u8(vqmovun_s16(first), vqmovun_s16(second));
+}
+
+/* These two first drop from 1 to 8 @bits. */
+#define bytes_narrow_shifted(first, second, bits)                                                  \
+    vcombine_u8(vqshrun_n_s16(first, bits), vqshrun_n_s16(second, bits))
+#define bytes_narrow_rounded(first, second, bits)                                                  \
+    vcombine_u8(vqrshrun_n_s16(first, bits), vqrshrun_n_s16(second, bits))
+
+/* Puts right what was narrowed from two vectors of consecutive words, not from a WideBytes. */
+ALWAYS_INLINE Bytes bytes_put_in_order(Bytes narrowed)
+{
+    return narrowed;
+}
+
+/* Interleaves what was narrowed from a vector of the even samples and one of the odd. */
+ALWAYS_INLINE Bytes bytes_interleave(Bytes narrowed)
+{
+    const uint8x8x2_t pairs = vzip_u8(vget_low_u8(narrowed), vget_high_u8(narrowed));
+
+    return vcombine_u8(pairs.val[0], pairs.val[1]);
+}
+
+/* The sum of each pair of neighbours. */
+ALWAYS_INLINE Words bytes_add_pairs(Bytes bytes)
+{
+    return (Words)vpaddlq_u8(bytes);
+}
+
+/* Words. */
+
+#define words_splat vdupq_n_s16
+#define words_abs vabsq_s16
+SAME_AS(Words, words_min, vminq_s16)
+SAME_AS(Words, words_max, vmaxq_s16)
+SAME_AS(Words, words_add_saturated, vqaddq_s16)
+SAME_AS(Words, words_multiply_q15, vqrdmulhq_s16) /* (a * b + 16384) >> 15; not both -32768 */
+
+/* The lanes of @a from the @first on, then those of @b. */
+#define words_slide(a, b, first) vextq_s16(a, b, first)
+
+/* Two vectors of consecutive words, to one of the even samples and one of the odd; and back. */
+ALWAYS_INLINE WideBytes words_deinterleave(Words first, Words second)
+{
+    const int16x8x2_t sorted = vuzpq_s16(first, second);
+
+    return (WideBytes){{sorted.val[0], sorted.val[1]}};
+}
+
+ALWAYS_INLINE WideBytes words_interleave(Words even, Words odd)
+{
+    const int16x8x2_t sorted = vzipq_s16(even, odd);
+
+    return (WideBytes){{sorted.val[0], sorted.val[1]}};
+}
+
+/* Sums of products, in 32 bits. */
+
+typedef int16x4_t TapPair;
+
+ALWAYS_INLINE TapPair taps_load_pair(const int16_t *taps)
+{
+    return vld1_lane_s16(taps + 1, vld1_dup_s16(taps), 1);
+}
+
+ALWAYS_INLINE WideWords sums_splat(int32_t value)
+{
+    return (WideWords){{vdupq_n_s32(value), vdupq_n_s32(value)}};
+}
+
+/* Adds @a times the first tap and @b times the second. */
+ALWAYS_INLINE WideWords sums_add_products(WideWords sums, Words a, Words b, TapPair taps)
+{
+    const Ints low = vmlal_lane_s16(sums.of[0], vget_low_s16(a), taps, 0);
+    const Ints high = vmlal_lane_s16(sums.of[1], vget_high_s16(a), taps, 0);
+
+    return (WideWords){{vmlal_lane_s16(low, vget_low_s16(b), taps, 1),
+                        vmlal_lane_s16(high, vget_high_s16(b), taps, 1)}};
+}
+
+/* Drops from 1 to 16 @bits, and saturates. */
+#define sums_narrow(sums, bits)                                                                    \
+    vcombine_s16(vqshrn_n_s32((sums).of[0], bits), vqshrn_n_s32((sums).of[1], bits))
+
+/* Colour. A "level" is a sample in the 16-bit form that this processor makes and multiplies most
+ * cheaply: sample * LEVEL_ONE + LEVEL_ZERO. */
+
+#define LEVEL_ONE 128
+#define LEVEL_ZERO 0
+
+/* Four of them, for levels_scale and for adding. */
+typedef int16x4_t Factors;
+
+ALWAYS_INLINE Factors factors_prepare(int16_t a, int16_t b, int16_t c, int16_t d)
+{
+    return (int16x4_t){a, b, c, d};
+}
+
+/* (levels * factor) / (256 * LEVEL_ONE), rounded down. */
+#define levels_scale(levels, factors, which) vqdmulhq_lane_s16(levels, factors, which)
+#define factors_splat(factors, which) vdupq_lane_s16(factors, which)
+
+SAME_AS(Words, levels_average, vhaddq_s16) /* of two whose sum is even */
+
+ALWAYS_INLINE WideBytes levels_from_bytes(Bytes bytes)
+{
+    return (WideBytes){
+        {(Words)vshll_n_u8(vget_low_u8(bytes), 7), (Words)vshll_n_u8(vget_high_u8(bytes), 7)}};
+}
+
+/* Puts right what was narrowed from the two halves of levels_from_bytes. */
+ALWAYS_INLINE Bytes levels_restore_order(Bytes narrowed)
+{
+    return narrowed;
+}
+
+/* From those two halves to the even samples and the odd. */
+ALWAYS_INLINE WideBytes levels_deinterleave(WideBytes levels)
+{
+    return words_deinterleave(levels.of[0], levels.of[1]);
+}
+
+/* BYTE_LANES samples: the even ones, and the odd. */
+ALWAYS_INLINE WideBytes levels_load_even_and_odd(const uint8_t *from)
+{
+    const uint8x8x2_t pairs = vld2_u8(from);
+
+    return (WideBytes){{(Words)vshll_n_u8(pairs.val[0], 7), (Words)vshll_n_u8(pairs.val[1], 7)}};
+}
+
+/* Two weights of at most 64. */
+typedef struct {
+    uint8x8_t a, b;
+} Weights;
+
+ALWAYS_INLINE Weights weights_prepare(int32_t a, int32_t b)
+{
+    return (Weights){vdup_n_u8((uint8_t)a), vdup_n_u8((uint8_t)b)};
+}
+
+/* The weighted sums of WORD_LANES bytes at @a and at @b, in order. */
+ALWAYS_INLINE Words words_load_weighted(const uint8_t *a, const uint8_t *b, Weights weights)
+{
+    return (Words)vmlal_u8(vmull_u8(vld1_u8(a), weights.a), vld1_u8(b), weights.b);
+}
+
+#undef SAME_AS
