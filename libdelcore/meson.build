@@ -1,4 +1,4 @@
-delcore_sources = files('error.c', 'link-monitor.c')
+delcore_sources = files('error.c')
 subdir('device')
 subdir('driver')
 subdir('ops')

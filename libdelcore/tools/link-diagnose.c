@@ -1,7 +1,8 @@
 /* `delcore link status` and `delcore link explain`. */
-#include "libdelcore/tools/link-print.h"
+#include "libdelcore/tools/command.h"
 #include "libdelcore/tools/link.h"
 #include "link/health/diagnose.h"
+#include "link/print/findings.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,101 +1,16 @@
-#include "libdelcore/tools/link-train.h"
-
-#include "libdelcore/tools/link-print.h"
+/* `delcore link train`. */
+#include "libdelcore/tools/command.h"
 #include "libdelcore/tools/link.h"
+#include "link/print/timeline.h"
 #include "link/train/faults.h"
 #include "link/train/settings.h"
-
-#include <stdio.h>
-
-#define TRAINING_VERSION 1
-
-const char *link_train_port_name(DelcoreTrainingPort port)
-{
-    return port == DELCORE_TRAINING_LOCAL ? "local" : "partner";
-}
-
-static void print_text(const DelcoreTraining *training)
-{
-    const DelcoreTrainingStep *step;
-
-    printf("%12s  %-7s  %s\n", "time (ms)", "port", "step");
-    for (guint i = 0; (step = delcore_training_get_step(training, i)); i++) {
-        printf("%12.6f  %-7s  ", (double)step->time_ns / 1e6, link_train_port_name(step->port));
-        if (step->kind == DELCORE_TRAINING_STEP_EVENT)
-            printf("  (%s)\n", step->reason);
-        else
-            printf("%s%s -> %s: %s\n",
-                   step->kind == DELCORE_TRAINING_STEP_LOGICAL ? "logical " : "", step->from,
-                   step->to, step->reason);
-    }
-    printf("\n%s\n", delcore_training_get_summary(training));
-}
-
-static void add_number(JsonBuilder *json, const char *name, gint64 number)
-{
-    command_add_json_count(json, name, number);
-}
-
-static void add_steps(JsonBuilder *json, const char *name, const DelcoreTraining *training,
-                      DelcoreTrainingStepKind kind)
-{
-    const DelcoreTrainingStep *step;
-
-    json_builder_set_member_name(json, name);
-    json_builder_begin_array(json);
-    for (guint i = 0; (step = delcore_training_get_step(training, i)); i++) {
-        if (step->kind != kind)
-            continue;
-        json_builder_begin_object(json);
-        command_add_json_text(json, "port", link_train_port_name(step->port));
-        if (kind != DELCORE_TRAINING_STEP_EVENT) {
-            command_add_json_text(json, "from", step->from);
-            command_add_json_text(json, "to", step->to);
-        }
-        add_number(json, "time_ns", step->time_ns);
-        command_add_json_text(json, "reason", step->reason);
-        json_builder_end_object(json);
-    }
-    json_builder_end_array(json);
-}
-
-static void print_json(const DelcoreTraining *training)
-{
-    g_autoptr(JsonBuilder) json = json_builder_new();
-    const char *logical = delcore_training_get_logical_state(training, DELCORE_TRAINING_LOCAL);
-
-    json_builder_begin_object(json);
-    add_number(json, "version", TRAINING_VERSION);
-    command_add_json_text(json, "state",
-                          delcore_training_get_state(training, DELCORE_TRAINING_LOCAL));
-    command_add_json_text(json, "partner_state",
-                          delcore_training_get_state(training, DELCORE_TRAINING_PARTNER));
-    add_number(json, "width", delcore_training_get_width(training));
-    command_add_json_text(json, "speed", delcore_training_get_speed(training));
-    if (logical)
-        command_add_json_text(json, "logical_state", logical);
-    for (guint i = 0; i < training->details->len; i++) {
-        const TrainDetail *detail = &g_array_index(training->details, TrainDetail, i);
-
-        if (detail->text)
-            command_add_json_text(json, detail->name, detail->text);
-        else
-            add_number(json, detail->name, detail->number);
-    }
-    add_number(json, "time_ns", training->now);
-    command_add_json_text(json, "summary", delcore_training_get_summary(training));
-    add_steps(json, "transitions", training, DELCORE_TRAINING_STEP_PHYSICAL);
-    if (logical)
-        add_steps(json, "logical_transitions", training, DELCORE_TRAINING_STEP_LOGICAL);
-    add_steps(json, "events", training, DELCORE_TRAINING_STEP_EVENT);
-    json_builder_end_object(json);
-    command_print_json(json);
-}
 
 static const struct {
     const char *name;
     void (*print)(const DelcoreTraining *training);
-} formats[] = {{"text", print_text}, {"json", print_json}, {"vcd", link_train_print_vcd}};
+} formats[] = {{"text", link_train_print_text},
+               {"json", link_train_print_json},
+               {"vcd", link_train_print_vcd}};
 
 static gboolean collect_setting(const char *option, const char *value, gpointer settings,
                                 G_GNUC_UNUSED GError **error)

@@ -1,14 +1,14 @@
 /* `delcore link watch`. */
-#include "libdelcore/tools/link-metrics.h"
-#include "libdelcore/tools/link-print.h"
+#include "libdelcore/tools/command.h"
 #include "libdelcore/tools/link.h"
+#include "link/print/events.h"
+#include "link/print/metrics.h"
 
 #include <glib-unix.h>
 #include <stdio.h>
 
 #define MIN_INTERVAL 0.001
 #define MAX_SECONDS 86400
-#define EVENT_VERSION 1
 
 typedef enum {
     FORMAT_TEXT,
@@ -25,54 +25,6 @@ typedef struct {
     gboolean finished;
     int status;
 } Watch;
-
-static void print_event_text(const DelcoreLinkEvent *event, const char *time)
-{
-    const DelcoreLink *link = event->link;
-
-    printf("%s  %-9s  %-8s  %s: %s\n", time, delcore_link_event_type_name(event->type),
-           verdict_name(link->verdict), link->name, event->message);
-    if (event->type <= DELCORE_LINK_EVENT_VANISHED && link->verdict != DELCORE_LINK_HEALTHY)
-        link_print_advice(link);
-}
-
-static void print_event_json(const DelcoreLinkEvent *event, const char *time)
-{
-    g_autoptr(JsonBuilder) builder = json_builder_new();
-
-    json_builder_begin_object(builder);
-    json_builder_add_int_value(json_builder_set_member_name(builder, "version"), EVENT_VERSION);
-    command_add_json_text(builder, "time", time);
-    command_add_json_text(builder, "event", delcore_link_event_type_name(event->type));
-    command_add_json_text(builder, "verdict", verdict_name(event->link->verdict));
-    command_add_json_text(builder, "previous", verdict_name(event->previous));
-    command_add_json_text(builder, "message", event->message);
-    if (event->counter) {
-        command_add_json_text(builder, "counter", event->counter->name);
-        json_builder_add_double_value(json_builder_set_member_name(builder, "rate"),
-                                      event->counter->rate);
-    }
-    link_build_json(json_builder_set_member_name(builder, "link"), event->link);
-    json_builder_end_object(builder);
-
-    g_autoptr(JsonNode) root = json_builder_get_root(builder);
-    g_autofree char *line = json_to_string(root, FALSE);
-    puts(line);
-}
-
-static void print_events(const Watch *watch, const GPtrArray *events)
-{
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *seconds = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S");
-    g_autofree char *time =
-        g_strdup_printf("%s.%03dZ", seconds, g_date_time_get_microsecond(now) / 1000);
-
-    if (watch->samples == 1 && !events->len)
-        command_fail(0, "no PCIe or InfiniBand link found so far");
-    for (guint i = 0; i < events->len; i++)
-        (watch->format == FORMAT_JSON ? print_event_json : print_event_text)(events->pdata[i],
-                                                                             time);
-}
 
 /* The file is replaced whole, so that a collector never reads half of it. */
 static void write_metrics(Watch *watch)
@@ -95,8 +47,10 @@ static gboolean sample(gpointer data)
     const GPtrArray *events = delcore_link_monitor_sample(watch->monitor, g_get_monotonic_time());
     watch->samples += watch->samples < G_MAXINT;
     watch->finished = watch->samples == watch->count;
-    if (watch->format != FORMAT_PROMETHEUS)
-        print_events(watch, events);
+    if (watch->format != FORMAT_PROMETHEUS && watch->samples == 1 && !events->len)
+        command_fail(0, "no PCIe or InfiniBand link found so far");
+    else if (watch->format != FORMAT_PROMETHEUS)
+        link_print_events(events, watch->format == FORMAT_JSON);
     else if (watch->output || watch->finished)
         write_metrics(watch);
     watch->status = link_finish_output(watch->status);

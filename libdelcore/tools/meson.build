@@ -4,9 +4,6 @@ delcore_command_sources = files(
   'emulate.c',
   'info.c',
   'link-diagnose.c',
-  'link-metrics.c',
-  'link-print.c',
-  'link-train-vcd.c',
   'link-train.c',
   'link-watch.c',
   'link.c',
@@ -19,7 +16,7 @@ delcore_command_sources = files(
 )
 subdir('kernel')
 
-delcore_command = executable('delcore', delcore_command_sources,
+delcore_command = executable('delcore', delcore_command_sources, link_print_sources,
   c_args: ['-DDELCORE_PRELOAD_DIR="@0@"'.format(preload_install_dir),
            '-DDELCORE_EMULATOR_IMAGE_DIR="@0@"'.format(emulator_image_install_dir)],
   dependencies: [delcore_private_dep, json_dep],

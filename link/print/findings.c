@@ -1,4 +1,4 @@
-#include "libdelcore/tools/link-print.h"
+#include "link/print/findings.h"
 
 #include <stdio.h>
 
@@ -116,40 +116,57 @@ static void add_counters(JsonBuilder *builder, const GPtrArray *counters)
 void link_build_json(JsonBuilder *builder, const DelcoreLink *link)
 {
     json_builder_begin_object(builder);
-    command_add_json_text(builder, "name", link->name);
-    command_add_json_text(builder, "kind", link_kind_name(link->kind));
-    command_add_json_text(builder, "verdict", verdict_name(link->verdict));
-    command_add_json_text(builder, "reason", link->reason);
-    command_add_json_text(builder, "summary", link->summary);
-    command_add_json_text(builder, "description", link->description);
-    command_add_json_text(builder, "partner", link->partner);
-    command_add_json_text(builder, "state", link->state);
+    link_json_add_text(builder, "name", link->name);
+    link_json_add_text(builder, "kind", link_kind_name(link->kind));
+    link_json_add_text(builder, "verdict", verdict_name(link->verdict));
+    link_json_add_text(builder, "reason", link->reason);
+    link_json_add_text(builder, "summary", link->summary);
+    link_json_add_text(builder, "description", link->description);
+    link_json_add_text(builder, "partner", link->partner);
+    link_json_add_text(builder, "state", link->state);
     add_measure(builder, "width", link->width);
     add_measure(builder, "expected_width", link->expected_width);
-    command_add_json_text(builder, "speed", link->speed);
-    command_add_json_text(builder, "expected_speed", link->expected_speed);
+    link_json_add_text(builder, "speed", link->speed);
+    link_json_add_text(builder, "expected_speed", link->expected_speed);
     add_measure(builder, "capacity_bytes_per_second", link->capacity);
     add_lines(builder, "evidence", link->evidence);
     add_lines(builder, "causes", link->causes);
-    command_add_json_text(builder, "next_step", link->next_step);
-    command_add_json_text(builder, "reproduce", link->reproduce);
+    link_json_add_text(builder, "next_step", link->next_step);
+    link_json_add_text(builder, "reproduce", link->reproduce);
     add_lines(builder, "notes", link->notes);
     add_counters(builder, link->counters);
     json_builder_end_object(builder);
 }
 
+/* Prints what @builder holds as a value @depth levels into a document. */
+static void print_nested(JsonBuilder *builder, int depth)
+{
+    g_autofree char *text = link_json_to_text(builder, TRUE);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+    for (char **line = lines; *line; line++)
+        printf("%s%*s%s", line == lines ? "" : "\n", 2 * depth, "", *line);
+}
+
+/* Link by link: as one tree, a large fabric would take many times the memory of its findings. */
 void link_print_json(const Report *report)
 {
     g_autoptr(JsonBuilder) builder = json_builder_new();
 
-    json_builder_begin_object(builder);
-    add_measure(builder, "version", REPORT_VERSION);
-    command_add_json_text(builder, "verdict", verdict_name(verdict_of_links(report->findings)));
-    json_builder_begin_array(json_builder_set_member_name(builder, "links"));
-    for (guint i = 0; i < report->findings->len; i++)
+    printf("{\n  \"version\" : %d,\n  \"verdict\" : \"%s\",\n  \"links\" : [", REPORT_VERSION,
+           verdict_name(verdict_of_links(report->findings)));
+    for (guint i = 0; i < report->findings->len; i++) {
+        puts(i ? "," : "");
         link_build_json(builder, report->findings->pdata[i]);
-    json_builder_end_array(builder);
-    add_lines(builder, "notes", report->notes);
-    json_builder_end_object(builder);
-    command_print_json(builder);
+        print_nested(builder, 2);
+        json_builder_reset(builder);
+    }
+    printf("\n  ],\n  \"notes\" : [");
+    for (guint i = 0; report->notes[i]; i++) {
+        g_autoptr(JsonNode) node = json_node_init_string(json_node_alloc(), report->notes[i]);
+        g_autofree char *text = json_to_string(node, FALSE);
+
+        printf("%s\n    %s", i ? "," : "", text);
+    }
+    puts("\n  ]\n}");
 }

@@ -1,7 +1,6 @@
 /* Each sample is a fresh diagnosis, which the link's history then amends. */
 #include <delcore/link-monitor.h>
 
-#include "libdelcore/debug.h"
 #include "link/health/diagnose.h"
 #include "link/health/ibport.h"
 #include "link/health/pci.h"
@@ -142,7 +141,7 @@ static void add_event(const Step *step, DelcoreLinkEventType type, const Counter
     va_start(args, format);
     event->message = g_strdup_vprintf(format, args);
     va_end(args);
-    delcore_debug("link", "%s: %s", event->link->name, event->message);
+    g_log("delcore-link", G_LOG_LEVEL_DEBUG, "%s: %s", event->link->name, event->message);
     g_ptr_array_add(step->monitor->events, event);
 }
 

@@ -1,5 +1,5 @@
 /* A training as a value change dump (IEEE 1364), using no viewer's extensions. */
-#include "libdelcore/tools/link-train.h"
+#include "link/print/timeline.h"
 
 #include "link/train/run.h"
 

@@ -1,6 +1,6 @@
-#include "libdelcore/tools/link-metrics.h"
+#include "link/print/metrics.h"
 
-#include "libdelcore/tools/link-print.h"
+#include "link/print/findings.h"
 
 typedef enum {
     MEASURE_VERDICT,

@@ -1,8 +1,8 @@
 /* Findings as text and as JSON. */
 #pragma once
 
-#include "libdelcore/tools/command.h"
 #include "link/health/finding.h"
+#include "link/print/json.h"
 
 const char *link_kind_name(DelcoreLinkKind kind);
 
