@@ -211,6 +211,11 @@ ALWAYS_INLINE WideBytes bytes_add_wide(Bytes a, Bytes b)
     return weigh_bytes(a, b, 0x0101);
 }
 
+ALWAYS_INLINE WideBytes bytes_add_scaled_wide(Bytes a, Bytes b, uint8_t weight)
+{
+    return weigh_bytes(a, b, (int16_t)(weight << 8 | 1));
+}
+
 ALWAYS_INLINE WideBytes bytes_subtract_wide(Bytes a, Bytes b)
 {
     return weigh_bytes(a, b, (int16_t)0xFF01);
@@ -292,6 +297,79 @@ ALWAYS_INLINE WideBytes words_interleave(Words even, Words odd)
 
     return (WideBytes){{(Words)low_lanes(low, high), (Words)high_lanes(low, high)}};
 }
+
+ALWAYS_INLINE Words words_add_byte_pairs(Words sums, Bytes bytes)
+{
+    return sums + bytes_add_pairs(bytes);
+}
+
+ALWAYS_INLINE Words words_add_pairs(Words first, Words second)
+{
+    return (Words)swap_middle_quarters(_mm256_hadd_epi16(RAW(first), RAW(second)));
+}
+
+/* Unsigned words. */
+
+DEFINE_ACCESS(UnsignedWords, unsigned, uint16_t)
+
+ALWAYS_INLINE UnsignedWords unsigned_splat(uint16_t value)
+{
+    return (UnsignedWords)words_splat((int16_t)value);
+}
+
+SAME_AS(UnsignedWords, unsigned_min, _mm256_min_epu16)
+SAME_AS(UnsignedWords, unsigned_max, _mm256_max_epu16)
+SAME_AS(UnsignedWords, unsigned_add_saturated, _mm256_adds_epu16)
+SAME_AS(UnsignedWords, unsigned_subtract_saturated, _mm256_subs_epu16)
+
+ALWAYS_INLINE UnsignedWords unsigned_distance(UnsignedWords a, UnsignedWords b)
+{
+    return unsigned_max(a, b) - unsigned_min(a, b);
+}
+
+ALWAYS_INLINE Words unsigned_half_difference(UnsignedWords a, UnsignedWords b)
+{
+    return (Words)_mm256_avg_epu16(RAW(a), RAW(~b)) ^ INT16_MIN;
+}
+
+ALWAYS_INLINE WideWords join_halves(__m256i low, __m256i high)
+{
+    return (WideWords){
+        {(Ints)_mm256_unpacklo_epi16(low, high), (Ints)_mm256_unpackhi_epi16(low, high)}};
+}
+
+ALWAYS_INLINE WideWords unsigned_widen(UnsignedWords words)
+{
+    return join_halves(RAW(words), _mm256_setzero_si256());
+}
+
+ALWAYS_INLINE WideWords unsigned_multiply_wide(UnsignedWords a, UnsignedWords b)
+{
+    return join_halves(RAW(a * b), _mm256_mulhi_epu16(RAW(a), RAW(b)));
+}
+
+ALWAYS_INLINE UnsignedWords unsigned_narrow(WideWords wide, int bits)
+{
+    return (UnsignedWords)_mm256_packus_epi32(RAW(wide.of[0] >> bits), RAW(wide.of[1] >> bits));
+}
+
+ALWAYS_INLINE Bytes bytes_multiply_q16(Bytes bytes, WideBytes factors)
+{
+    const WideBytes wide = bytes_widen(bytes);
+
+    return bytes_narrow((Words)_mm256_mulhi_epu16(RAW(wide.of[0]), RAW(factors.of[0])),
+                        (Words)_mm256_mulhi_epu16(RAW(wide.of[1]), RAW(factors.of[1])));
+}
+
+/* Ints. */
+
+ALWAYS_INLINE Ints ints_splat(int32_t value)
+{
+    return (Ints)_mm256_set1_epi32(value);
+}
+
+SAME_AS(Ints, ints_min, _mm256_min_epi32)
+SAME_AS(Ints, ints_max, _mm256_max_epi32)
 
 /* Sums of products, in 32 bits. */
 

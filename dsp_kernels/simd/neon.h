@@ -159,6 +159,15 @@ ALWAYS_INLINE WideBytes bytes_add_wide(Bytes a, Bytes b)
                         (Words)vaddl_u8(vget_high_u8(a), vget_high_u8(b))}};
 }
 
+/* a + b * weight, for a @weight under 128. */
+ALWAYS_INLINE WideBytes bytes_add_scaled_wide(Bytes a, Bytes b, uint8_t weight)
+{
+    const uint8x8_t all = vdup_n_u8(weight);
+
+    return (WideBytes){{(Words)vaddw_u8(vmull_u8(vget_low_u8(b), all), vget_low_u8(a)),
+                        (Words)vaddw_u8(vmull_u8(vget_high_u8(b), all), vget_high_u8(a))}};
+}
+
 ALWAYS_INLINE WideBytes bytes_subtract_wide(Bytes a, Bytes b)
 {
     return (WideBytes){{(Words)vsubl_u8(vget_low_u8(a), vget_low_u8(b)),
@@ -222,6 +231,76 @@ ALWAYS_INLINE WideBytes words_interleave(Words even, Words odd)
 
     return (WideBytes){{sorted.val[0], sorted.val[1]}};
 }
+
+/* Adds each pair of neighbouring @bytes to a lane of @sums. */
+ALWAYS_INLINE Words words_add_byte_pairs(Words sums, Bytes bytes)
+{
+    return (Words)vpadalq_u8((UnsignedWords)sums, bytes);
+}
+
+/* The sum of each pair of neighbours in two vectors of consecutive words. */
+ALWAYS_INLINE Words words_add_pairs(Words first, Words second)
+{
+#ifdef __aarch64__
+    return vpaddq_s16(first, second);
+#else
+    return vcombine_s16(vpadd_s16(vget_low_s16(first), vget_high_s16(first)),
+                        vpadd_s16(vget_low_s16(second), vget_high_s16(second)));
+#endif
+}
+
+/* Unsigned words. */
+
+#define unsigned_load vld1q_u16
+#define unsigned_store vst1q_u16
+#define unsigned_splat vdupq_n_u16
+SAME_AS(UnsignedWords, unsigned_min, vminq_u16)
+SAME_AS(UnsignedWords, unsigned_max, vmaxq_u16)
+SAME_AS(UnsignedWords, unsigned_distance, vabdq_u16)
+SAME_AS(UnsignedWords, unsigned_add_saturated, vqaddq_u16)
+SAME_AS(UnsignedWords, unsigned_subtract_saturated, vqsubq_u16)
+
+/* (a - b) >> 1, with its sign. */
+ALWAYS_INLINE Words unsigned_half_difference(UnsignedWords a, UnsignedWords b)
+{
+    return (Words)vhsubq_u16(a, b);
+}
+
+ALWAYS_INLINE WideWords unsigned_widen(UnsignedWords words)
+{
+    return (WideWords){
+        {(Ints)vmovl_u16(vget_low_u16(words)), (Ints)vmovl_u16(vget_high_u16(words))}};
+}
+
+ALWAYS_INLINE WideWords unsigned_multiply_wide(UnsignedWords a, UnsignedWords b)
+{
+    return (WideWords){{(Ints)vmull_u16(vget_low_u16(a), vget_low_u16(b)),
+                        (Ints)vmull_u16(vget_high_u16(a), vget_high_u16(b))}};
+}
+
+/* Drops from 1 to 16 @bits, and saturates. */
+#define unsigned_narrow(wide, bits)                                                                \
+    vcombine_u16(vqshrun_n_s32((wide).of[0], bits), vqshrun_n_s32((wide).of[1], bits))
+
+/* (bytes * factors) >> 16. The factors are unsigned. */
+ALWAYS_INLINE Bytes bytes_multiply_q16(Bytes bytes, WideBytes factors)
+{
+    const uint8x16x2_t halves = vuzpq_u8((Bytes)factors.of[0], (Bytes)factors.of[1]);
+    const uint8x8_t first = vget_low_u8(bytes), second = vget_high_u8(bytes);
+
+    return vcombine_u8(vshrn_n_u16(vsraq_n_u16(vmull_u8(first, vget_low_u8(halves.val[1])),
+                                               vmull_u8(first, vget_low_u8(halves.val[0])), 8),
+                                   8),
+                       vshrn_n_u16(vsraq_n_u16(vmull_u8(second, vget_high_u8(halves.val[1])),
+                                               vmull_u8(second, vget_high_u8(halves.val[0])), 8),
+                                   8));
+}
+
+/* Ints. */
+
+#define ints_splat vdupq_n_s32
+SAME_AS(Ints, ints_min, vminq_s32)
+SAME_AS(Ints, ints_max, vmaxq_s32)
 
 /* Sums of products, in 32 bits. */
 
