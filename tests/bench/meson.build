@@ -21,3 +21,5 @@ if (opencv_libs[1].found() and import('fs').exists(opencv_headers / 'opencv2/img
 endif
 benchmark('bench', executable('bench', bench_sources, dependencies: bench_deps),
   env: test_env, timeout: 600)
+
+subdir('arm')

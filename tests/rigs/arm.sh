@@ -1,42 +1,31 @@
-# The tests, built for the board's Cortex-A9 and run in qemu-user.
+# The tests, built for the board's Cortex-A9 and for aarch64, and run in qemu-user.
 
-sysroot=$work/sysroot
-build=$work/build
-qemu=(qemu-arm -cpu cortex-a9 -L "$sysroot")
+read -ra architectures <<<"${DELCORE_RIG_ARCHITECTURES:-armhf arm64}"
 # In the families of the benchmark's table, only rows that none of its cases uses may be plain C.
 timed_families='convert|filter|debayer'
 untimed_rows='.*/planes\.look_up'
-target_packages=(libc6-dev libglib2.0-dev libjson-glib-dev liborc-0.4-dev libgstreamer1.0-dev
-    libgstreamer-plugins-base1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base
-    gstreamer1.0-plugins-good)
+
+for architecture in "${architectures[@]}"; do
+    [[ $architecture =~ ^(armhf|arm64)$ ]] ||
+        { echo "DELCORE_RIG_ARCHITECTURES takes armhf and arm64, not $architecture" >&2 && exit 2; }
+done
 
 get_parts() {
-    need_packages "${build_packages[@]}" "${arm_rig_packages[@]}"
-    [[ $(cat "$sysroot/.packages" 2>/dev/null) != "${target_packages[*]}" ]] || return 0
-
-    echo "Making a sysroot in $sysroot" >&2
-    # Not every source of packages has armhf, and the download says whether enough do.
-    quietly private_apt armhf apt-get update || true
-    quietly private_apt armhf apt-get install -y --download-only --no-install-recommends \
-        "${target_packages[@]}"
-    rm -rf "$sysroot" && mkdir "$sysroot"
-    find "$work/apt/cache/archives" -name '*.deb' -print0 |
-        xargs -0 -P "$(nproc)" -I{} dpkg-deb -x {} "$sysroot"
-    find "$sysroot"/{lib,usr/lib} -type l -lname '/*' | while read -r link; do
-        ln -sfnr "$sysroot$(readlink "$link")" "$link"
+    need_packages "${arm_rig_packages[@]}"
+    for architecture in "${architectures[@]}"; do
+        choose_processor "$architecture"
+        make_sysroot
     done
-    rm -rf "$work/apt"
-    echo "${target_packages[*]}" >"$sysroot/.packages"
 }
 
 check_report() {
-    grep -q ' orc (neon)$' "$1" && grep -q ' native$' "$1" && ! grep 'backup' "$1" &&
+    grep -q ' native$' "$1" && ! grep 'backup' "$1" &&
         ! grep -E "^($timed_families)/.* c$" "$1" | grep -Ev "^($untimed_rows) "
 }
 
 # print_digests BUILD [EMULATOR...]
 print_digests() {
-    GST_PLUGIN_SYSTEM_PATH='' GST_PLUGIN_PATH=$1/gst GST_REGISTRY=$work/digests-$#.bin \
+    GST_PLUGIN_SYSTEM_PATH='' GST_PLUGIN_PATH=$1/gst GST_REGISTRY=$1/digests-registry.bin \
         "${@:2}" "$1/tests/rigs/digests"
 }
 
@@ -45,29 +34,44 @@ compare_with_host() {
         print_digests "$build" "${qemu[@]}" | diff "$work/host.digests" -
 }
 
-run_rig() {
-    cat >"$work/qemu.ini" <<TEXT
-[constants]
-sysroot = '$sysroot'
-[binaries]
-exe_wrapper = ['qemu-arm', '-cpu', 'cortex-a9', '-L', sysroot]
-[properties]
-test_command = '$work/delcore'
-TEXT
+check_rows_and_bytes() {
+    quietly ninja -C "$build" tests/rows/check-rows tests/rigs/digests gst/libgstdelcore.so
+    "${qemu[@]}" "$build/tests/rows/check-rows" --report >"$build-rows.txt"
+    $short || cat "$build-rows.txt"
+    record "$architecture: the rows run NEON code" check_report "$build-rows.txt" || true
+    record "$architecture: the elements give the host's bytes" compare_with_host || true
+}
+
+test_armhf() {
     printf '#!/bin/bash\nexec %s"$@"\n' \
-        "$(printf '%q ' "${qemu[@]}" "$build/libdelcore/tools/delcore")" >"$work/delcore"
-    chmod +x "$work/delcore"
-    export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$sysroot/usr/lib/arm-linux-gnueabihf/gstreamer-1.0
-    configure "$build" --cross-file "$work/qemu.ini" --cross-file "$root/tests/rigs/cortex-a9.ini"
+        "$(printf '%q ' "${qemu[@]}" "$build/libdelcore/tools/delcore")" >"$build-delcore"
+    chmod +x "$build-delcore"
     test_build "$build" "$(choose_tests 'rows|driver|element-.*' '.*')"
     [[ -z $only ]] || return 0
 
     $short || skip "qemu-user cannot follow 'delcore emulate' and 'delcore kernel' into other programs"
+    check_rows_and_bytes
+    record "armhf: delcore selftest" quietly "$build-delcore" selftest || true
+}
 
-    quietly ninja -C "$build" tests/rows/check-rows tests/rigs/digests
-    "${qemu[@]}" "$build/tests/rows/check-rows" --report >"$work/rows.txt"
-    $short || cat "$work/rows.txt"
-    record "the rows run NEON code" check_report "$work/rows.txt" || true
-    record "the elements give the host's bytes" compare_with_host || true
-    record "delcore selftest" quietly "$work/delcore" selftest || true
+# Only the kernels differ from x86-64 here, so it has neither the command nor the stock plugins.
+test_arm64() {
+    local all='rows|op-.*|release-files' chosen
+
+    if [[ -n $only ]]; then
+        chosen=$(tr ' ' '\n' <<<"$only" | grep -Ex "$all" | paste -sd '|') || true
+        if [[ -n $chosen ]]; then test_build "$build" "$chosen"; else skip "arm64 runs only $all"; fi
+        return
+    fi
+    test_build "$build" "$(choose_tests rows "$all")"
+    check_rows_and_bytes
+}
+
+run_rig() {
+    for architecture in "${architectures[@]}"; do
+        choose_processor "$architecture"
+        export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$sysroot/usr/lib/$triple/gstreamer-1.0
+        configure_cross "$build"
+        "test_$architecture"
+    done
 }

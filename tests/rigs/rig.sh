@@ -6,6 +6,7 @@ set -euo pipefail
 unset DELCORE_TEST_DATA
 root=$(cd "$(dirname "$0")/../.." && pwd)
 source "$root/tests/scripts/packages.sh"
+source "$root/tests/rigs/builds.sh"
 
 name=${1:-}
 if [[ ! $name =~ ^(kernel|arm|versions)$ ]]; then
@@ -36,17 +37,6 @@ attempt() {
     set -e
 }
 
-# apt-get for ARCHITECTURE, with a state of its own: no root, and the host's packages stay as they are.
-private_apt() {
-    local state=$work/apt
-
-    mkdir -p "$state"/{lists,cache/archives}/partial
-    : >"$state/status"
-    "$2" -qq -o "APT::Architecture=$1" -o "APT::Architectures=$1" -o Acquire::Languages=none \
-        -o "Dir::State::Lists=$state/lists" -o "Dir::State::status=$state/status" \
-        -o "Dir::Cache=$state/cache" -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)" "${@:3}"
-}
-
 # record NAME COMMAND...: the command's status is one test's result.
 record() {
     local result=ok
@@ -54,11 +44,6 @@ record() {
     "${@:2}" || result='not ok'
     echo "$result - $1" | tee -a "$results/checks.tap"
     [[ $result == ok ]]
-}
-
-# configure BUILD OPTION...: without debugging information, which is a third of the time.
-configure() {
-    [[ -f $1/build.ninja ]] || quietly meson setup "$1" "$root" -Dwerror=true -Ddebug=false "${@:2}"
 }
 
 # test_build BUILD PATTERN: builds and runs the tests whose names match.

@@ -12,7 +12,9 @@ test_packages=(
     gstreamer1.0-libav gstreamer1.0-plugins-bad
 )
 bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev g++ libopencv-imgproc-dev)
-arm_rig_packages=(gcc-arm-linux-gnueabihf libc6-dev-armhf-cross qemu-user pciutils)
+# Each processor adds its cross compiler and qemu-user: see make_sysroot.
+arm_rig_packages=(pciutils)
+portable_bench_packages=(clang)
 kernel_rig_packages=(qemu-system-x86 cpio kmod xz-utils iproute2 libdrm2)
 lint_packages=(clang-format clang-tidy git)
 
