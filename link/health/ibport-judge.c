@@ -275,7 +275,7 @@ static void judge_dark_wire(Finding *finding, const IbLink *port)
     } else {
         finding_conclude(finding, &training, "%s: the ends hear each other but do not agree",
                          state);
-        finding_set_reproduce(finding, "ib --widths=4 --partner-widths=1");
+        finding_set_reproduce(finding, "ib --widths=1 --partner-widths=4");
     }
 }
 

@@ -92,6 +92,8 @@ void train_cable_carry(TrainCable *cable, const TrainSignal *sent, TrainSignal *
 
     TrainLanes noisy = cable->noisy | (cable->pulse ? train_lane(0) : 0);
 
+    if (cable->failing_rate && sent->rate >= cable->failing_rate)
+        noisy |= arriving & cable->connected & ~cable->dead;
     for (TrainLanes rest = noisy; rest;) {
         guint lane = train_take_lane(&rest);
 

@@ -12,6 +12,7 @@ typedef struct {
     TrainLanes connected; /* those that the port finds terminated: wired, and not cut */
     TrainLanes inverted, dead, noisy;
     gboolean pulse;
+    guint failing_rate; /* from this rate up, what is sent arrives as noise; 0 for none */
     guint errors_left, ticks_to_error, noise_phase;
 
     guint32 bits[TRAIN_MAX_LANES]; /* in flight */

@@ -41,6 +41,8 @@ static const struct {
                                          "Enter Compliance and Enter Modified Compliance are set"},
     [TRAIN_FAULT_COMPLIANCE_RECEIVE] = {"compliance-receive", FOR_PCIE,
                                         "the other end is a tester that sets Compliance Receive"},
+    [TRAIN_FAULT_LOOPBACK] = {"loopback", FOR_PCIE,
+                              "the other end polls with Loopback and Compliance Receive set"},
     [TRAIN_FAULT_DETECT] = {"detect", FOR_PCIE | INSTANT, "the port is directed to Detect"},
     [TRAIN_FAULT_DISABLE] = {"disable", FOR_IB, "the port is disabled"},
     [TRAIN_FAULT_SLEEP] = {"sleep", FOR_IB | PERMANENT, "the link-down default state is Sleep"},

@@ -12,6 +12,7 @@ link_sources += files(
   'pcie/model.c',
   'pcie/polling.c',
   'pcie/port.c',
+  'pcie/recovery.c',
   'phy.c',
   'receiver.c',
   'run.c',

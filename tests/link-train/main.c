@@ -10,6 +10,7 @@ int main(int argc, char **argv)
     add_compliance_tests();
     add_configuration_tests();
     add_pcie_tests();
+    add_recovery_tests();
     add_ib_tests();
     add_run_tests();
     return g_test_run();

@@ -14,6 +14,7 @@ import tap
 EXAMPLES = [
     "pcie --lanes=8 --partner-lanes=4 --fault=invert:2",
     "pcie --fault=test-load",
+    "pcie --lanes=1 --max-speed=8 --partner-max-speed=8 --channel-speed=5",
     "ib --widths=4 --partner-widths=1",
     "ib --widths=1 --partner-widths=1 --fault=errors:5@200ms",
 ]
@@ -73,7 +74,8 @@ def test_ib_json():
     for words, expected in {
         "--speeds=SDR,QDR,EDR --partner-speeds=DDR,QDR": ["LinkUp", "LinkUp", "Active", 4, "QDR", 2],
         "--no-sm": ["LinkUp", "LinkUp", "Initialize", 4, "HDR", 65535],
-        "--widths=4 --partner-widths=1":
+        "--widths=4 --partner-widths=1": ["Polling.Active", "Polling", "Down", 0, None, 65535],
+        "--widths=1 --partner-widths=4":
             ["Config.RcvrCfg", "PortConfigurationTraining", "Down", 0, None, 65535],
         "--fault=unplug": ["Polling.Quiet", "Polling", "Down", 0, None, 65535],
     }.items():

@@ -89,11 +89,14 @@ static void test_forced_width(void)
     g_autoptr(DelcoreTraining) forced = run_ib("widths=4 partner-widths=1");
     g_autoptr(DelcoreTraining) mended = run_ib("widths=4 partner-widths=auto");
     g_autoptr(DelcoreTraining) narrow = run_ib("widths=1,4 partner-widths=1");
+    g_autofree char *path = path_of(forced, LOCAL, DELCORE_TRAINING_STEP_PHYSICAL);
 
-    g_assert_null(find_step(forced, LOCAL, NULL, "Config.WaitRmt"));
-    g_assert_cmpint(first_stay(forced, LOCAL, "Config.RcvrCfg"), ==, 150 * MS);
+    /* The adapter never leaves Polling, while the switch trains and times out. */
+    g_assert_cmpstr(path, ==, "Polling.Active");
+    g_assert_cmpstr(delcore_training_get_state(forced, PARTNER), ==, "Config.RcvrCfg");
+    g_assert_cmpint(first_stay(forced, PARTNER, "Config.RcvrCfg"), ==, 150 * MS);
     g_assert_cmpstr(delcore_training_get_logical_state(forced, LOCAL), ==, "Down");
-    assert_contains(find_step(forced, LOCAL, "Config.RcvrCfg", "Polling.Active")->reason,
+    assert_contains(delcore_training_get_summary(forced),
                     "no common width: this port enables 4X, the other end 1X");
     g_assert_cmpuint(delcore_training_get_width(mended), ==, 4);
     g_assert_cmpuint(delcore_training_get_width(narrow), ==, 1);
@@ -137,17 +140,55 @@ static void test_polling_goes_on(void)
     }
 }
 
+static void test_polling_timeout(void)
+{
+    g_autoptr(DelcoreTraining) off = run_ib(SMALL "polling-timeout=150ms fault=unplug@0-200ms");
+    g_autoptr(DelcoreTraining) in_time = run_ib(SMALL "polling-timeout=150ms fault=unplug@0-90ms");
+    g_autoptr(DelcoreTraining) enabled =
+        run_ib(SMALL "polling-timeout=150ms fault=unplug@0-200ms "
+                     "fault=disable@210ms-220ms fault=partner-disable@210ms-220ms");
+
+    expect_paths(off, "Polling.Active Polling.Quiet Polling.Active Polling.Quiet Disabled", "");
+    g_assert_cmpint(find_step(off, LOCAL, NULL, "Disabled")->time_ns, ==, 150 * MS);
+    assert_ends_in(in_time, "LinkUp");
+    assert_ends_in(enabled, "LinkUp");
+}
+
+static void test_bit_error_test(void)
+{
+    static const char *const cases[][2] = {
+        {"cable-speed=QDR", "QDR"},
+        {"cable-speed=SDR fault=invert:0", "SDR"},
+        {"cable-speed=QDR speeds=EDR,HDR", NULL},
+        {"bert-threshold=3 fault=errors:3@100.5ms", "HDR"},
+        {"bert-threshold=3 fault=errors:4@100.5ms", "EDR"},
+    };
+    g_autoptr(DelcoreTraining) clean = run_ib(SMALL "bert-time=1ms");
+    g_autoptr(DelcoreTraining) untested = run_ib(SMALL "cable-speed=QDR");
+
+    expect_paths(clean,
+                 "Polling.Active Config.Debounce Config.RcvrCfg Config.TSBert "
+                 "Config.WaitRmt Config.Idle LinkUp",
+                 BRING_UP);
+    g_assert_null(delcore_training_get_speed(untested));
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(DelcoreTraining) run = run_ib(SMALL "bert-time=1ms %s", cases[i][0]);
+
+        g_assert_cmpstr(delcore_training_get_speed(run), ==, cases[i][1]);
+    }
+}
+
 static void test_sleep(void)
 {
     g_autoptr(DelcoreTraining) one = run_ib(SMALL "fault=sleep");
     g_autoptr(DelcoreTraining) both = run_ib(SMALL "fault=sleep fault=partner-sleep");
     g_autoptr(DelcoreTraining) failed =
-        run_ib("widths=4 partner-widths=1 fault=sleep duration=300ms");
+        run_ib("widths=1 partner-widths=4 fault=sleep duration=300ms");
 
     assert_ends_in(one, "LinkUp");
     expect_paths(both, "Sleep.Delay Sleep.Quiet", "");
     g_assert_nonnull(find_step(failed, LOCAL, "Config.RcvrCfg", "Sleep.Delay"));
-    assert_contains(delcore_training_get_summary(failed), "this port enables 4X");
+    assert_contains(delcore_training_get_summary(failed), "this port enables 1X");
 }
 
 static void test_disable(void)
@@ -270,6 +311,8 @@ void add_ib_tests(void)
     g_test_add_func("/ib/forced-width", test_forced_width);
     g_test_add_func("/ib/broken-lanes", test_broken_lanes);
     g_test_add_func("/ib/polling-goes-on", test_polling_goes_on);
+    g_test_add_func("/ib/polling-timeout", test_polling_timeout);
+    g_test_add_func("/ib/bit-error-test", test_bit_error_test);
     g_test_add_func("/ib/sleep", test_sleep);
     g_test_add_func("/ib/disable", test_disable);
     g_test_add_func("/ib/subnet-manager", test_subnet_manager);

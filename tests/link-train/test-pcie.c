@@ -174,6 +174,19 @@ static void test_compliance_receive(void)
         "lanes=1 fault=compliance-receive@0-50ms fault=detect@50ms fault=partner-detect@50ms", 1);
 }
 
+/* The same TS1 without their Loopback bit lead to Polling.Compliance, as above. */
+static void test_loopback_bit(void)
+{
+    g_autoptr(DelcoreTraining) run = run_pcie("lanes=1 fault=loopback");
+    g_autoptr(DelcoreTraining) tested = run_pcie("lanes=1 fault=loopback fault=compliance-receive");
+
+    assert_contains(find_step(run, LOCAL, "Polling.Active", "Polling.Configuration")->reason,
+                    "Loopback bit");
+    assert_ends_in(run, "L0");
+    g_assert_cmpstr(find_step(tested, LOCAL, "Polling.Active", NULL)->to, ==,
+                    "Polling.Configuration");
+}
+
 void add_pcie_tests(void)
 {
     g_test_add_func("/pcie/healthy-link", test_healthy_link);
@@ -187,4 +200,5 @@ void add_pcie_tests(void)
     g_test_add_func("/pcie/no-ts2", test_no_ts2);
     g_test_add_func("/pcie/enter-compliance", test_enter_compliance);
     g_test_add_func("/pcie/compliance-receive", test_compliance_receive);
+    g_test_add_func("/pcie/loopback-bit", test_loopback_bit);
 }

@@ -23,6 +23,7 @@ static void test_skipping_changes_nothing_on_pcie(void)
         "lanes=2 fault=pulse@0 fault=noise:1@0-700us fault=no-ts2@0-1ms",
         "lanes=2 fault=pulse@0 fault=dead:1@0-333us fault=partner-invert:0",
         "lanes=1 fault=pulse@0 fault=modified-compliance@20us-400us max-speed=2.5",
+        "lanes=1 fault=pulse@0 fault=no-ts2@0-300us speed-change max-speed=8 partner-max-speed=8",
     };
 
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -48,7 +49,8 @@ static void test_skipping_changes_nothing_on_ib(void)
         g_autofree char *settings = g_strdup_printf(
             "widths=1,2 partner-widths=1,2 debounce-time=200us config-timeout=300us "
             "recovery-timeout=250us poll-time=150us quiet-time=100us sm-delay=150us "
-            "defer-timeout=170us duration=1.5ms fault=%s@%uns-%uns fault=errors:5@%uns",
+            "bert-time=50us cable-speed=EDR defer-timeout=170us duration=1.5ms fault=%s@%uns-%uns "
+            "fault=errors:5@%uns",
             faults[round], from, from + g_rand_int_range(random, 100, 600000),
             g_rand_int_range(random, 0, 1400000));
         g_autoptr(DelcoreTraining) fast = run_ib("%s", settings);

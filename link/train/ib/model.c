@@ -6,6 +6,7 @@
 typedef struct {
     TrainScenario scenario;
     guint widths[TRAIN_PORTS], speeds[TRAIN_PORTS];
+    guint cable_speed;
     gboolean no_manager;
     gint64 manager_delay;
     IbLimits limits;
@@ -21,6 +22,8 @@ typedef struct {
     TrainSignal sent[TRAIN_PORTS];
 } Link;
 
+static const char *const cable_speed_names[] = {"any", IB_SPEED_NAMES, NULL};
+
 #define FIELD(name) offsetof(Settings, name)
 
 static const TrainSetting settings_table[] = {
@@ -32,6 +35,12 @@ static const TrainSetting settings_table[] = {
      .names = ib_speed_names, .help = "Speeds that the local port enables, or auto"},
     {"partner-speeds", TRAIN_SETTING_SET, FIELD(speeds[1]), "auto", .names = ib_speed_names,
      .help = "Speeds that the partner enables"},
+    {"cable-speed", TRAIN_SETTING_CHOICE, FIELD(cable_speed), "any", .names = cable_speed_names,
+     .help = "Highest speed that the cable carries"},
+    {"bert-time", TRAIN_SETTING_TIME, FIELD(limits.bert_time), "0",
+     .help = "Length of Config.TSBert, the bit error test; 0 leaves it out"},
+    {"bert-threshold", TRAIN_SETTING_NUMBER, FIELD(limits.bert_threshold), "0", .max = 1000,
+     .help = "More symbol errors than this fail the test, and a lower speed is tried"},
     {"no-sm", TRAIN_SETTING_FLAG, FIELD(no_manager), .help = "Run no subnet manager"},
     {"sm-delay", TRAIN_SETTING_TIME, FIELD(manager_delay), "10ms",
      .help = "How long each step of the subnet manager takes"},
@@ -45,6 +54,8 @@ static const TrainSetting settings_table[] = {
      .help = "Length of Polling.Active"},
     {"quiet-time", TRAIN_SETTING_TIME, FIELD(limits.quiet_time), "100ms",
      .help = "Length of Polling.Quiet"},
+    {"polling-timeout", TRAIN_SETTING_TIME, FIELD(limits.polling_timeout), "0",
+     .help = "Polling that lasts this long ends in Disabled; 0 is never"},
     {"sleep-delay", TRAIN_SETTING_TIME, FIELD(limits.sleep_delay), "400us",
      .help = "Length of Sleep.Delay"},
     {"debounce-time", TRAIN_SETTING_TIME, FIELD(limits.debounce_time), "100ms",
@@ -123,6 +134,9 @@ static void summarize_link(const Link *link)
     if (ours->speeds >> port->phy.rate > 1)
         g_string_append_printf(text, "\nThe partner limits the speed: it enables %s.",
                                ib_set_text(run, ib_speed_names, theirs->speeds));
+    if (port->failed_speeds)
+        g_string_append_printf(text, "\nThe bit error test failed at %s: check the cable's rating.",
+                               ib_set_text(run, ib_speed_names, port->failed_speeds));
     if (port->symbol_errors || port->recoveries || port->link_downs)
         g_string_append_printf(text, "\nSymbol errors: %u, recoveries: %u, link downs: %u.",
                                port->symbol_errors, port->recoveries, port->link_downs);
@@ -148,6 +162,8 @@ static gboolean simulate(const void *data, DelcoreTraining *run, GError **error)
         ib_port_init(&link->ports[side], run, side, &settings->limits, settings->widths[side],
                      settings->speeds[side]);
         train_cable_init(&link->cables[side], side, lanes, FALSE);
+        /* After "any", a name's index is that of the next speed. */
+        link->cables[side].failing_rate = settings->cable_speed;
     }
     train_run_loop(run, settings->scenario.duration, !settings->scenario.every_symbol, tick, link,
                    sizeof *link);
@@ -156,8 +172,16 @@ static gboolean simulate(const void *data, DelcoreTraining *run, GError **error)
         summarize_link(link);
     } else {
         train_summarize_failure(run);
-        g_string_append_printf(run->summary, "\nibstat would show the physical state %s.",
-                               ib_port_physical_state(local));
+        if (!(settings->widths[0] & settings->widths[1]))
+            g_string_append_printf(run->summary,
+                                   "\nThere is no common width: this port enables %s, the other "
+                                   "end %s. No new cable will help: set both to auto.",
+                                   ib_set_text(run, ib_width_names, settings->widths[0]),
+                                   ib_set_text(run, ib_width_names, settings->widths[1]));
+        g_string_append_printf(
+            run->summary, "\nibstat would show the physical state %s, and at the other end %s.",
+            ib_port_physical_state(local),
+            ib_port_physical_state(&link->ports[DELCORE_TRAINING_PARTNER]));
     }
     train_record_detail(run, "physical_state", ib_port_physical_state(local), 0);
     train_record_detail(run, "lid", NULL, local->lid);

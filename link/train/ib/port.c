@@ -27,6 +27,7 @@ static const struct {
     [IB_POLLING_QUIET] = {"Polling.Quiet", "Polling"},
     [IB_CONFIG_DEBOUNCE] = {"Config.Debounce", "PortConfigurationTraining"},
     [IB_CONFIG_RCVR_CFG] = {"Config.RcvrCfg", "PortConfigurationTraining"},
+    [IB_CONFIG_TS_BERT] = {"Config.TSBert", "PortConfigurationTraining"},
     [IB_CONFIG_WAIT_RMT] = {"Config.WaitRmt", "PortConfigurationTraining"},
     [IB_CONFIG_IDLE] = {"Config.Idle", "PortConfigurationTraining"},
     [IB_LINK_UP] = {"LinkUp", "LinkUp"},
@@ -40,17 +41,30 @@ const char *ib_port_physical_state(const IbPort *port)
     return states[port->state].physical_state;
 }
 
+static gboolean is_polling(IbState state)
+{
+    return state == IB_POLLING_ACTIVE || state == IB_POLLING_QUIET;
+}
+
 static void enter(IbPort *port, IbState state, const char *reason)
 {
+    if (!is_polling(port->state))
+        port->polling_since = port->run->now;
     port->state = state;
     port->entered = port->run->now;
     port->ready = port->recent_errors = 0;
     port->silent_since = TRAIN_NEVER;
-    if (state < IB_CONFIG_DEBOUNCE) {
+    if (state < IB_CONFIG_DEBOUNCE || state == IB_CONFIG_RCVR_CFG) {
         port->link_lanes = port->offer.working_widths = 0;
         port->has_partner_offer = FALSE;
         port->phy.rate = SDR;
+    }
+    if (state < IB_CONFIG_DEBOUNCE)
         train_phy_forget_polarity(&port->phy);
+    /* With no partner left, the next may have a better cable. */
+    if (state == IB_POLLING_QUIET || state == IB_DISABLED) {
+        port->offer.speeds |= port->failed_speeds;
+        port->failed_speeds = 0;
     }
     train_phy_restart_counts(&port->phy, SETS_TO_SEND);
     train_record_state(port->run, DELCORE_TRAINING_STEP_PHYSICAL, port->side, states[state].name,
@@ -97,9 +111,10 @@ void ib_port_command(IbPort *port, IbState state)
             port->run, port->side, state == IB_DISABLED ? "disabled by command" : "put to test",
             "It stays so until it is enabled, as with ibportstate.");
 
+        port->gave_up = FALSE;
         if (port->state != state)
             enter(port, state, reason);
-    } else if (port->state == IB_DISABLED || port->state == IB_PHY_TEST) {
+    } else if ((port->state == IB_DISABLED && !port->gave_up) || port->state == IB_PHY_TEST) {
         port->run->setbacks[port->side] = NULL;
         enter_default_state(port, "the port is enabled");
     }
@@ -141,20 +156,47 @@ static const char *explain_waiting(IbPort *port, const char *reason, const char 
     return reason;
 }
 
+static void give_up_polling(IbPort *port)
+{
+    const char *reason = train_text(port->run, "no partner within %s of polling",
+                                    train_time_text(port->run, port->limits->polling_timeout));
+
+    port->gave_up = TRUE;
+    enter(port, IB_DISABLED,
+          train_setback(port->run, port->side, reason, "It stays so until it is enabled again."));
+}
+
+/* A port that hears fewer lanes than its narrowest width keeps polling for the rest. */
 static void wait_for_partner(IbPort *port)
 {
     DelcoreTraining *run = port->run;
     const IbLimits *limits = port->limits;
-    TrainLanes heard = received(port, TRAIN_TS1, 1);
+    TrainLanes heard = (port->ready | received(port, TRAIN_TS1, 1)) & port->phy.status.signal;
 
+    port->ready = heard;
     if (port->state == IB_SLEEP_DELAY) {
         if (after(port, limits->sleep_delay))
             enter(port, IB_SLEEP_QUIET,
                   explain_waiting(port, "asleep: it listens but does not poll",
                                   "Two sleeping ports never link: set one to Polling."));
-    } else if (heard) {
+    } else if ((guint)__builtin_popcount(heard) >= ib_narrowest(port->offer.widths)) {
         enter(port, IB_CONFIG_DEBOUNCE,
               train_text(run, "a TS1 came on %s", train_lanes_text(run, heard)));
+    } else if (is_polling(port->state) && limits->polling_timeout &&
+               train_reached(run, port->polling_since + limits->polling_timeout)) {
+        give_up_polling(port);
+    } else if (port->state == IB_POLLING_QUIET && heard) {
+        enter(port, IB_POLLING_ACTIVE,
+              train_text(run, "a TS1 came on %s: polling for more", train_lanes_text(run, heard)));
+    } else if (port->state == IB_POLLING_ACTIVE && heard) {
+        if (!run->setbacks[port->side] && after(port, limits->poll_time))
+            train_record_event(
+                run, port->side,
+                explain_waiting(port,
+                                train_text(run, "TS1 come on %s only, too few for %uX",
+                                           train_lanes_text(run, heard),
+                                           ib_narrowest(port->offer.widths)),
+                                "Enable a narrower width, or mend the other lanes."));
     } else if (port->state == IB_POLLING_ACTIVE && after(port, limits->poll_time)) {
         const char *reason =
             train_text(run, "no TS1 within %s: %s", train_time_text(run, limits->poll_time),
@@ -185,13 +227,6 @@ static const char *timeout_text(const IbPort *port, gint64 limit, const char *de
     return train_text(port->run, "%s timeout: %s", train_time_text(port->run, limit), detail);
 }
 
-static const char *mismatch_text(DelcoreTraining *run, const char *what, const char *const *names,
-                                 guint ours, guint theirs)
-{
-    return train_text(run, "no common %s: this port enables %s, the other end %s", what,
-                      ib_set_text(run, names, ours), ib_set_text(run, names, theirs));
-}
-
 static void fail_to_agree(IbPort *port)
 {
     DelcoreTraining *run = port->run;
@@ -202,12 +237,14 @@ static void fail_to_agree(IbPort *port)
     if (!port->has_partner_offer) {
         reason = train_text(run, "no TS3 came; %s",
                             train_phy_diagnose(&port->phy, train_first_lanes(port->phy.lanes)));
+        advice = "The other end is still in Polling: it hears too few lanes, or none.";
     } else if (!widths) {
-        reason = mismatch_text(run, "width", ib_width_names, ours->widths, theirs->widths);
-        advice = "A forced width needs the same at the other end, and no new cable will help: set "
-                 "both to auto.";
+        reason = "no common width";
+        advice = "Enable a width that both ends have.";
     } else if (!(ours->speeds & theirs->speeds)) {
-        reason = mismatch_text(run, "speed", ib_speed_names, ours->speeds, theirs->speeds);
+        reason = train_text(run, "no common speed: this port enables %s, the other end %s",
+                            ib_set_text(run, ib_speed_names, ours->speeds),
+                            ib_set_text(run, ib_speed_names, theirs->speeds));
         advice = "Enable a speed that both ends have, or set both to auto.";
     } else {
         TrainLanes lost = train_first_lanes(ib_widest(widths)) & ~port->ready;
@@ -240,11 +277,39 @@ static void configure_receiver(IbPort *port)
     if (port->phy.heard && port->phy.sent_after_hearing == SETS_TO_SEND) {
         port->link_lanes = train_first_lanes(ib_widest(widths));
         port->phy.rate = g_bit_nth_msf(speeds, -1);
-        enter(port, IB_CONFIG_WAIT_RMT,
+        enter(port, port->limits->bert_time ? IB_CONFIG_TS_BERT : IB_CONFIG_WAIT_RMT,
               train_text(run, "agreed on %uX %s, the widest and fastest that both ends can use",
                          ib_widest(widths), ib_speed_names[port->phy.rate]));
     } else if (after(port, port->limits->config_timeout)) {
         fail_to_agree(port);
+    }
+}
+
+/* Counts errors at the agreed speed, once the receivers have had time to lock on it. */
+static void test_bit_errors(IbPort *port)
+{
+    DelcoreTraining *run = port->run;
+    guint threshold = port->limits->bert_threshold, speed = 1u << port->phy.rate;
+    guint errors = __builtin_popcount(port->phy.got_error & port->link_lanes);
+
+    if (after(port, SURVEY_TIME))
+        port->recent_errors = MIN(port->recent_errors + errors, threshold + 1);
+    if (!after(port, SURVEY_TIME + port->limits->bert_time))
+        return;
+    gboolean passed = port->recent_errors <= threshold;
+    const char *reason =
+        train_text(run, "symbol errors at %s within %s: %s%u", ib_speed_names[port->phy.rate],
+                   train_time_text(run, port->limits->bert_time), passed ? "" : "more than ",
+                   MIN(port->recent_errors, threshold));
+
+    if (passed) {
+        enter(port, IB_CONFIG_WAIT_RMT, reason);
+    } else if (port->offer.speeds & port->partner_offer.speeds & ~speed) {
+        port->offer.speeds &= ~speed;
+        port->failed_speeds |= speed;
+        enter(port, IB_CONFIG_RCVR_CFG, train_text(run, "%s; trying a lower speed", reason));
+    } else {
+        fail(port, reason, "No lower speed is left: replace the cable, or enable one.");
     }
 }
 
@@ -316,6 +381,8 @@ static void configure(IbPort *port)
              "The other end stopped sending: it may not hear this one.");
     else if (port->state == IB_CONFIG_RCVR_CFG)
         configure_receiver(port);
+    else if (port->state == IB_CONFIG_TS_BERT)
+        test_bit_errors(port);
     else if (port->state != IB_CONFIG_DEBOUNCE)
         shake_hands(port);
     else if (after(port, port->limits->debounce_time))

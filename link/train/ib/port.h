@@ -12,6 +12,7 @@ typedef enum {
     IB_POLLING_QUIET,
     IB_CONFIG_DEBOUNCE,
     IB_CONFIG_RCVR_CFG,
+    IB_CONFIG_TS_BERT,
     IB_CONFIG_WAIT_RMT,
     IB_CONFIG_IDLE,
     IB_LINK_UP,
@@ -31,6 +32,7 @@ typedef enum {
 /* Sets have a bit for each of these, narrowest or slowest first. Both lists end with NULL. */
 extern const char *const ib_width_names[];
 extern const char *const ib_speed_names[];
+#define IB_SPEED_NAMES "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR"
 
 #define IB_NO_LID 0xffff
 
@@ -38,7 +40,8 @@ extern const char *const ib_speed_names[];
 typedef struct {
     gint64 poll_time, quiet_time, sleep_delay, debounce_time, config_timeout, recovery_timeout;
     gint64 defer_timeout, signal_loss_time, error_window;
-    guint error_threshold;
+    gint64 polling_timeout, bert_time; /* 0 for none */
+    guint error_threshold, bert_threshold;
 } IbLimits;
 
 /* What a port says of itself in TS3. */
@@ -54,10 +57,12 @@ typedef struct {
     gboolean sleeps, withholds_ts2;
 
     IbState state;
-    gint64 entered, silent_since;
+    gint64 entered, silent_since, polling_since;
+    gboolean gave_up; /* Disabled by the timeout of Polling */
     TrainLanes ready; /* have received what this state waits for */
     IbOffer offer, partner_offer;
     gboolean has_partner_offer;
+    guint failed_speeds; /* taken out of the offer by the bit error test */
     TrainLanes link_lanes;
 
     guint recent_errors;
@@ -87,8 +92,9 @@ void ib_logical_enter(IbPort *port, IbLogicalState state, const char *reason);
 /* Follows the physical state. */
 void ib_logical_step(IbPort *port);
 
-/* The lanes of the widest of @widths. */
+/* The lanes of the widest of @widths, and of the narrowest. */
 guint ib_widest(guint widths);
+guint ib_narrowest(guint widths);
 /* Those of @widths that need no lane outside @lanes. */
 guint ib_widths_within(guint widths, TrainLanes lanes);
 /* "1X, 4X" or "SDR, DDR". */

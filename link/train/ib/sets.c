@@ -2,8 +2,7 @@
 #include "link/train/ib/port.h"
 
 const char *const ib_width_names[] = {"1X", "2X", "4X", "8X", "12X", NULL};
-const char *const ib_speed_names[] = {"SDR", "DDR", "QDR", "FDR10", "FDR",
-                                      "EDR", "HDR", "NDR", "XDR",   NULL};
+const char *const ib_speed_names[] = {IB_SPEED_NAMES, NULL};
 
 static const guint8 width_lanes[] = {1, 2, 4, 8, 12};
 
@@ -14,6 +13,11 @@ guint ib_widest(guint widths)
             return width_lanes[i - 1];
     }
     return 0;
+}
+
+guint ib_narrowest(guint widths)
+{
+    return ib_widest(widths & -widths);
 }
 
 guint ib_widths_within(guint widths, TrainLanes lanes)

@@ -22,7 +22,7 @@ enum {
 /* Each entry on a test load takes the next setting, up to the port's top rate. */
 static void take_next_setting(PciePort *port)
 {
-    static const guint last_settings[] = {1, 3, 14, 34};
+    static const guint last_settings[] = {1, 3, 14, 34, 34};
     PcieCompliance *compliance = &port->compliance;
     guint setting = port->next_compliance_setting;
 

@@ -11,11 +11,6 @@ static gboolean is_downstream(const PciePort *port)
     return port->side == DELCORE_TRAINING_LOCAL;
 }
 
-static guint lane_number(const PciePort *port, guint lane, gboolean reversed)
-{
-    return reversed ? port->design.lanes - 1 - lane : lane;
-}
-
 static gboolean supports_width(const PciePort *port, guint width)
 {
     return width == 1 || width == port->design.lanes ||
@@ -43,7 +38,7 @@ static TrainLanes lanes_in_order(const PciePort *port, gboolean reversed)
         guint lane = train_take_lane(&rest);
         TrainSymbol number = port->phy.receivers[lane].set.symbols[PCIE_TS_LANE];
 
-        if (is_downstream(port) || number == lane_number(port, lane, reversed))
+        if (is_downstream(port) || number == pcie_port_lane_number(port, lane, reversed))
             lanes |= train_lane(lane);
     }
     return lanes;
@@ -63,7 +58,7 @@ static gboolean is_awaited(const PciePort *port, guint lane, const TrainSet *set
         return ts1 && (number == TRAIN_PAD) == is_downstream(port);
     /* The downstream port is first to turn to TS2. */
     return port->link_lanes & train_lane(lane) &&
-           number == lane_number(port, lane, port->reversed) &&
+           number == pcie_port_lane_number(port, lane, port->reversed) &&
            ts1 == (is_downstream(port) && port->state != PCIE_CONFIGURATION_COMPLETE);
 }
 
@@ -85,21 +80,11 @@ static void listen_for_sets(PciePort *port)
             if (receiver->set_run >= needed) {
                 port->ready |= train_lane(lane);
                 port->link_number = link;
+                port->recovery.partner_rate = pcie_top_rate_of(&receiver->set);
             }
         }
         if (receiver->set_run >= needed && link == port->link_number)
             port->answering |= train_lane(lane);
-    }
-}
-
-static void listen_for_idle(PciePort *port)
-{
-    for (TrainLanes rest = port->phy.got_idle & port->link_lanes; rest;) {
-        guint lane = train_take_lane(&rest);
-
-        port->phy.heard = TRUE;
-        if (port->phy.receivers[lane].idle_run == PCIE_SETS_TO_RECEIVE)
-            port->ready |= train_lane(lane);
     }
 }
 
@@ -189,7 +174,7 @@ void pcie_configuration_step(PciePort *port)
     if (port->state == PCIE_LINKWIDTH_START)
         port->link_number = is_downstream(port) ? OFFERED_LINK_NUMBER : TRAIN_INVALID;
     if (port->state == PCIE_CONFIGURATION_IDLE)
-        listen_for_idle(port);
+        pcie_port_listen_for_idle(port);
     else
         listen_for_sets(port);
     if (pcie_port_timed_out(port))
@@ -205,7 +190,7 @@ static void queue_numbers(PciePort *port, guint lane)
 
     if (port->link_lanes & train_lane(lane)) {
         link = port->link_number;
-        number = lane_number(port, lane, port->reversed);
+        number = pcie_port_lane_number(port, lane, port->reversed);
     } else if (!port->link_lanes && is_downstream(port)) {
         link = OFFERED_LINK_NUMBER;
     } else if (!port->link_lanes && port->answering & train_lane(lane)) {

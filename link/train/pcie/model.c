@@ -7,7 +7,7 @@ typedef struct {
     TrainScenario scenario;
     PciePortDesign design; /* what both ports have in common */
     guint widths[TRAIN_PORTS], top_rates[TRAIN_PORTS];
-    guint target_rate, margin, preset;
+    guint target_rate, channel_rate, margin, preset;
 } Settings;
 
 typedef struct {
@@ -25,10 +25,12 @@ typedef struct {
 /* More attempts would only lengthen the timeline. */
 #define ENOUGH_FAILURES 6
 #define LEGAL_WIDTHS "1", "2", "4", "8", "12", "16", "32"
+#define RATES "2.5", "5", "8", "16", "32"
 
 static const char *const width_names[] = {LEGAL_WIDTHS, NULL};
 static const char *const partner_width_names[] = {"same", "0", LEGAL_WIDTHS, NULL};
-static const char *const rate_names[] = {"2.5", "5", "8", "16", NULL};
+static const char *const rate_names[] = {RATES, NULL};
+static const char *const channel_rate_names[] = {"any", RATES, NULL};
 
 #define FIELD(name) offsetof(Settings, name)
 
@@ -41,8 +43,12 @@ static const TrainSetting settings_table[] = {
      .help = "Top rate of the local port, in GT/s"},
     {"partner-max-speed", TRAIN_SETTING_CHOICE, FIELD(top_rates[1]), "5", .names = rate_names,
      .help = "Top rate of the partner"},
-    {"target-speed", TRAIN_SETTING_CHOICE, FIELD(target_rate), "16", .names = rate_names,
+    {"target-speed", TRAIN_SETTING_CHOICE, FIELD(target_rate), "32", .names = rate_names,
      .help = "Target Link Speed, capped by the top rate"},
+    {"speed-change", TRAIN_SETTING_FLAG, FIELD(design.changes_speed),
+     .help = "Go on from the first L0, through Recovery, to the highest speed"},
+    {"channel-speed", TRAIN_SETTING_CHOICE, FIELD(channel_rate), "any", .names = channel_rate_names,
+     .help = "Highest rate that the wiring carries; implies --speed-change"},
     {"margin", TRAIN_SETTING_NUMBER, FIELD(margin), "0", .max = 7, .help = "Transmit Margin"},
     {"preset", TRAIN_SETTING_NUMBER, FIELD(preset), "0", .max = PCIE_LAST_PRESET,
      .help = "Compliance preset; at 5 GT/s, 1 is -3.5 dB and others -6 dB"},
@@ -73,6 +79,7 @@ static void apply_faults(Link *link, DelcoreTrainingPort side)
     train_cable_apply_faults(&link->cables[side], faults, now);
     port->terminated = link->cables[side].connected;
     port->withholds_ts2 = train_faults_active(faults, TRAIN_FAULT_NO_TS2, !side, now);
+    port->sets_loopback = train_faults_active(faults, TRAIN_FAULT_LOOPBACK, !side, now);
     port->is_tester = train_faults_active(faults, TRAIN_FAULT_COMPLIANCE_RECEIVE, !side, now);
     port->control.enter_modified_compliance = modified;
     /* Software writes the bit once; the port may clear it by itself. */
@@ -86,6 +93,11 @@ static void apply_faults(Link *link, DelcoreTrainingPort side)
 static gboolean is_up(const Link *link)
 {
     return link->ports[0].state == PCIE_L0 && link->ports[1].state == PCIE_L0;
+}
+
+static gboolean is_at_last_rate(const Link *link)
+{
+    return is_up(link) && pcie_recovery_next_rate(&link->ports[0]) == link->ports[0].phy.rate;
 }
 
 static gboolean tick(void *state)
@@ -102,8 +114,30 @@ static gboolean tick(void *state)
         train_cable_carry(&link->cables[side], &link->sent[!side], &received[side]);
     for (guint side = 0; side < link->port_count; side++)
         pcie_port_tick(&link->ports[side], &received[side], &link->sent[side]);
-    return !is_up(link) &&
+    return !is_at_last_rate(link) &&
            (link->next_fault != TRAIN_NEVER || link->run->failures < link->max_failures);
+}
+
+static void summarize_rate(const Link *link)
+{
+    const PciePort *local = &link->ports[0];
+    PcieRate common = MIN(local->design.top_rate, link->ports[1].design.top_rate);
+    GString *summary = link->run->summary;
+
+    if (local->phy.rate == common)
+        return;
+    g_string_append_printf(summary, "\nBoth ends offer %s", pcie_rate_name(common));
+    if (!local->design.changes_speed)
+        g_string_append(summary, "; --speed-change goes on to that, through Recovery.");
+    else if (local->recovery.ceiling < common)
+        g_string_append_printf(
+            summary,
+            ", but the link failed at %s and fell back: look at risers, cables and contacts.",
+            pcie_rate_name(local->recovery.ceiling + 1));
+    else if (local->control.target_rate == local->phy.rate)
+        g_string_append(summary, ", but Target Link Speed holds the link down.");
+    else
+        g_string_append(summary, ", but the run ended before the change.");
 }
 
 static void summarize_link(const Link *link)
@@ -111,7 +145,6 @@ static void summarize_link(const Link *link)
     DelcoreTraining *run = link->run;
     const PciePort *local = &link->ports[0], *partner = &link->ports[1];
     guint lanes = local->design.lanes, partner_lanes = partner->design.lanes;
-    PcieRate common_rate = MIN(local->design.top_rate, partner->design.top_rate);
     TrainLanes lost = link->cables[0].wired & ~local->answering;
 
     run->width = pcie_port_status(local).width;
@@ -136,11 +169,7 @@ static void summarize_link(const Link *link)
                 run->summary, "\nThe %s corrects the polarity of %s, which costs nothing.",
                 side ? "partner" : "local port", train_lanes_text(run, inverted));
     }
-    if (common_rate > PCIE_2_5_GT)
-        g_string_append_printf(run->summary,
-                               "\nBoth ends offer %s; that change comes in Recovery, which is not "
-                               "modelled.",
-                               pcie_rate_name(common_rate));
+    summarize_rate(link);
     if (link->next_fault != TRAIN_NEVER)
         g_string_append(run->summary, "\nThe run ends in L0, so later faults had no effect.");
 }
@@ -186,12 +215,15 @@ static gboolean simulate(const void *data, DelcoreTraining *run, GError **error)
 
         design.lanes = lanes[side];
         design.top_rate = settings->top_rates[side];
+        design.changes_speed |= settings->channel_rate != 0;
         pcie_port_init(port, run, side, &design);
         port->control.target_rate = settings->target_rate;
         port->control.margin = settings->margin;
         port->control.preset = settings->preset;
         train_cable_init(&link->cables[side], side, lanes,
                          train_faults_anywhere(faults, TRAIN_FAULT_REVERSE, 0));
+        /* After "any", a name's index is that of the next rate. */
+        link->cables[side].failing_rate = settings->channel_rate;
     }
     train_run_loop(run, settings->scenario.duration, !settings->scenario.every_symbol, tick, link,
                    sizeof *link);

@@ -31,6 +31,8 @@ static void listen_in_active(PciePort *port)
             port->request = *set;
         } else if (is_unnumbered(set, TRAIN_TS1) || is_unnumbered(set, TRAIN_TS2)) {
             port->ready |= train_lane(lane);
+            if (set->symbols[PCIE_TS_CONTROL] & PCIE_CONTROL_LOOPBACK)
+                port->asked_for_loopback |= train_lane(lane);
         }
     }
 }
@@ -109,8 +111,11 @@ void pcie_polling_active(PciePort *port)
             time_out_as_tester(port);
     } else if (port->ready == port->detected && port->phy.sent == PCIE_POLLING_SETS) {
         pcie_port_enter(port, PCIE_POLLING_CONFIGURATION,
-                        train_text(run, "sent 1024 TS1, and received 8 consecutive sets on %s",
-                                   train_lanes_text(run, port->ready)));
+                        train_text(run, "sent 1024 TS1, and received 8 consecutive sets on %s%s",
+                                   train_lanes_text(run, port->ready),
+                                   port->asked_for_loopback
+                                       ? "; their Loopback bit outweighs Compliance Receive"
+                                       : ""));
     } else if (pcie_port_timed_out(port)) {
         time_out_of_active(port);
     }

@@ -30,20 +30,60 @@ static const struct {
                                      pcie_configuration_step, pcie_configuration_send},
     [PCIE_CONFIGURATION_IDLE] = {"Configuration.Idle", 2 * TRAIN_MS, pcie_configuration_step,
                                  pcie_configuration_send},
-    [PCIE_L0] = {"L0", 0, NULL, pcie_configuration_send},
+    [PCIE_L0] = {"L0", 0, pcie_l0, pcie_configuration_send},
+    [PCIE_RECOVERY_LOCK] = {"Recovery.RcvrLock", 24 * TRAIN_MS, pcie_recovery_step,
+                            pcie_recovery_send},
+    [PCIE_RECOVERY_EQUALIZATION] = {"Recovery.Equalization", 24 * TRAIN_MS, pcie_recovery_step,
+                                    pcie_recovery_send},
+    [PCIE_RECOVERY_CONFIG] = {"Recovery.RcvrCfg", 48 * TRAIN_MS, pcie_recovery_step,
+                              pcie_recovery_send},
+    [PCIE_RECOVERY_SPEED] = {"Recovery.Speed", 48 * TRAIN_MS, pcie_recovery_step,
+                             pcie_recovery_send},
+    [PCIE_RECOVERY_IDLE] = {"Recovery.Idle", 2 * TRAIN_MS, pcie_recovery_step,
+                            pcie_configuration_send},
 };
 
 const char *pcie_rate_name(PcieRate rate)
 {
-    static const char *const names[] = {"2.5 GT/s", "5 GT/s", "8 GT/s", "16 GT/s"};
+    static const char *const names[] = {"2.5 GT/s", "5 GT/s", "8 GT/s", "16 GT/s", "32 GT/s"};
 
     return names[rate];
+}
+
+TrainSymbol pcie_rates_symbol(PcieRate top)
+{
+    return (4u << top) - 2;
+}
+
+PcieRate pcie_top_rate_of(const TrainSet *set)
+{
+    PcieRate rate = PCIE_32_GT;
+
+    while (rate > PCIE_2_5_GT && !(set->symbols[PCIE_TS_RATES] & 2u << rate))
+        rate--;
+    return rate;
+}
+
+guint pcie_port_lane_number(const PciePort *port, guint lane, gboolean reversed)
+{
+    return reversed ? port->design.lanes - 1 - lane : lane;
+}
+
+void pcie_port_listen_for_idle(PciePort *port)
+{
+    for (TrainLanes rest = port->phy.got_idle & port->link_lanes; rest;) {
+        guint lane = train_take_lane(&rest);
+
+        port->phy.heard = TRUE;
+        if (port->phy.receivers[lane].idle_run == PCIE_SETS_TO_RECEIVE)
+            port->ready |= train_lane(lane);
+    }
 }
 
 PcieStatus pcie_port_status(const PciePort *port)
 {
     return (PcieStatus){
-        .training = port->state >= PCIE_LINKWIDTH_START && port->state < PCIE_L0,
+        .training = port->state >= PCIE_LINKWIDTH_START && port->state != PCIE_L0,
         .present = port->state >= PCIE_POLLING_ACTIVE,
         .link_up = port->state >= PCIE_CONFIGURATION_IDLE,
         .width = __builtin_popcount(port->link_lanes),
@@ -75,6 +115,7 @@ static void prepare_state(PciePort *port)
         port->wait = now + (port->phy.rate == PCIE_2_5_GT ? 0 : TRAIN_MS);
         port->phy.rate = PCIE_2_5_GT;
         port->detected = port->answering = port->link_lanes = 0;
+        port->recovery.wants_change = port->recovery.must_equalize = FALSE;
         train_phy_forget_polarity(&port->phy);
         break;
     case PCIE_DETECT_ACTIVE:
@@ -82,7 +123,7 @@ static void prepare_state(PciePort *port)
         break;
     case PCIE_POLLING_ACTIVE:
         port->wait = now + (port->phy.status.driven ? 0 : port->design.common_mode_time);
-        port->left_idle = port->asked_for_compliance = 0;
+        port->left_idle = port->asked_for_compliance = port->asked_for_loopback = 0;
         pcie_port_drive_margin(port, 0);
         break;
     case PCIE_POLLING_CONFIGURATION:
@@ -117,6 +158,7 @@ void pcie_port_init(PciePort *port, DelcoreTraining *run, DelcoreTrainingPort si
     port->side = side;
     port->design = *design;
     port->control.target_rate = design->top_rate;
+    port->recovery.ceiling = design->top_rate;
     port->next_compliance_setting = 1;
     port->margin_due = TRAIN_NEVER;
     train_phy_init(&port->phy, run, side, design->lanes);
@@ -145,11 +187,13 @@ void pcie_port_queue_set(PciePort *port, guint lane, TrainSymbol identifier, Tra
     set->symbols[PCIE_TS_LANE] = number;
     set->symbols[PCIE_TS_N_FTS] = N_FTS;
     /* Every rate that the port has, whatever its target. */
-    set->symbols[PCIE_TS_RATES] = (4u << port->design.top_rate) - 2;
+    set->symbols[PCIE_TS_RATES] = pcie_rates_symbol(port->design.top_rate);
     set->symbols[PCIE_TS_CONTROL] = 0;
+    if (port->sets_loopback && port->state == PCIE_POLLING_ACTIVE)
+        set->symbols[PCIE_TS_CONTROL] = PCIE_CONTROL_COMPLIANCE_RECEIVE | PCIE_CONTROL_LOOPBACK;
     if (!port->is_tester)
         return;
-    set->symbols[PCIE_TS_CONTROL] = PCIE_CONTROL_COMPLIANCE_RECEIVE;
+    set->symbols[PCIE_TS_CONTROL] |= PCIE_CONTROL_COMPLIANCE_RECEIVE;
     if (port->control.preset == 1)
         set->symbols[PCIE_TS_RATES] |= PCIE_RATES_DEEMPHASIS;
     if (port->design.top_rate >= PCIE_8_GT)

@@ -1,4 +1,4 @@
-/* One PCIe port and its LTSSM, from Detect to L0. */
+/* One PCIe port and its LTSSM, from Detect to L0 and through Recovery. */
 #pragma once
 
 #include "link/train/phy.h"
@@ -16,6 +16,11 @@ typedef enum {
     PCIE_CONFIGURATION_COMPLETE,
     PCIE_CONFIGURATION_IDLE,
     PCIE_L0,
+    PCIE_RECOVERY_LOCK,
+    PCIE_RECOVERY_EQUALIZATION,
+    PCIE_RECOVERY_CONFIG,
+    PCIE_RECOVERY_SPEED,
+    PCIE_RECOVERY_IDLE,
 } PcieState;
 
 typedef enum {
@@ -23,6 +28,7 @@ typedef enum {
     PCIE_5_GT,
     PCIE_8_GT,
     PCIE_16_GT,
+    PCIE_32_GT,
 } PcieRate;
 
 /* The symbols of a TS1 or TS2, and their bits. */
@@ -35,6 +41,7 @@ enum {
     PCIE_TS_EQUALIZATION,
 };
 #define PCIE_RATES_DEEMPHASIS 0x40
+#define PCIE_RATES_SPEED_CHANGE 0x80
 #define PCIE_CONTROL_LOOPBACK 0x04
 #define PCIE_CONTROL_COMPLIANCE_RECEIVE 0x10
 #define PCIE_EQUALIZATION_PRESENT 0x80
@@ -50,7 +57,7 @@ typedef struct {
     guint lanes;
     PcieRate top_rate;
     TrainLanes required_lanes; /* must leave electrical idle in Polling; none means any one */
-    gboolean lane_reversal;
+    gboolean lane_reversal, changes_speed;
     gboolean few_widths; /* only the mandatory ones: x1 and @lanes */
     guint timer_slack;   /* percent by which timeouts run long */
     gint64 detect_time, common_mode_time;
@@ -98,6 +105,14 @@ typedef struct {
 } PcieCompliance;
 
 typedef struct {
+    PcieRate partner_rate; /* the highest that it offered in Configuration */
+    PcieRate ceiling;      /* below any rate that has failed */
+    PcieRate first_rate, offered_rate, coming_rate;
+    gboolean wants_change, has_changed_rate, must_equalize, owes_eios;
+    gint64 idle_time;
+} PcieRecovery;
+
+typedef struct {
     DelcoreTraining *run;
     DelcoreTrainingPort side; /* the local port is the downstream one */
     PciePortDesign design;
@@ -105,7 +120,7 @@ typedef struct {
     /* Set from outside. */
     PcieControl control;
     TrainLanes terminated;
-    gboolean withholds_ts2;
+    gboolean withholds_ts2, sets_loopback;
     gboolean is_tester; /* asks for compliance, and never trains */
 
     PcieState state;
@@ -114,7 +129,7 @@ typedef struct {
     TrainLanes detected;
     TrainLanes ready; /* have received what this state waits for */
 
-    TrainLanes left_idle, asked_for_compliance;
+    TrainLanes left_idle, asked_for_compliance, asked_for_loopback;
     TrainSet request; /* the TS1 that asked */
     guint next_compliance_setting;
     PcieCompliance compliance;
@@ -124,6 +139,7 @@ typedef struct {
     TrainSymbol link_number;
     TrainLanes answering, link_lanes;
     gboolean reversed;
+    PcieRecovery recovery;
 
     TrainPhy phy;
 } PciePort;
@@ -137,8 +153,17 @@ void pcie_port_enter(PciePort *port, PcieState state, const char *reason);
 
 const char *pcie_rate_name(PcieRate rate);
 
+/* The rate to which the port would change from L0, or its present one. */
+PcieRate pcie_recovery_next_rate(const PciePort *port);
+
 /* Between the files of the LTSSM. */
 
+/* Symbol 4 of a training set, offering every rate up to @top. */
+TrainSymbol pcie_rates_symbol(PcieRate top);
+/* The highest rate that @set offers. */
+PcieRate pcie_top_rate_of(const TrainSet *set);
+guint pcie_port_lane_number(const PciePort *port, guint lane, gboolean reversed);
+void pcie_port_listen_for_idle(PciePort *port);
 gboolean pcie_port_timed_out(PciePort *port);
 /* "24 ms timeout: @detail". */
 const char *pcie_port_timeout_text(const PciePort *port, const char *detail);
@@ -160,3 +185,7 @@ void pcie_compliance_send(PciePort *port);
 
 void pcie_configuration_step(PciePort *port);
 void pcie_configuration_send(PciePort *port);
+
+void pcie_l0(PciePort *port);
+void pcie_recovery_step(PciePort *port);
+void pcie_recovery_send(PciePort *port);
