@@ -1,6 +1,8 @@
 #include "gst/base/allocator.h"
 
 #include <gst/allocators/allocators.h>
+#include <string.h>
+#include <unistd.h>
 
 GST_DEBUG_CATEGORY(gst_delcore_memory_debug);
 #define GST_CAT_DEFAULT gst_delcore_memory_debug
@@ -63,8 +65,10 @@ gboolean gst_delcore_memory_is_substitute(GstMemory *memory)
 static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationParams *params)
 {
     GstDelcoreAllocator *self = GST_DELCORE_ALLOCATOR(allocator);
-    const gsize prefix = (params->prefix + params->align) & ~params->align;
-    const gsize total = MAX(prefix + size + params->padding, 1);
+    /* A mapping starts on a page, which may not be enough. */
+    const gsize slack = params->align & ~((gsize)sysconf(_SC_PAGESIZE) - 1);
+    gsize prefix = (params->prefix + params->align) & ~params->align;
+    const gsize total = MAX(slack + prefix + size + params->padding, 1);
     g_autoptr(GError) error = NULL;
     DelcoreBuffer *buffer =
         delcore_buffer_new(self->device, DELCORE_MEMORY_SYSTEM, 0, total, &error);
@@ -82,8 +86,14 @@ static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationPar
             delcore_buffer_get_fd(buffer));
     attach(memory, buffer);
     /* The mapping that is kept is the first one, and must allow both reading and writing. */
-    if (gst_memory_map(memory, &map, GST_MAP_READWRITE))
+    if (gst_memory_map(memory, &map, GST_MAP_READWRITE)) {
+        prefix += -(guintptr)map.data & slack;
+        if (params->flags & GST_MEMORY_FLAG_ZERO_PREFIXED)
+            memset(map.data, 0, prefix);
+        if (params->flags & GST_MEMORY_FLAG_ZERO_PADDED)
+            memset(map.data + prefix + size, 0, total - prefix - size);
         gst_memory_unmap(memory, &map);
+    }
     gst_memory_resize(memory, (gssize)prefix, size);
     return memory;
 }

@@ -29,21 +29,25 @@ GstFlowReturn gst_delcore_audio_filter_allocate(GstDelcoreAudioFilter *self, gsi
 
     /* For so little plain memory, malloc is quicker than a pool. */
     if (!allocator || size == 0) {
-        *buffer = gst_buffer_new_allocate(NULL, size, NULL);
+        *buffer = gst_buffer_new_allocate(NULL, size, &self->params);
         return *buffer ? GST_FLOW_OK : GST_FLOW_ERROR;
     }
     /* Powers of two, so that growing buffers need few new pools. */
     if (size > self->pool_size) {
         drop_pool(self);
         self->pool_size = MAX((gsize)1 << g_bit_storage(size - 1), MIN_POOL_SIZE);
-        self->pool = gst_delcore_pool_new(allocator, NULL, self->pool_size, 0);
+        self->pool = gst_delcore_pool_new(allocator, &self->params, NULL, self->pool_size, 0);
         gst_buffer_pool_set_active(self->pool, TRUE);
     }
 
     const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(self->pool, buffer, NULL);
 
-    if (flow == GST_FLOW_OK)
-        gst_buffer_set_size(*buffer, (gssize)size);
+    if (flow != GST_FLOW_OK)
+        return flow;
+    /* What follows the sound is what a longer buffer has left there. */
+    if (self->params.flags & GST_MEMORY_FLAG_ZERO_PADDED)
+        gst_buffer_memset(*buffer, size, 0, self->params.padding);
+    gst_buffer_set_size(*buffer, (gssize)size);
     return flow;
 }
 
@@ -78,6 +82,18 @@ static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output
     return PARENT_CLASS->set_caps(base, input, output);
 }
 
+static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
+{
+    GstDelcoreAudioFilter *self = GST_DELCORE_AUDIO_FILTER(base);
+    const GstAllocationParams params = gst_delcore_pool_gather_params(query);
+
+    if (params.flags != self->params.flags || params.align != self->params.align ||
+        params.prefix != self->params.prefix || params.padding != self->params.padding)
+        drop_pool(self);
+    self->params = params;
+    return PARENT_CLASS->decide_allocation(base, query);
+}
+
 static gboolean stop(GstBaseTransform *base)
 {
     drop_pool(GST_DELCORE_AUDIO_FILTER(base));
@@ -97,9 +113,11 @@ static void gst_delcore_audio_filter_class_init(GstDelcoreAudioFilterClass *klas
 
     base_class->set_caps = set_caps;
     base_class->prepare_output_buffer = prepare_output_buffer;
+    base_class->decide_allocation = decide_allocation;
     base_class->stop = stop;
 }
 
-static void gst_delcore_audio_filter_init(G_GNUC_UNUSED GstDelcoreAudioFilter *self)
+static void gst_delcore_audio_filter_init(GstDelcoreAudioFilter *self)
 {
+    gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(self), FALSE);
 }

@@ -13,6 +13,7 @@ typedef struct {
     /* The streaming thread's. */
     GstAudioInfo info;
     DelcoreAudioInfo audio;
+    GstAllocationParams params; /* what downstream has asked for */
     GstBufferPool *pool;
     gsize pool_size;
 } GstDelcoreAudioFilter;

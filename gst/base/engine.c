@@ -57,6 +57,14 @@ void gst_delcore_engine_install_properties(GObjectClass *klass, gsize offset)
                            GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
+/* With the object lock. */
+static void read_stats(const GstDelcoreEngine *engine, DelcoreStream *stream, DelcoreStats *stats)
+{
+    delcore_stream_get_stats(stream, stats);
+    stats->copies += engine->own_copies;
+    stats->frames -= engine->preparations;
+}
+
 static GstStructure *describe_stats(GstDelcoreEngine *engine)
 {
     GST_OBJECT_LOCK(engine->element);
@@ -64,7 +72,7 @@ static GstStructure *describe_stats(GstDelcoreEngine *engine)
     DelcoreStats stats = engine->last_stats;
 
     if (engine->stream)
-        delcore_stream_get_stats(engine->stream, &stats);
+        read_stats(engine, engine->stream, &stats);
     else if (stats.backend == DELCORE_BACKEND_AUTO)
         stats.backend = engine->backend;
     GST_OBJECT_UNLOCK(engine->element);
@@ -151,6 +159,12 @@ static void post_warning(const GstDelcoreEngine *engine, GError *warning, const 
     g_error_free(warning);
 }
 
+void gst_delcore_engine_post_refusal(const GstDelcoreEngine *engine, const GError *cause)
+{
+    post_warning(engine, g_error_new_literal(DELCORE_ERROR, DELCORE_ERROR_INVALID, cause->message),
+                 "keeping the last good settings: ");
+}
+
 static const char *explain_obstacle(const GstDelcoreEngine *engine, const GstDelcoreFrame *frame,
                                     gboolean is_input)
 {
@@ -161,13 +175,22 @@ static const char *explain_obstacle(const GstDelcoreEngine *engine, const GstDel
                "offer (v4l2src io-mode=dmabuf-import)";
     if (frame->obstacle == GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY)
         return "a pool ran out of contiguous memory; shorten the queues, or raise cma=";
+    if (frame->obstacle == GST_DELCORE_OBSTACLE_OWN_MAP)
+        return "a frame's video meta maps it in a way of its own; have its producer use the pool "
+               "on offer";
+    if (frame->obstacle == GST_DELCORE_OBSTACLE_NEGATIVE_STRIDE)
+        return "a frame is stored bottom-up; have its producer give a positive stride, and set "
+               "video-direction=vert";
+    if (frame->obstacle == GST_DELCORE_OBSTACLE_SPLIT_SAMPLES)
+        return "sound does not start on a multiple of its sample size; that copy costs little";
     if (frame->media->is_drawing)
         return "a new text or logo is copied once, and then kept; there is nothing to mend";
     if (frame->media->kind == GST_DELCORE_MEDIA_BYTES)
         return "sound is in system memory; that is the cheapest way, so there is nothing to mend";
     if (is_input)
         return "the input is in system memory, as upstream or a tee did not take the pool on "
-               "offer; use a source of dma-bufs, or branch after the first delcore element";
+               "offer; use a source of dma-bufs, set direct-rendering=false on avdec_h264 and its "
+               "kin, or branch after the first delcore element";
     if (engine->output_memory == GST_DELCORE_OUTPUT_SYSTEM)
         return "output-memory=system asks for it; leave that out unless the CPU reads the frames";
     return "the output is in system memory; let this element allocate it";
@@ -190,20 +213,40 @@ static const char *explain_copy(const GstDelcoreEngine *engine, const DelcoreEve
                                   "shorten the queues, or raise cma=";
 }
 
-static void observe(const DelcoreEvent *event, gpointer data)
+static void report(GstDelcoreEngine *engine, const DelcoreEvent *event)
 {
-    GstDelcoreEngine *engine = data;
-    DelcoreEvent explained = *event;
-
     if (event->kind == DELCORE_EVENT_COPY) {
-        explained.what = explain_copy(engine, event);
         if (!engine->copy_reason)
-            GST_INFO_OBJECT(engine->element, "copying frames: %s", explained.what);
-        engine->copy_reason = explained.what;
+            GST_INFO_OBJECT(engine->element, "copying frames: %s", event->what);
+        engine->copy_reason = event->what;
     }
     GST_LOG_OBJECT(engine->element, "%" G_GUINT64_FORMAT " bytes in %" G_GINT64_FORMAT " ns: %s",
-                   event->bytes, event->end_ns - event->start_ns, explained.what);
-    gst_delcore_tracer_record(engine->element, &explained);
+                   event->bytes, event->end_ns - event->start_ns, event->what);
+    gst_delcore_tracer_record(engine->element, event);
+}
+
+static void observe(const DelcoreEvent *event, gpointer engine)
+{
+    DelcoreEvent explained = *event;
+
+    if (event->kind == DELCORE_EVENT_COPY)
+        explained.what = explain_copy(engine, event);
+    report(engine, &explained);
+}
+
+static gint64 now_ns(void)
+{
+    return g_get_monotonic_time() * (gint64)GST_USECOND;
+}
+
+static void count_own_copy(GstDelcoreEngine *engine, const char *reason, gsize size,
+                           gint64 start_ns)
+{
+    GST_OBJECT_LOCK(engine->element);
+    engine->own_copies++;
+    GST_OBJECT_UNLOCK(engine->element);
+    report(engine, &(DelcoreEvent){DELCORE_EVENT_COPY, reason, start_ns, start_ns, now_ns(),
+                                   .bytes = size});
 }
 
 gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
@@ -240,6 +283,7 @@ gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
     engine->allocator = device ? gst_delcore_allocator_new(device) : NULL;
     engine->has_reported_import = engine->has_reported_forms = FALSE;
     engine->copy_reason = NULL;
+    engine->own_copies = engine->preparations = 0;
     GST_OBJECT_UNLOCK(engine->element);
     return TRUE;
 }
@@ -251,7 +295,7 @@ void gst_delcore_engine_stop(GstDelcoreEngine *engine)
     g_autoptr(DelcoreStream) stream = g_steal_pointer(&engine->stream);
 
     if (stream)
-        delcore_stream_get_stats(stream, &engine->last_stats);
+        read_stats(engine, stream, &engine->last_stats);
     g_clear_object(&engine->allocator);
     GST_OBJECT_UNLOCK(engine->element);
 }
@@ -302,11 +346,12 @@ GstDelcoreForm gst_delcore_engine_get_output_forms(GstDelcoreEngine *engine, con
     return lack ? GST_DELCORE_FORM_PLAIN : GST_DELCORE_FORM_ANY;
 }
 
-gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine, GstQuery *query)
+gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine,
+                                               const GstAllocationParams *params, GstQuery *query)
 {
     g_autoptr(GstAllocator) allocator = gst_delcore_engine_get_allocator(engine, GST_PAD_SINK);
 
-    return gst_delcore_pool_propose(allocator, query);
+    return gst_delcore_pool_propose(allocator, params, query);
 }
 
 gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery *query)
@@ -321,6 +366,7 @@ gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery
 static gboolean open_frame(GstDelcoreEngine *engine, GstDelcoreFrame *frame,
                            const GstDelcoreOperand *operand, GstMapFlags access, GError **error)
 {
+    const gint64 start_ns = now_ns();
     GError *refusal = NULL;
     const gboolean opened =
         gst_delcore_frame_open(frame, operand->buffer, operand->media, access,
@@ -330,6 +376,8 @@ static gboolean open_frame(GstDelcoreEngine *engine, GstDelcoreFrame *frame,
         g_clear_error(&refusal);
     engine->has_reported_import |= refusal != NULL;
     post_warning(engine, refusal, "copying a buffer that the device cannot import: ");
+    if (frame->copy)
+        count_own_copy(engine, explain_obstacle(engine, frame, TRUE), frame->copy_size, start_ns);
     return opened;
 }
 
@@ -387,4 +435,43 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
     else
         gst_delcore_engine_post_error(engine, error);
     return GST_FLOW_ERROR;
+}
+
+GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op,
+                                         GstDelcoreOperand input, GstDelcoreOperand output)
+{
+    const GstFlowReturn flow = gst_delcore_engine_run(engine, op, &input, 1, output);
+
+    GST_OBJECT_LOCK(engine->element);
+    engine->preparations += flow == GST_FLOW_OK;
+    GST_OBJECT_UNLOCK(engine->element);
+    return flow;
+}
+
+gboolean gst_delcore_engine_would_copy(GstDelcoreEngine *engine, GstDelcoreOperand input)
+{
+    /* A pool that has had to use system memory shows that there is no room for a copy either. */
+    return delcore_stream_get_device(engine->stream) &&
+           (gst_delcore_buffer_has_own_map(input.buffer) ||
+            (gst_buffer_n_memory(input.buffer) > 0 &&
+             !gst_is_fd_memory(gst_buffer_peek_memory(input.buffer, 0)) &&
+             !gst_delcore_memory_is_substitute(gst_buffer_peek_memory(input.buffer, 0))));
+}
+
+gboolean gst_delcore_engine_copy(GstDelcoreEngine *engine, GstDelcoreOperand input,
+                                 GstBuffer *target)
+{
+    const gint64 start_ns = now_ns();
+    GstDelcoreFrame from = {0}, to = {0};
+    const gboolean copied =
+        gst_delcore_frame_open(&from, input.buffer, input.media, GST_MAP_READ, NULL, NULL, NULL) &&
+        gst_delcore_frame_open(&to, target, input.media, GST_MAP_WRITE, NULL, NULL, NULL) &&
+        gst_delcore_frame_copy(&to, &from);
+
+    if (copied)
+        count_own_copy(engine, explain_obstacle(engine, &from, TRUE), input.media->info.size,
+                       start_ns);
+    gst_delcore_frame_close(&to);
+    gst_delcore_frame_close(&from);
+    return copied;
 }

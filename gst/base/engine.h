@@ -24,6 +24,8 @@ typedef struct {
     DelcoreStream *stream;   /* from start to stop */
     GstAllocator *allocator; /* NULL on the CPU */
     DelcoreStats last_stats;
+    guint64 own_copies;   /* made here, so that the stream has not counted them */
+    guint64 preparations; /* runs that the stream has counted as frames, and that are none */
     gboolean has_reported_import, has_reported_forms;
     const char *copy_reason;
     /* While an operation runs: its inputs, then its output. */
@@ -40,13 +42,18 @@ void gst_delcore_engine_get_property(GstDelcoreEngine *engine, GValue *value, GP
 gboolean gst_delcore_engine_start(GstDelcoreEngine *engine);
 void gst_delcore_engine_stop(GstDelcoreEngine *engine);
 void gst_delcore_engine_post_error(const GstDelcoreEngine *engine, const GError *error);
+/* Warns that a setting has gone back to its last good value, because of @cause. */
+void gst_delcore_engine_post_refusal(const GstDelcoreEngine *engine, const GError *cause);
 
 /* Returns a reference, or NULL for system memory. */
 GstAllocator *gst_delcore_engine_get_allocator(GstDelcoreEngine *engine, GstPadDirection direction);
 /* The forms of caps that its output can go under; all, until it has started. Warns once if that
  * rules out the whole of @wanted, which may be NULL. */
 GstDelcoreForm gst_delcore_engine_get_output_forms(GstDelcoreEngine *engine, const GstCaps *wanted);
-gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine, GstQuery *query);
+/* An element that passes its input on gives the alignment and padding that downstream asks for;
+ * any other gives NULL. */
+gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine,
+                                               const GstAllocationParams *params, GstQuery *query);
 gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery *query);
 
 typedef struct {
@@ -58,3 +65,12 @@ typedef struct {
 GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
                                      const GstDelcoreOperand *inputs, guint n_inputs,
                                      GstDelcoreOperand output);
+/* The same for a step that only gets an input ready, and so is not counted as a frame. */
+GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op,
+                                         GstDelcoreOperand input, GstDelcoreOperand output);
+
+/* Whether each pass of a job would have to copy the picture @input. */
+gboolean gst_delcore_engine_would_copy(GstDelcoreEngine *engine, GstDelcoreOperand input);
+/* Copies that picture to @target, and counts it. FALSE leaves a bad buffer to the next run. */
+gboolean gst_delcore_engine_copy(GstDelcoreEngine *engine, GstDelcoreOperand input,
+                                 GstBuffer *target);

@@ -15,18 +15,20 @@ typedef enum {
     COST_UNASKED = 1024,
 } Cost;
 
-static guint cost_of_format(const GstDelcoreMedia *input, const char *name)
+static guint cost_of_format(const GstDelcoreMedia *input, const char *name, gboolean may_keep_m420)
 {
     const GstVideoFormatInfo *from = input->info.finfo;
     const GstVideoFormatInfo *to = gst_video_format_get_info(gst_video_format_from_string(name));
     const gint halvings = (gint)(to->w_sub[1] + to->h_sub[1] - from->w_sub[1] - from->h_sub[1]);
 
-    if (g_str_equal(name, delcore_format_get_name(input->video.format)))
+    if (g_str_equal(name, delcore_format_get_name(input->video.format)) &&
+        (input->video.format != DELCORE_FORMAT_M420 || may_keep_m420))
         return 0;
     /* Next to nothing else understands M420. */
     if (to->format == GST_VIDEO_FORMAT_UNKNOWN || g_str_equal(name, "M420"))
         return COST_UNASKED;
-    return COST_FORMAT +
+    /* M420 is described as NV12, which is the nearest to it. */
+    return (to == from ? 1 : 2) * COST_FORMAT +
            (halvings > 0 ? halvings * COST_LOST_DETAIL : -halvings * COST_UPSAMPLING) +
            (to->depth[0] < from->depth[0]) * COST_LOST_DETAIL +
            (GST_VIDEO_FORMAT_INFO_IS_RGB(from) != GST_VIDEO_FORMAT_INFO_IS_RGB(to)) * COST_MATRIX +
@@ -45,7 +47,18 @@ static gint nearest_int(const GstStructure *allowed, const char *field, gint wan
     return wanted;
 }
 
-static GstCaps *choose_format(const GstDelcoreMedia *input, GstDelcoreShape shape,
+static GstDelcoreShape crop_to_fit(GstDelcoreWish wish, const GstStructure *allowed)
+{
+    GstDelcoreShape shape = wish.shape;
+
+    if (wish.crops_width)
+        shape.width = MIN(shape.width, nearest_int(allowed, "width", shape.width));
+    if (wish.crops_height)
+        shape.height = MIN(shape.height, nearest_int(allowed, "height", shape.height));
+    return shape;
+}
+
+static GstCaps *choose_format(const GstDelcoreMedia *input, GstDelcoreWish wish,
                               const GstCaps *allowed)
 {
     guint lowest = G_MAXUINT, best_index = 0;
@@ -55,13 +68,15 @@ static GstCaps *choose_format(const GstDelcoreMedia *input, GstDelcoreShape shap
         const GstStructure *structure = gst_caps_get_structure(allowed, i);
         const GValue *formats = gst_structure_get_value(structure, "format");
         const gboolean is_list = GST_VALUE_HOLDS_LIST(formats);
+        const GstDelcoreShape shape = crop_to_fit(wish, structure);
         const gboolean scales = nearest_int(structure, "width", shape.width) != shape.width ||
                                 nearest_int(structure, "height", shape.height) != shape.height;
 
         for (guint k = 0; k < (is_list ? gst_value_list_get_size(formats) : 1); k++) {
             const char *name =
                 g_value_get_string(is_list ? gst_value_list_get_value(formats, k) : formats);
-            const guint cost = cost_of_format(input, name) + scales * COST_SCALING;
+            const guint cost =
+                cost_of_format(input, name, wish.may_keep_m420) + scales * COST_SCALING;
 
             if (cost < lowest) {
                 lowest = cost;
@@ -142,8 +157,25 @@ static void prefer_string(GstStructure *structure, const char *field, const char
         gst_structure_set(structure, field, G_TYPE_STRING, wanted, NULL);
 }
 
+/* Between YUV and RGB only matrix and range change: primaries and transfer are not converted. */
+static void keep_primaries_and_transfer(const GstDelcoreMedia *input, GstVideoFormat format,
+                                        GstStructure *structure)
+{
+    GstVideoInfo output;
+    gint height = 1;
+
+    gst_structure_get_int(structure, "height", &height);
+    gst_video_info_set_format(&output, format, 1, height);
+    output.colorimetry.primaries = input->info.colorimetry.primaries;
+    output.colorimetry.transfer = input->info.colorimetry.transfer;
+
+    g_autofree char *colorimetry = gst_video_colorimetry_to_string(&output.colorimetry);
+
+    prefer_string(structure, "colorimetry", colorimetry);
+}
+
 /* Defaults depend on the height, so unstated colours would change with the size. */
-static void keep_colours(const GstDelcoreMedia *input, GstStructure *structure)
+static void keep_colours(const GstDelcoreMedia *input, gboolean are_stated, GstStructure *structure)
 {
     static const char *const sites[2][2] = {{"jpeg", "v-cosited"}, {"mpeg2", "cosited"}};
     const char *name = gst_structure_get_string(structure, "format");
@@ -154,8 +186,11 @@ static void keep_colours(const GstDelcoreMedia *input, GstStructure *structure)
         GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY;
     GstVideoColorimetry colours = input->info.colorimetry;
 
-    if ((from->flags & families) != (to->flags & families))
+    if ((from->flags & families) != (to->flags & families)) {
+        if (are_stated)
+            keep_primaries_and_transfer(input, to->format, structure);
         return;
+    }
     if (GST_VIDEO_FORMAT_INFO_IS_YUV(from) && colours.matrix <= GST_VIDEO_COLOR_MATRIX_RGB)
         colours.matrix = input->video.matrix == DELCORE_MATRIX_BT709 ? GST_VIDEO_COLOR_MATRIX_BT709
                                                                      : GST_VIDEO_COLOR_MATRIX_BT601;
@@ -168,16 +203,21 @@ static void keep_colours(const GstDelcoreMedia *input, GstStructure *structure)
                       sites[input->video.cosited_x][input->video.cosited_y]);
 }
 
-GstCaps *gst_delcore_fixate_video(const GstDelcoreMedia *input, GstDelcoreShape shape,
-                                  const GstCaps *allowed)
+GstCaps *gst_delcore_fixate_video(const GstCaps *input, GstDelcoreWish wish, const GstCaps *allowed)
 {
-    GstCaps *caps = choose_format(input, shape, allowed);
-    GstStructure *structure = gst_caps_get_structure(caps, 0);
+    GstDelcoreMedia media;
 
-    shape = choose_shape(structure, shape);
+    if (!gst_delcore_media_from_caps(&media, input))
+        return gst_caps_new_empty();
+
+    GstCaps *caps = choose_format(&media, wish, allowed);
+    GstStructure *structure = gst_caps_get_structure(caps, 0);
+    const GstDelcoreShape shape = choose_shape(structure, crop_to_fit(wish, structure));
+
     gst_structure_set(structure, "width", G_TYPE_INT, shape.width, "height", G_TYPE_INT,
                       shape.height, PAR, GST_TYPE_FRACTION, shape.par_n, shape.par_d, NULL);
-    keep_colours(input, structure);
+    keep_colours(&media, gst_structure_has_field(gst_caps_get_structure(input, 0), "colorimetry"),
+                 structure);
     return gst_caps_fixate(caps);
 }
 

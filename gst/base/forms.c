@@ -82,6 +82,17 @@ GstDelcoreForm gst_delcore_caps_get_form(const GstCaps *caps)
     return gst_caps_get_size(caps) > 0 ? form_at(caps, 0) : GST_DELCORE_FORM_PLAIN;
 }
 
+/* Features that name a meta are kept. */
+static GstCapsFeatures *in_system_memory(const GstCapsFeatures *dmabuf)
+{
+    GstCapsFeatures *features = gst_caps_features_new(GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY, NULL);
+
+    for (guint i = 0; i < gst_caps_features_get_size(dmabuf); i++)
+        if (g_str_has_prefix(gst_caps_features_get_nth(dmabuf, i), "meta:"))
+            gst_caps_features_add(features, gst_caps_features_get_nth(dmabuf, i));
+    return features;
+}
+
 GstCaps *gst_delcore_caps_to_plain(const GstCaps *caps, GstDelcoreForm forms)
 {
     GstCaps *plain = gst_caps_new_empty();
@@ -98,7 +109,8 @@ GstCaps *gst_delcore_caps_to_plain(const GstCaps *caps, GstDelcoreForm forms)
             plain = gst_caps_merge(plain, gst_caps_copy_nth(caps, i));
         else if (form == GST_DELCORE_FORM_DMABUF ||
                  rename_formats(structure, "drm-format", "format", from_drm_name))
-            plain = gst_caps_merge_structure(plain, g_steal_pointer(&structure));
+            plain = gst_caps_merge_structure_full(plain, g_steal_pointer(&structure),
+                                                  in_system_memory(gst_caps_get_features(caps, i)));
     }
     return plain;
 }
@@ -148,4 +160,23 @@ GstCaps *gst_delcore_caps_from_plain(const GstCaps *plain, GstDelcoreForm forms)
     if (forms & GST_DELCORE_FORM_DMA_DRM)
         caps = merge_as_dmabuf(caps, plain, GST_DELCORE_FORM_DMA_DRM);
     return caps;
+}
+
+GstCaps *gst_delcore_caps_with_features(const GstCaps *caps, const char *features)
+{
+    GstCaps *result = gst_caps_copy(caps);
+
+    for (guint i = 0; i < gst_caps_get_size(result); i++)
+        gst_caps_set_features(result, i, gst_caps_features_from_string(features));
+    return result;
+}
+
+/* Text elements add the feature to that of system memory; written by hand, it stands alone. */
+GstCaps *gst_delcore_caps_with_composition(const GstCaps *plain)
+{
+#define FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
+    return gst_caps_merge(
+        gst_delcore_caps_with_features(plain, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY ", " FEATURE),
+        gst_delcore_caps_with_features(plain, FEATURE));
+#undef FEATURE
 }

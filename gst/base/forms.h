@@ -18,3 +18,9 @@ GstCaps *gst_delcore_caps_to_plain(const GstCaps *caps, GstDelcoreForm forms);
 
 /* @plain in each of @forms, in the order above. Only video has more than one. */
 GstCaps *gst_delcore_caps_from_plain(const GstCaps *plain, GstDelcoreForm forms);
+
+/* A copy of @caps with @features in place of its own. */
+GstCaps *gst_delcore_caps_with_features(const GstCaps *caps, const char *features);
+
+/* @plain as it is written when text and logos come attached to the frames. */
+GstCaps *gst_delcore_caps_with_composition(const GstCaps *plain);

@@ -4,6 +4,7 @@
 
 #include <delcore/error.h>
 #include <gst/allocators/allocators.h>
+#include <string.h>
 
 /* The memories of a buffer that hold one plane. */
 typedef struct {
@@ -14,6 +15,57 @@ typedef struct {
 static guint count_planes(const GstDelcoreMedia *media)
 {
     return media->kind == GST_DELCORE_MEDIA_VIDEO ? GST_VIDEO_INFO_N_PLANES(&media->info) : 1;
+}
+
+/* The bytes across and the rows of a plane, in a frame of @meta's size if there is one. */
+static DelcoreRect measure_plane(const GstDelcoreMedia *media, const GstVideoMeta *meta,
+                                 guint plane)
+{
+    const GstVideoFormatInfo *format = media->info.finfo;
+    const gint width = meta ? (gint)MIN(meta->width, DELCORE_MAX_SIZE) : media->video.width;
+    const gint height = meta ? (gint)MIN(meta->height, DELCORE_MAX_SIZE) : media->video.height;
+    DelcoreRect size = {0};
+
+    if (media->video.format == DELCORE_FORMAT_M420)
+        return (DelcoreRect){0, 0, GST_ROUND_UP_2(width), GST_ROUND_UP_2(height) / 2 * 3};
+    for (guint c = 0; c < format->n_components; c++) {
+        if (format->plane[c] != plane)
+            continue;
+        size.width = MAX(size.width, GST_VIDEO_FORMAT_INFO_SCALE_WIDTH(format, c, width) *
+                                         format->pixel_stride[c]);
+        size.height = GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT(format, c, height);
+    }
+    return size;
+}
+
+/* From the start of the first row to that of the last, either way. */
+static guint64 span_of(const DelcorePlane *plane, DelcoreRect size)
+{
+    return (guint64)ABS((gint64)plane->stride) * (guint64)MAX(size.height - 1, 0);
+}
+
+static void copy_rows(const DelcorePlane *to, const DelcorePlane *from, DelcoreRect size)
+{
+    for (gssize y = 0; y < size.height; y++)
+        memcpy(to->data + y * to->stride, from->data + y * from->stride, size.width);
+}
+
+gboolean gst_delcore_buffer_has_own_map(GstBuffer *buffer)
+{
+    static GstVideoMeta usual;
+    static gsize is_known;
+    const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
+
+    /* GStreamer does not export its own function. */
+    if (g_once_init_enter(&is_known)) {
+        g_autoptr(GstBuffer) sample = gst_buffer_new();
+
+        usual.map = gst_buffer_add_video_meta(sample, GST_VIDEO_FRAME_FLAG_NONE,
+                                              GST_VIDEO_FORMAT_GRAY8, 1, 1)
+                        ->map;
+        g_once_init_leave(&is_known, TRUE);
+    }
+    return meta && meta->map && meta->map != usual.map;
 }
 
 /* Sets each plane's stride, and its offset and size in @buffer as a whole. */
@@ -28,12 +80,6 @@ static gboolean find_planes(DelcoreFrame *frame, GstBuffer *buffer, const GstDel
     if (media->kind == GST_DELCORE_MEDIA_BYTES) {
         frame->planes[0] = (DelcorePlane){.size = total, .stride = (gint32)MIN(total, G_MAXINT32)};
         return TRUE;
-    }
-    if (meta && meta->n_planes < n_planes) {
-        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "the buffer's video meta has %u planes, but %s has %u", meta->n_planes,
-                    delcore_format_get_name(media->video.format), n_planes);
-        return FALSE;
     }
     for (guint i = 0; i < n_planes; i++) {
         gsize end = total;
@@ -87,23 +133,89 @@ static GstDelcoreObstacle place_on_device(DelcoreFrame *frame, GstBuffer *buffer
     return GST_DELCORE_OBSTACLE_NONE;
 }
 
-gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
-                                const GstDelcoreMedia *media, GstMapFlags access,
-                                DelcoreDevice *device, GError **refusal, GError **error)
+static gboolean refuse_plane(guint plane, GError **error)
 {
-    const guint n_planes = count_planes(media);
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FAILED, "plane %u of a buffer cannot be mapped",
+                plane);
+    return FALSE;
+}
+
+static gboolean map_by_meta(GstDelcoreFrame *frame, GstMapFlags access, GError **error)
+{
+    frame->mapper = gst_buffer_get_video_meta(frame->buffer);
+    frame->obstacle = GST_DELCORE_OBSTACLE_OWN_MAP;
+    for (guint i = 0; i < count_planes(frame->media); i++) {
+        const DelcoreRect size = measure_plane(frame->media, frame->mapper, i);
+        DelcorePlane *plane = &frame->frame.planes[i];
+        gpointer data;
+
+        if (!gst_video_meta_map(frame->mapper, i, &frame->maps[i], &data, &plane->stride, access))
+            return refuse_plane(i, error);
+        frame->n_maps++;
+        plane->data = data;
+        plane->size = span_of(plane, size) + size.width;
+    }
+    return TRUE;
+}
+
+static gboolean has_negative_stride(const GstDelcoreFrame *frame)
+{
+    for (guint i = 0; i < count_planes(frame->media); i++)
+        if (frame->frame.planes[i].stride < 0)
+            return TRUE;
+    return FALSE;
+}
+
+/* Rows lie before their plane's offset, so the buffer is mapped as a whole. */
+static gboolean map_bottom_up(GstDelcoreFrame *frame, GstMapFlags access, GError **error)
+{
+    const GstVideoMeta *meta = gst_buffer_get_video_meta(frame->buffer);
+    GstMapInfo *map = &frame->maps[0];
+
+    if (!gst_buffer_map(frame->buffer, map, access))
+        return refuse_plane(0, error);
+    frame->n_maps++;
+    for (guint i = 0; i < count_planes(frame->media); i++) {
+        const DelcoreRect size = measure_plane(frame->media, meta, i);
+        DelcorePlane *plane = &frame->frame.planes[i];
+        const guint64 before = plane->stride < 0 ? span_of(plane, size) : 0;
+        const guint64 after = span_of(plane, size) - before + size.width;
+
+        if (before > plane->offset || after > map->size - plane->offset) {
+            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                        "a buffer of %" G_GSIZE_FORMAT " bytes is too small for plane %u: %d rows "
+                        "from offset %" G_GSIZE_FORMAT " at a stride of %d",
+                        map->size, i, size.height, plane->offset, plane->stride);
+            return FALSE;
+        }
+        plane->data = map->data + plane->offset;
+    }
+    return TRUE;
+}
+
+static gboolean splits_samples(const GstDelcoreMedia *media, guintptr address)
+{
+    return media->sample_size > 0 && address % media->sample_size != 0;
+}
+
+static gboolean place_or_map(GstDelcoreFrame *frame, GstMapFlags access, DelcoreDevice *device,
+                             GError **refusal, GError **error)
+{
+    const guint n_planes = count_planes(frame->media);
+    GstBuffer *buffer = frame->buffer;
     DelcorePlane *planes = frame->frame.planes;
     Range ranges[DELCORE_MAX_PLANES] = {0};
 
-    *frame = (GstDelcoreFrame){.buffer = buffer, .media = media};
-    if (!find_planes(&frame->frame, buffer, media, error))
+    if (!find_planes(&frame->frame, buffer, frame->media, error))
         return FALSE;
     if (planes[0].size == 0)
         return TRUE;
+    if (has_negative_stride(frame))
+        return map_bottom_up(frame, access, error);
     for (guint i = 0; i < n_planes; i++)
         gst_buffer_find_memory(buffer, planes[i].offset, planes[i].size, &ranges[i].index,
                                &ranges[i].length, &ranges[i].skip);
-    if (device)
+    if (device && !splits_samples(frame->media, gst_buffer_peek_memory(buffer, 0)->offset))
         frame->obstacle = place_on_device(&frame->frame, buffer, ranges, n_planes, device, refusal);
     if (frame->frame.buffer)
         return TRUE;
@@ -113,20 +225,95 @@ gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
         gst_buffer_find_memory(buffer, planes[i].offset, planes[i].size, &ranges[i].index,
                                &ranges[i].length, &ranges[i].skip);
         if (!gst_buffer_map_range(buffer, ranges[i].index, (gint)ranges[i].length, &frame->maps[i],
-                                  access)) {
-            gst_delcore_frame_close(frame);
-            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FAILED,
-                        "plane %u of a buffer cannot be mapped", i);
-            return FALSE;
-        }
+                                  access))
+            return refuse_plane(i, error);
         frame->n_maps++;
         planes[i].data = frame->maps[i].data + ranges[i].skip;
     }
     return TRUE;
 }
 
+static DelcoreRect measure_original(const GstDelcoreFrame *frame, guint plane)
+{
+    if (frame->media->kind == GST_DELCORE_MEDIA_BYTES)
+        return (DelcoreRect){0, 0, frame->original.planes[0].stride, 1};
+    return measure_plane(frame->media, gst_buffer_get_video_meta(frame->buffer), plane);
+}
+
+static void move_to_copy(GstDelcoreFrame *frame, GstDelcoreObstacle obstacle, GstMapFlags access)
+{
+    const guint n_planes = count_planes(frame->media);
+    DelcorePlane *planes = frame->frame.planes;
+
+    frame->obstacle = obstacle;
+    frame->original = frame->frame;
+    frame->writes_back = (access & GST_MAP_WRITE) != 0;
+    for (guint i = 0; i < n_planes; i++) {
+        const DelcoreRect size = measure_original(frame, i);
+
+        planes[i] =
+            (DelcorePlane){NULL, (gsize)size.width * size.height, frame->copy_size, size.width};
+        frame->copy_size += planes[i].size;
+    }
+    frame->copy = g_malloc(MAX(frame->copy_size, 1));
+    for (guint i = 0; i < n_planes; i++) {
+        planes[i].data = frame->copy + planes[i].offset;
+        copy_rows(&planes[i], &frame->original.planes[i], measure_original(frame, i));
+    }
+}
+
+gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
+                                const GstDelcoreMedia *media, GstMapFlags access,
+                                DelcoreDevice *device, GError **refusal, GError **error)
+{
+    const GstVideoMeta *meta =
+        media->kind == GST_DELCORE_MEDIA_BYTES ? NULL : gst_buffer_get_video_meta(buffer);
+
+    *frame = (GstDelcoreFrame){.buffer = buffer, .media = media};
+    if (meta && meta->n_planes < count_planes(media)) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                    "the buffer's video meta has %u planes, but %s has %u", meta->n_planes,
+                    delcore_format_get_name(media->video.format), count_planes(media));
+        return FALSE;
+    }
+    if (meta && gst_delcore_buffer_has_own_map(buffer)
+            ? !map_by_meta(frame, access, error)
+            : !place_or_map(frame, access, device, refusal, error)) {
+        gst_delcore_frame_close(frame);
+        return FALSE;
+    }
+    if (has_negative_stride(frame))
+        move_to_copy(frame, GST_DELCORE_OBSTACLE_NEGATIVE_STRIDE, access);
+    else if (splits_samples(media, (guintptr)frame->frame.planes[0].data))
+        move_to_copy(frame, GST_DELCORE_OBSTACLE_SPLIT_SAMPLES, access);
+    return TRUE;
+}
+
+gboolean gst_delcore_frame_copy(const GstDelcoreFrame *to, const GstDelcoreFrame *from)
+{
+    for (guint i = 0; i < count_planes(to->media); i++) {
+        const DelcoreRect size = measure_plane(to->media, NULL, i);
+        const DelcorePlane *plane = &from->frame.planes[i];
+
+        if (plane->stride < size.width || plane->size < span_of(plane, size) + size.width)
+            return FALSE;
+    }
+    for (guint i = 0; i < count_planes(to->media); i++)
+        copy_rows(&to->frame.planes[i], &from->frame.planes[i], measure_plane(to->media, NULL, i));
+    return TRUE;
+}
+
 void gst_delcore_frame_close(GstDelcoreFrame *frame)
 {
-    while (frame->n_maps > 0)
-        gst_buffer_unmap(frame->buffer, &frame->maps[--frame->n_maps]);
+    for (guint i = 0; frame->copy && frame->writes_back && i < count_planes(frame->media); i++)
+        copy_rows(&frame->original.planes[i], &frame->frame.planes[i], measure_original(frame, i));
+    g_clear_pointer(&frame->copy, g_free);
+    while (frame->n_maps > 0) {
+        const guint last = --frame->n_maps;
+
+        if (frame->mapper)
+            gst_video_meta_unmap(frame->mapper, last, &frame->maps[last]);
+        else
+            gst_buffer_unmap(frame->buffer, &frame->maps[last]);
+    }
 }

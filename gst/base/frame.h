@@ -10,6 +10,10 @@ typedef enum {
     GST_DELCORE_OBSTACLE_SEVERAL_MEMORIES,
     GST_DELCORE_OBSTACLE_IMPORT_REFUSED,
     GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY,
+    GST_DELCORE_OBSTACLE_OWN_MAP,
+    /* The CPU cannot use these where they lie either. */
+    GST_DELCORE_OBSTACLE_NEGATIVE_STRIDE,
+    GST_DELCORE_OBSTACLE_SPLIT_SAMPLES,
 } GstDelcoreObstacle;
 
 typedef struct {
@@ -19,6 +23,13 @@ typedef struct {
     const GstDelcoreMedia *media;
     guint n_maps;
     GstMapInfo maps[DELCORE_MAX_PLANES];
+    GstVideoMeta *mapper; /* the meta whose own function has made the maps, or NULL */
+
+    /* For the last two obstacles the frame lies in a copy, which closing writes back if it must. */
+    guint8 *copy;
+    gsize copy_size;
+    DelcoreFrame original;
+    gboolean writes_back;
 } GstDelcoreFrame;
 
 /* @device may be NULL. *@refusal says why the device would not import the buffer, if it is news;
@@ -27,3 +38,10 @@ gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
                                 const GstDelcoreMedia *media, GstMapFlags access,
                                 DelcoreDevice *device, GError **refusal, GError **error);
 void gst_delcore_frame_close(GstDelcoreFrame *frame);
+
+/* Copies between mapped pictures of @to's media. FALSE, with nothing done, if @from is too small.
+ */
+gboolean gst_delcore_frame_copy(const GstDelcoreFrame *to, const GstDelcoreFrame *from);
+
+/* Whether only the function in @buffer's video meta knows where its pixels are. */
+gboolean gst_delcore_buffer_has_own_map(GstBuffer *buffer);

@@ -1,5 +1,7 @@
 #include "gst/base/media.h"
 
+#include <gst/audio/audio.h>
+
 static DelcoreMatrix matrix_of(const GstVideoInfo *info)
 {
     switch (info->colorimetry.matrix) {
@@ -57,8 +59,12 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
     DelcoreFormat format;
     DelcoreFrame frame;
 
-    if (!is_bayer && !gst_structure_has_name(structure, "video/x-raw"))
+    if (!is_bayer && !gst_structure_has_name(structure, "video/x-raw")) {
+        if (name)
+            media->sample_size =
+                gst_audio_format_get_info(gst_audio_format_from_string(name))->width / 8;
         return TRUE;
+    }
     if (!delcore_format_from_name(name, &format) ||
         !parse_as(info, plain, format == DELCORE_FORMAT_M420 ? "NV12" : name))
         return FALSE;
@@ -94,4 +100,25 @@ gboolean gst_delcore_media_is_same_picture(const GstDelcoreMedia *a, const GstDe
            x->height == y->height && x->range == y->range && x->cosited_x == y->cosited_x &&
            (x->cosited_y == y->cosited_y || a->info.finfo->h_sub[1] == 0) &&
            (x->matrix == y->matrix || !GST_VIDEO_INFO_IS_YUV(&a->info));
+}
+
+gboolean gst_delcore_buffer_is_empty_gap(GstBuffer *buffer)
+{
+    return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}
+
+gboolean gst_delcore_peer_names_m420(GstPad *pad)
+{
+    g_autoptr(GstCaps) caps = gst_pad_peer_query_caps(pad, NULL);
+    g_autoptr(GstStructure) m420 =
+        gst_structure_new("video/x-raw", "format", G_TYPE_STRING, "M420", NULL);
+
+    for (guint i = 0; i < gst_caps_get_size(caps); i++) {
+        const GstStructure *structure = gst_caps_get_structure(caps, i);
+
+        if (gst_structure_has_field(structure, "format") &&
+            gst_structure_can_intersect(structure, m420))
+            return TRUE;
+    }
+    return FALSE;
 }

@@ -32,6 +32,7 @@ typedef struct {
     GstDelcoreMediaKind kind;
     GstDelcoreForm form;
     gboolean is_drawing; /* text or a logo that is attached to a frame */
+    guint sample_size;   /* of sound, in bytes */
     DelcoreVideoInfo video;
     GstVideoInfo info; /* for other video, its planes and size are right but its format is not */
 } GstDelcoreMedia;
@@ -40,3 +41,10 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
 
 /* Whether the same bytes show the same picture in both. */
 gboolean gst_delcore_media_is_same_picture(const GstDelcoreMedia *a, const GstDelcoreMedia *b);
+
+/* Whether @buffer only stands for a time without a picture. */
+gboolean gst_delcore_buffer_is_empty_gap(GstBuffer *buffer);
+
+/* Whether downstream of @pad asks for M420 by name. Elements whose caps leave the format open
+ * cannot parse it. */
+gboolean gst_delcore_peer_names_m420(GstPad *pad);

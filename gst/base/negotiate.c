@@ -14,15 +14,18 @@ static GstCaps *transform_forms(GstBaseTransform *base, GstPadDirection directio
     g_autoptr(GstCaps) template =
         gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->srcpad : base->sinkpad);
     g_autoptr(GstCaps) plain_template = gst_delcore_caps_to_plain(template, GST_DELCORE_FORM_PLAIN);
-    g_autoptr(GstCaps) answer = CLASS_OF(base)->transform_plain_caps(base, direction, plain, NULL);
+    g_autoptr(GstCaps) answer =
+        CLASS_OF(base)->transform_plain_caps
+            ? CLASS_OF(base)->transform_plain_caps(GST_DELCORE_TRANSFORM(base), direction, plain)
+            : gst_caps_ref(plain);
     g_autoptr(GstCaps) possible =
         gst_caps_intersect_full(answer, plain_template, GST_CAPS_INTERSECT_FIRST);
 
     return gst_delcore_caps_from_plain(possible, to);
 }
 
-static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
-                               GstCaps *filter)
+GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDirection direction,
+                                              GstCaps *caps, GstCaps *filter)
 {
     g_autoptr(GstCaps) template =
         gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad);
@@ -39,8 +42,9 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
 }
 
 /* Plain caps come first: they carry dma-bufs too, and allow a fallback to system memory. */
-static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
-                            GstCaps *allowed)
+GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base,
+                                           G_GNUC_UNUSED GstPadDirection direction, GstCaps *caps,
+                                           GstCaps *allowed)
 {
     g_autoptr(GstCaps) taken = allowed;
     g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
@@ -52,25 +56,11 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
             continue;
 
         g_autoptr(GstCaps) chosen =
-            CLASS_OF(base)->fixate_plain_caps(base, direction, plain, g_steal_pointer(&choices));
+            CLASS_OF(base)->fixate_plain_caps
+                ? CLASS_OF(base)->fixate_plain_caps(GST_DELCORE_TRANSFORM(base), plain, choices)
+                : gst_caps_fixate(g_steal_pointer(&choices));
 
         return gst_delcore_caps_from_plain(chosen, form);
     }
     return gst_caps_new_empty();
-}
-
-void gst_delcore_negotiate_all_forms(GstDelcoreTransformClass *klass)
-{
-    G_LOCK_DEFINE_STATIC(wrapping);
-
-    G_LOCK(wrapping);
-    if (klass->parent.transform_caps != transform_caps) {
-        klass->transform_plain_caps = klass->parent.transform_caps;
-        klass->parent.transform_caps = transform_caps;
-    }
-    if (klass->parent.fixate_caps != fixate_caps) {
-        klass->fixate_plain_caps = klass->parent.fixate_caps;
-        klass->parent.fixate_caps = fixate_caps;
-    }
-    G_UNLOCK(wrapping);
 }

@@ -3,5 +3,9 @@
 
 #include "gst/base/transform.h"
 
-/* Wraps the transform_caps and fixate_caps that @klass has ended up with. Repeats do nothing. */
-void gst_delcore_negotiate_all_forms(GstDelcoreTransformClass *klass);
+/* GstBaseTransform's transform_caps and fixate_caps, around the class's functions for plain caps.
+ */
+GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDirection direction,
+                                              GstCaps *caps, GstCaps *filter);
+GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base, GstPadDirection direction,
+                                           GstCaps *caps, GstCaps *allowed);

@@ -9,7 +9,9 @@
 #define HUGE_PAGE_SIZE (2u << 20)
 
 /* Frames start on a cache line. */
-static const GstAllocationParams alignment = {.align = 63};
+#define CACHE_LINE_MASK 63
+
+static const GstAllocationParams no_params;
 
 typedef GstVideoBufferPoolClass GstDelcorePoolClass;
 typedef struct {
@@ -31,7 +33,7 @@ static gboolean wants_huge_pages(GstBufferPool *pool, gsize size)
 /* Whoever configures the pool may name another allocator, which would defeat its purpose. */
 static gboolean set_config(GstBufferPool *pool, GstStructure *config)
 {
-    GstAllocationParams params = alignment;
+    GstAllocationParams params = {0};
     guint size = 0, min, max;
     GstCaps *caps;
 
@@ -46,7 +48,10 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config)
         gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
     }
     gst_buffer_pool_config_get_allocator(config, NULL, &params);
-    params.align |= wants_huge_pages(pool, size) ? HUGE_PAGE_SIZE - 1 : alignment.align;
+    /* With this option the parent aligns strides like the memory. A decoder takes our buffers only
+     * if their strides are those that it has begun with. */
+    if (!gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT))
+        params.align |= wants_huge_pages(pool, size) ? HUGE_PAGE_SIZE - 1 : CACHE_LINE_MASK;
     gst_buffer_pool_config_set_allocator(config, ((GstDelcorePool *)pool)->allocator, &params);
     return GST_BUFFER_POOL_CLASS(gst_delcore_pool_parent_class)->set_config(pool, config);
 }
@@ -62,7 +67,8 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
         return result;
     if (wants_huge_pages(pool, gst_buffer_get_size(*buffer)) &&
         gst_buffer_map(*buffer, &map, GST_MAP_READ)) {
-        madvise(map.data, GST_ROUND_DOWN_N(map.size, HUGE_PAGE_SIZE), MADV_HUGEPAGE);
+        if ((guintptr)map.data % HUGE_PAGE_SIZE == 0)
+            madvise(map.data, GST_ROUND_DOWN_N(map.size, HUGE_PAGE_SIZE), MADV_HUGEPAGE);
         gst_buffer_unmap(*buffer, &map);
     }
     /* GStreamer pads 4:2:0 to an even height. No job writes that row, but a filesink does. */
@@ -119,8 +125,26 @@ static void gst_delcore_byte_pool_init(G_GNUC_UNUSED GstDelcoreBytePool *self)
 {
 }
 
-GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsize size,
-                                    guint min_buffers)
+GstAllocationParams gst_delcore_pool_gather_params(GstQuery *answer)
+{
+    GstAllocationParams all = {0};
+
+    for (guint i = 0; answer && i < gst_query_get_n_allocation_params(answer); i++) {
+        GstAllocationParams one;
+
+        gst_query_parse_nth_allocation_param(answer, i, NULL, &one);
+        all.flags |= one.flags & (GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED);
+        all.align |= one.align;
+        all.prefix = MAX(all.prefix, one.prefix);
+        all.padding = MAX(all.padding, one.padding);
+    }
+    /* GStreamer aligns the start of the prefix, and it is the data that is meant. */
+    all.prefix = (all.prefix + all.align) & ~all.align;
+    return all;
+}
+
+GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, const GstAllocationParams *params,
+                                    GstCaps *caps, gsize size, guint min_buffers)
 {
     GstDelcoreMedia media;
     GstBufferPool *pool;
@@ -138,12 +162,13 @@ GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, GstCaps *caps, gsiz
     GST_DEBUG_OBJECT(pool, "in %s memory, for %" GST_PTR_FORMAT, allocator ? "device" : "system",
                      caps);
     gst_buffer_pool_config_set_params(config, caps, size, min_buffers, 0);
-    gst_buffer_pool_config_set_allocator(config, allocator, &alignment);
+    gst_buffer_pool_config_set_allocator(config, allocator, params ? params : &no_params);
     gst_buffer_pool_set_config(pool, config);
     return pool;
 }
 
-gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query)
+gboolean gst_delcore_pool_propose(GstAllocator *allocator, const GstAllocationParams *params,
+                                  GstQuery *query)
 {
     GstDelcoreMedia media;
     GstCaps *caps;
@@ -161,19 +186,24 @@ gboolean gst_delcore_pool_propose(GstAllocator *allocator, GstQuery *query)
         return TRUE;
 
     GstBufferPool *pool =
-        needs_pool ? gst_delcore_pool_new(allocator, caps, media.info.size, 0) : NULL;
+        needs_pool ? gst_delcore_pool_new(allocator, params, caps, media.info.size, 0) : NULL;
 
     gst_query_add_allocation_pool(query, pool, media.info.size, 0, 0);
     g_clear_object(&pool);
-    gst_query_add_allocation_param(query, allocator, &alignment);
+    gst_query_add_allocation_param(query, allocator, params ? params : &no_params);
     return TRUE;
 }
 
 static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max,
-                          gboolean allows_meta)
+                          gboolean allows_meta, const GstAllocationParams *params)
 {
     GstStructure *config = gst_buffer_pool_get_config(pool);
+    GstAllocator *allocator = NULL;
 
+    if (params->align || params->prefix || params->padding) {
+        gst_buffer_pool_config_get_allocator(config, &allocator, NULL);
+        gst_buffer_pool_config_set_allocator(config, allocator, params);
+    }
     gst_buffer_pool_config_set_params(config, caps, size, min, max);
     if (allows_meta)
         gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
@@ -191,6 +221,7 @@ static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint 
 gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, GstQuery *query)
 {
     const gboolean has_entry = gst_query_get_n_allocation_pools(query) > 0;
+    const GstAllocationParams params = gst_delcore_pool_gather_params(query);
     GstBufferPool *pool = NULL;
     guint size = 0, min = 0, max = 0;
     GstDelcoreMedia media;
@@ -209,17 +240,17 @@ gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, G
         media.kind == GST_DELCORE_MEDIA_VIDEO &&
         gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
 
-    if (!pool || !may_borrow || !configure(pool, caps, size, min, max, allows_meta)) {
+    if (!pool || !may_borrow || !configure(pool, caps, size, min, max, allows_meta, &params)) {
         g_clear_object(&pool);
         size = media.info.size;
         max = 0;
-        pool = gst_delcore_pool_new(allocator, caps, size, min);
+        pool = gst_delcore_pool_new(allocator, &params, caps, size, min);
         if (allows_meta)
-            configure(pool, caps, size, min, max, allows_meta);
+            configure(pool, caps, size, min, max, allows_meta, &params);
         if (gst_query_get_n_allocation_params(query) == 0)
-            gst_query_add_allocation_param(query, allocator, &alignment);
+            gst_query_add_allocation_param(query, allocator, &params);
         else
-            gst_query_set_nth_allocation_param(query, 0, allocator, &alignment);
+            gst_query_set_nth_allocation_param(query, 0, allocator, &params);
     }
     if (has_entry)
         gst_query_set_nth_allocation_pool(query, 0, pool, size, min, max);

@@ -1,7 +1,8 @@
 /* Regions of interest as rectangles. */
 #pragma once
 
-#include <delcore/video.h>
+#include "gst/base/geometry.h"
+
 #include <gst/video/video.h>
 
 /* A region's numbers are unsigned, but detectors store negative corners in them too. */
@@ -23,3 +24,11 @@ static inline void gst_delcore_region_move(GstMeta **meta, DelcoreRect place)
     if (place.width <= 0 || place.height <= 0)
         *meta = NULL;
 }
+
+/* Moves the regions on a writable @buffer from @geometry's input to its output. They are rounded
+ * outward, and those that are cut off go. */
+void gst_delcore_regions_follow(GstBuffer *buffer, const GstDelcoreGeometry *geometry);
+
+/* Adds @input's regions to @output, moved in the same way. */
+void gst_delcore_regions_carry(GstBuffer *output, GstBuffer *input,
+                               const GstDelcoreGeometry *geometry);

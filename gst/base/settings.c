@@ -83,6 +83,56 @@ void gst_delcore_setting_get(GObject *object, GValue *value, GParamSpec *pspec)
     GST_OBJECT_UNLOCK(object);
 }
 
+typedef struct {
+    GParamSpec *pspec;
+    GValue value;
+} Saved;
+
+static void saved_clear(gpointer saved)
+{
+    g_value_unset(&((Saved *)saved)->value);
+}
+
+GArray *gst_delcore_settings_save(GObject *object)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(Saved));
+    guint count;
+    g_autofree GParamSpec **pspecs =
+        g_object_class_list_properties(G_OBJECT_GET_CLASS(object), &count);
+
+    g_array_set_clear_func(all, saved_clear);
+    for (guint i = 0; i < count; i++) {
+        gconstpointer member = member_of(object, pspecs[i]);
+        Saved saved = {pspecs[i], G_VALUE_INIT};
+
+        if (!member || !(pspecs[i]->flags & GST_PARAM_MUTABLE_PLAYING))
+            continue;
+        read_member(member, g_value_init(&saved.value, pspecs[i]->value_type));
+        g_array_append_val(all, saved);
+    }
+    return all;
+}
+
+void gst_delcore_settings_restore(GObject *object, const GArray *saved)
+{
+    for (guint i = 0; i < saved->len; i++) {
+        const Saved *setting = &g_array_index(saved, Saved, i);
+
+        write_member(member_of(object, setting->pspec), &setting->value);
+    }
+}
+
+void gst_delcore_settings_notify(GObject *object, const GArray *before, const GArray *after)
+{
+    for (guint i = 0; i < before->len; i++) {
+        const Saved *old = &g_array_index(before, Saved, i);
+
+        if (gst_value_compare(&old->value, &g_array_index(after, Saved, i).value) !=
+            GST_VALUE_EQUAL)
+            g_object_notify_by_pspec(object, old->pspec);
+    }
+}
+
 void gst_delcore_settings_clear(GObject *object)
 {
     guint count;

@@ -16,6 +16,13 @@ void gst_delcore_setting_install(GObjectClass *klass, gsize offset, GParamSpec *
 gboolean gst_delcore_setting_set(GObject *object, const GValue *value, GParamSpec *pspec);
 void gst_delcore_setting_get(GObject *object, GValue *value, GParamSpec *pspec);
 
+/* With the object lock. A copy of the settings that may change while playing, and the way back to
+ * it. */
+GArray *gst_delcore_settings_save(GObject *object);
+void gst_delcore_settings_restore(GObject *object, const GArray *saved);
+/* Without the lock, after a restore. Notifies those that differ between the two copies. */
+void gst_delcore_settings_notify(GObject *object, const GArray *before, const GArray *after);
+
 /* For finalize: frees strings and arrays. */
 void gst_delcore_settings_clear(GObject *object);
 

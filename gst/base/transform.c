@@ -4,6 +4,9 @@
 
 #define GST_CAT_DEFAULT gst_delcore_debug
 
+/* After so long without a frame, what a filter remembers is of no use. */
+#define LONG_GAP (2 * GST_SECOND)
+
 G_DEFINE_ABSTRACT_TYPE(GstDelcoreTransform, gst_delcore_transform, GST_TYPE_BASE_TRANSFORM)
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS(gst_delcore_transform_parent_class)
@@ -13,7 +16,17 @@ static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *
                          GParamSpec *pspec)
 {
     if (gst_delcore_setting_set(object, value, pspec))
-        g_atomic_int_set(&GST_DELCORE_TRANSFORM(object)->settings_changed, TRUE);
+        g_atomic_int_set(&GST_DELCORE_TRANSFORM(object)->settings_pending, TRUE);
+}
+
+/* So that no frame comes between settings that only make sense together. */
+static void dispatch_properties_changed(GObject *object, guint count, GParamSpec **pspecs)
+{
+    GstDelcoreTransform *self = GST_DELCORE_TRANSFORM(object);
+
+    if (g_atomic_int_compare_and_exchange(&self->settings_pending, TRUE, FALSE))
+        g_atomic_int_set(&self->settings_changed, TRUE);
+    G_OBJECT_CLASS(PARENT_CLASS)->dispatch_properties_changed(object, count, pspecs);
 }
 
 static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value, GParamSpec *pspec)
@@ -21,14 +34,9 @@ static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value,
     gst_delcore_engine_get_property(&GST_DELCORE_TRANSFORM(object)->engine, value, pspec);
 }
 
-static void constructed(GObject *object)
-{
-    G_OBJECT_CLASS(PARENT_CLASS)->constructed(object);
-    gst_delcore_negotiate_all_forms(CLASS_OF(object));
-}
-
 static void finalize(GObject *object)
 {
+    g_clear_pointer(&GST_DELCORE_TRANSFORM(object)->good_settings, g_array_unref);
     gst_delcore_settings_clear(object);
     G_OBJECT_CLASS(PARENT_CLASS)->finalize(object);
 }
@@ -43,9 +51,52 @@ static gboolean stop(GstBaseTransform *base)
     GstDelcoreTransform *self = GST_DELCORE_TRANSFORM(base);
 
     g_clear_pointer(&self->op, delcore_op_free);
-    self->is_negotiated = FALSE;
+    gst_delcore_intake_clear(&self->intake);
+    self->is_negotiated = self->has_streamed = FALSE;
+    g_atomic_int_set(&self->settings_changed, TRUE);
     gst_delcore_engine_stop(&self->engine);
     return TRUE;
+}
+
+/* With the object lock. */
+static void remember_settings(GstDelcoreTransform *self)
+{
+    g_clear_pointer(&self->good_settings, g_array_unref);
+    self->good_settings = gst_delcore_settings_save(G_OBJECT(self));
+}
+
+/* Calls @use with the object lock. A camera must not stop for a slider: if it fails while playing,
+ * the last good settings come back, with a warning. */
+static gboolean try_settings(GstDelcoreTransform *self,
+                             gboolean (*use)(GstDelcoreTransform *self, GError **error),
+                             GError **error)
+{
+    g_autoptr(GArray) refused = NULL;
+    g_autoptr(GError) cause = NULL;
+
+    GST_OBJECT_LOCK(self);
+
+    gboolean worked = use(self, &cause);
+
+    if (worked) {
+        remember_settings(self);
+    } else if (self->has_streamed && self->good_settings) {
+        refused = gst_delcore_settings_save(G_OBJECT(self));
+        gst_delcore_settings_restore(G_OBJECT(self), self->good_settings);
+        worked = use(self, NULL);
+        if (!worked)
+            gst_delcore_settings_restore(G_OBJECT(self), refused);
+    }
+    GST_OBJECT_UNLOCK(self);
+    if (!worked) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+    } else if (refused) {
+        /* They may be those of passthrough. */
+        g_atomic_int_set(&self->settings_changed, TRUE);
+        gst_delcore_engine_post_refusal(&self->engine, cause);
+        gst_delcore_settings_notify(G_OBJECT(self), refused, self->good_settings);
+    }
+    return worked;
 }
 
 /* Returns whether passthrough has been switched. */
@@ -58,6 +109,8 @@ static gboolean choose_passthrough(GstDelcoreTransform *self)
     const gboolean is_neutral = self->input.form == self->output.form &&
                                 CLASS_OF(self)->is_neutral && CLASS_OF(self)->is_neutral(self);
 
+    if (is_neutral && !CLASS_OF(self)->take_settings)
+        remember_settings(self);
     GST_OBJECT_UNLOCK(self);
     if (is_neutral == gst_base_transform_is_passthrough(base))
         return FALSE;
@@ -67,22 +120,44 @@ static gboolean choose_passthrough(GstDelcoreTransform *self)
     return TRUE;
 }
 
+static gboolean has_same_fields(GstPad *pad, const GstCaps *caps)
+{
+    g_autoptr(GstCaps) current = gst_pad_get_current_caps(pad);
+
+    return current && gst_structure_is_equal(gst_caps_get_structure(current, 0),
+                                             gst_caps_get_structure(caps, 0));
+}
+
 static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output)
 {
     GstDelcoreTransform *self = GST_DELCORE_TRANSFORM(base);
+    const GstDelcoreMedia old_input = self->input, old_output = self->output;
 
-    g_clear_pointer(&self->op, delcore_op_free);
     self->is_negotiated = gst_delcore_media_from_caps(&self->input, input) &&
                           gst_delcore_media_from_caps(&self->output, output);
+    /* A text element tries caps with its feature at each renegotiation, which must not cost a
+     * detector its background. */
+    if (!self->is_negotiated || self->input.kind != GST_DELCORE_MEDIA_VIDEO ||
+        !has_same_fields(base->sinkpad, input) || !has_same_fields(base->srcpad, output) ||
+        !gst_delcore_media_is_same_picture(&old_input, &self->input) ||
+        !gst_delcore_media_is_same_picture(&old_output, &self->output)) {
+        g_clear_pointer(&self->op, delcore_op_free);
+        gst_delcore_intake_clear(&self->intake);
+    }
     if (self->is_negotiated)
         choose_passthrough(self);
     return self->is_negotiated;
 }
 
-static void take_in_settings(GstDelcoreTransform *self, GstBuffer *buffer)
+static gboolean take_in_settings(GstDelcoreTransform *self, GstBuffer *buffer, GError **error)
 {
     gboolean changed = g_atomic_int_compare_and_exchange(&self->settings_changed, TRUE, FALSE);
 
+    if (changed && CLASS_OF(self)->take_settings &&
+        !try_settings(self, CLASS_OF(self)->take_settings, error)) {
+        g_atomic_int_set(&self->settings_changed, TRUE);
+        return FALSE;
+    }
     if (CLASS_OF(self)->update)
         changed = CLASS_OF(self)->update(self, buffer, changed);
     self->op_is_stale |= changed;
@@ -91,6 +166,41 @@ static void take_in_settings(GstDelcoreTransform *self, GstBuffer *buffer)
         gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(self));
         gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(self));
     }
+    return TRUE;
+}
+
+static void forget_past(GstDelcoreTransform *self)
+{
+    if (self->op)
+        delcore_op_reset(self->op);
+    self->has_past = FALSE;
+    self->last_time = GST_CLOCK_TIME_NONE;
+}
+
+/* Sound with a hole in it is other sound. A picture that follows dropped ones still shows the same
+ * scene, unless seconds have passed; and if they pass every time, that is the stream's rate. */
+static void follow_time(GstDelcoreTransform *self, GstBuffer *buffer)
+{
+    const GstClockTime time = GST_BUFFER_PTS(buffer);
+
+    if (self->input.kind == GST_DELCORE_MEDIA_BYTES) {
+        if (GST_BUFFER_IS_DISCONT(buffer))
+            forget_past(self);
+        return;
+    }
+    if (!GST_CLOCK_TIME_IS_VALID(time))
+        return;
+
+    const GstClockTime step = GST_CLOCK_TIME_IS_VALID(self->last_time)
+                                  ? MAX(time, self->last_time) - MIN(time, self->last_time)
+                                  : 0;
+    const gboolean is_late = step >= LONG_GAP && (!GST_BUFFER_DURATION_IS_VALID(buffer) ||
+                                                  step / 2 > GST_BUFFER_DURATION(buffer));
+
+    if (is_late && !self->last_came_late)
+        forget_past(self);
+    self->last_came_late = is_late;
+    self->last_time = time;
 }
 
 static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_discont,
@@ -101,26 +211,87 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_dis
         base->segment.format == GST_FORMAT_TIME
             ? gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
             : GST_CLOCK_TIME_NONE;
+    g_autoptr(GError) error = NULL;
 
     /* Here, so that a setting can change the caps of the very buffer that it is timed for. */
     if (GST_CLOCK_TIME_IS_VALID(time))
         gst_object_sync_values(GST_OBJECT(self), time);
-    take_in_settings(self, buffer);
-    if (self->op && GST_BUFFER_IS_DISCONT(buffer))
-        delcore_op_reset(self->op);
+    if (!take_in_settings(self, buffer, &error)) {
+        gst_delcore_engine_post_error(&self->engine, error);
+        gst_buffer_unref(buffer);
+        return GST_FLOW_ERROR;
+    }
     return PARENT_CLASS->submit_input_buffer(base, is_discont, buffer);
+}
+
+/* The buffer that is queued has been negotiated for, and has not been dropped as late. */
+static GstFlowReturn generate_output(GstBaseTransform *base, GstBuffer **output)
+{
+    GstDelcoreTransform *self = GST_DELCORE_TRANSFORM(base);
+    GstFlowReturn flow = GST_FLOW_OK;
+
+    if (!base->queued_buf)
+        return GST_FLOW_OK;
+    if (self->input.kind != GST_DELCORE_MEDIA_BYTES &&
+        gst_delcore_buffer_is_empty_gap(base->queued_buf)) {
+        *output = g_steal_pointer(&base->queued_buf);
+        return GST_FLOW_OK;
+    }
+    follow_time(self, base->queued_buf);
+    if (!gst_base_transform_is_passthrough(base) && !CLASS_OF(self)->reads_crop_meta)
+        flow =
+            gst_delcore_intake_crop(&self->intake, &self->engine, &self->input, &base->queued_buf);
+    if (flow != GST_FLOW_OK) {
+        gst_buffer_replace(&base->queued_buf, NULL);
+        return flow;
+    }
+    flow = PARENT_CLASS->generate_output(base, output);
+    self->has_streamed |= flow == GST_FLOW_OK;
+    return flow;
+}
+
+/* A new link sends the sticky events again, and they are no news. */
+static gboolean begins_anew(GstDelcoreTransform *self, GstEvent *event)
+{
+    const gboolean is_segment = GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT;
+    guint32 *last = is_segment ? &self->segment_seqnum : &self->stream_seqnum;
+    const gboolean is_repeated = *last == gst_event_get_seqnum(event);
+    GstSegment segment = self->parent.segment;
+
+    *last = gst_event_get_seqnum(event);
+    if (is_segment)
+        gst_event_copy_segment(event, &segment);
+    segment.position = self->parent.segment.position;
+    return !is_repeated || !gst_segment_is_equal(&segment, &self->parent.segment);
 }
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
     GstDelcoreTransform *self = GST_DELCORE_TRANSFORM(base);
+    GstCaps *caps;
 
-    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
-        take_in_settings(self, NULL);
-    else if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP && self->op)
-        delcore_op_reset(self->op);
-    else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS)
+    switch (GST_EVENT_TYPE(event)) {
+    case GST_EVENT_CAPS:
+        gst_event_parse_caps(event, &caps);
+        self->awaits_caps = !has_same_fields(base->sinkpad, caps);
+        /* A failure is told with the first buffer. */
+        take_in_settings(self, NULL, NULL);
+        self->awaits_caps = FALSE;
+        break;
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_SEGMENT:
+        if (begins_anew(self, event) && self->input.kind != GST_DELCORE_MEDIA_BYTES)
+            forget_past(self);
+        break;
+    case GST_EVENT_FLUSH_STOP:
+        forget_past(self);
+        break;
+    case GST_EVENT_EOS:
         g_object_notify(G_OBJECT(self), "stats"); /* which gst-launch-1.0 -v prints */
+        break;
+    default:
+        break;
+    }
     return PARENT_CLASS->sink_event(base, event);
 }
 
@@ -153,7 +324,7 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_quer
 {
     if (!decide_query)
         return PARENT_CLASS->propose_allocation(base, NULL, query);
-    return gst_delcore_engine_propose_allocation(&GST_DELCORE_TRANSFORM(base)->engine, query);
+    return gst_delcore_engine_propose_allocation(&GST_DELCORE_TRANSFORM(base)->engine, NULL, query);
 }
 
 static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
@@ -180,27 +351,38 @@ static gboolean transform_meta(G_GNUC_UNUSED GstBaseTransform *base,
                                G_GNUC_UNUSED GstBuffer *input)
 {
     return meta->info->api != GST_VIDEO_META_API_TYPE &&
+           meta->info->api != GST_VIDEO_CROP_META_API_TYPE &&
            meta->info->api != GST_PARENT_BUFFER_META_API_TYPE;
+}
+
+/* With the object lock. */
+static gboolean make_op(GstDelcoreTransform *self, GError **error)
+{
+    DelcoreOp *op = CLASS_OF(self)->create_op(self, error);
+
+    if (!op)
+        return FALSE;
+    if (op != self->op)
+        delcore_op_free(self->op);
+    self->op = op;
+    self->op_is_stale = FALSE;
+    return TRUE;
 }
 
 static gboolean refresh_op(GstDelcoreTransform *self)
 {
     g_autoptr(GError) error = NULL;
 
-    GST_OBJECT_LOCK(self);
-
-    DelcoreOp *op = CLASS_OF(self)->create_op(self, &error);
-
-    GST_OBJECT_UNLOCK(self);
-    if (!op) {
-        gst_delcore_engine_post_error(&self->engine, error);
-        return FALSE;
+    if (CLASS_OF(self)->take_settings) {
+        GST_OBJECT_LOCK(self);
+        make_op(self, &error);
+        GST_OBJECT_UNLOCK(self);
+    } else {
+        try_settings(self, make_op, &error);
     }
-    if (op != self->op)
-        delcore_op_free(self->op);
-    self->op = op;
-    self->op_is_stale = FALSE;
-    return TRUE;
+    if (error)
+        gst_delcore_engine_post_error(&self->engine, error);
+    return !error;
 }
 
 GstFlowReturn gst_delcore_transform_run(GstDelcoreTransform *self, GstBuffer *input,
@@ -210,6 +392,7 @@ GstFlowReturn gst_delcore_transform_run(GstDelcoreTransform *self, GstBuffer *in
         return GST_FLOW_NOT_NEGOTIATED;
     if ((!self->op || self->op_is_stale) && !refresh_op(self))
         return GST_FLOW_ERROR;
+    self->has_past = TRUE;
     return gst_delcore_engine_run(&self->engine, self->op,
                                   &(GstDelcoreOperand){input, &self->input}, 1,
                                   (GstDelcoreOperand){output, &self->output});
@@ -221,9 +404,13 @@ static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuff
 }
 
 static void add_pad(GstElementClass *klass, const char *name, GstPadDirection direction,
-                    const char *description)
+                    const char *description, gboolean passes_composition)
 {
     g_autoptr(GstCaps) plain = gst_caps_from_string(description);
+
+    if (passes_composition)
+        plain = gst_caps_merge(plain, gst_delcore_caps_with_composition(plain));
+
     g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(plain, GST_DELCORE_FORM_ANY);
 
     gst_element_class_add_pad_template(klass,
@@ -234,13 +421,17 @@ void gst_delcore_transform_class_describe(GstDelcoreTransformClass *klass, const
                                           const char *classification, const char *description,
                                           const char *sink_caps, const char *src_caps)
 {
+    /* A filter of raw video leaves attached text for a later element to draw. */
+    const gboolean passes_composition =
+        g_str_has_prefix(sink_caps, "video/x-raw,") && g_str_has_prefix(src_caps, "video/x-raw,");
+
     /* GObject does not let a class inherit these two. */
     G_OBJECT_CLASS(klass)->set_property = set_property;
     G_OBJECT_CLASS(klass)->get_property = get_property;
     gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), name, classification,
                                           description, "The gst-delcore authors");
-    add_pad(GST_ELEMENT_CLASS(klass), "sink", GST_PAD_SINK, sink_caps);
-    add_pad(GST_ELEMENT_CLASS(klass), "src", GST_PAD_SRC, src_caps);
+    add_pad(GST_ELEMENT_CLASS(klass), "sink", GST_PAD_SINK, sink_caps, passes_composition);
+    add_pad(GST_ELEMENT_CLASS(klass), "src", GST_PAD_SRC, src_caps, passes_composition);
 }
 
 static void gst_delcore_transform_class_init(GstDelcoreTransformClass *klass)
@@ -250,16 +441,19 @@ static void gst_delcore_transform_class_init(GstDelcoreTransformClass *klass)
 
     object_class->set_property = set_property;
     object_class->get_property = get_property;
-    object_class->constructed = constructed;
+    object_class->dispatch_properties_changed = dispatch_properties_changed;
     object_class->finalize = finalize;
     gst_delcore_engine_install_properties(object_class,
                                           G_STRUCT_OFFSET(GstDelcoreTransform, engine));
     GST_ELEMENT_CLASS(klass)->post_message = post_message;
     base_class->start = start;
     base_class->stop = stop;
+    base_class->transform_caps = gst_delcore_negotiate_transform_caps;
+    base_class->fixate_caps = gst_delcore_negotiate_fixate_caps;
     base_class->set_caps = set_caps;
     base_class->sink_event = sink_event;
     base_class->submit_input_buffer = submit_input_buffer;
+    base_class->generate_output = generate_output;
     base_class->propose_allocation = propose_allocation;
     base_class->decide_allocation = decide_allocation;
     base_class->transform_size = transform_size;
@@ -271,4 +465,6 @@ static void gst_delcore_transform_init(GstDelcoreTransform *self)
 {
     self->engine.element = GST_ELEMENT(self);
     self->settings_changed = TRUE;
+    self->last_time = GST_CLOCK_TIME_NONE;
+    gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(self), TRUE);
 }

@@ -2,7 +2,7 @@
  * from them to an operation. */
 #pragma once
 
-#include "gst/base/engine.h"
+#include "gst/base/intake.h"
 #include "gst/base/settings.h"
 
 #include <gst/base/gstbasetransform.h>
@@ -10,13 +10,24 @@
 typedef struct {
     GstBaseTransform parent;
     GstDelcoreEngine engine;
-    gint settings_changed; /* atomic */
+    /* Both atomic. A setting is pending until the g_object_set() that it came with is over. */
+    gint settings_pending, settings_changed;
 
     /* The streaming thread's. */
     GstDelcoreMedia input, output; /* if their forms differ, no input may be passed on */
     gboolean is_negotiated;
     DelcoreOp *op; /* NULL after new caps */
     gboolean op_is_stale;
+    gboolean has_past;     /* the operation has run since it was made or reset */
+    gboolean has_streamed; /* since the start, a buffer has gone through */
+    gboolean awaits_caps;  /* settings are being taken in ahead of other caps */
+    GArray *good_settings; /* the last that worked, or NULL */
+    GstDelcoreIntake intake;
+
+    /* What tells a dropped frame from another stream. */
+    guint32 stream_seqnum, segment_seqnum;
+    GstClockTime last_time;
+    gboolean last_came_late;
 } GstDelcoreTransform;
 
 typedef struct {
@@ -26,17 +37,25 @@ typedef struct {
      * @changed tells whether a setting has since the last call. Returns whether the operation must
      * be made anew. */
     gboolean (*update)(GstDelcoreTransform *self, GstBuffer *buffer, gboolean changed);
-    /* These two hold the object lock. Optional: whether buffers may pass untouched. */
+    /* These three hold the object lock. Optional, for a class that works from a copy of its
+     * settings: checks and copies them, ahead of update. If this fails while playing, or without
+     * it if create_op does, the last good settings come back and it is called again. */
+    gboolean (*take_settings)(GstDelcoreTransform *self, GError **error);
+    /* Optional: whether buffers may pass untouched. */
     gboolean (*is_neutral)(GstDelcoreTransform *self);
     /* To keep its state, an element may adjust and return self->op, if there is one. */
     DelcoreOp *(*create_op)(GstDelcoreTransform *self, GError **error);
 
-    /* The base's. A subclass sets the parent's transform_caps and fixate_caps, if it needs to, for
-     * plain caps alone; they are moved here, and wrapped for memory:DMABuf, template and filter. */
-    GstCaps *(*transform_plain_caps)(GstBaseTransform *base, GstPadDirection direction,
-                                     GstCaps *caps, GstCaps *filter);
-    GstCaps *(*fixate_plain_caps)(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
-                                  GstCaps *allowed);
+    /* Both optional, and for plain caps alone: the base sees to memory:DMABuf, template and filter.
+     * What @caps on the pad of @direction allow on the other, with their features; by default the
+     * same. */
+    GstCaps *(*transform_plain_caps)(GstDelcoreTransform *self, GstPadDirection direction,
+                                     const GstCaps *caps);
+    /* The output for @input, from @allowed, which is not empty; by default its first. */
+    GstCaps *(*fixate_plain_caps)(GstDelcoreTransform *self, const GstCaps *input,
+                                  const GstCaps *allowed);
+
+    gboolean reads_crop_meta; /* else the base crops such a buffer first */
 } GstDelcoreTransformClass;
 
 #define GST_TYPE_DELCORE_TRANSFORM (gst_delcore_transform_get_type())

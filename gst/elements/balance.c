@@ -12,13 +12,11 @@ typedef GstDelcoreTransformClass GstDelcoreBalanceClass;
 typedef struct {
     GstDelcoreTransform parent;
     DelcoreBalance balance;
-    GList *channels;
 } GstDelcoreBalance;
 
-static void color_balance_init(GstColorBalanceInterface *interface);
-
 G_DEFINE_TYPE_WITH_CODE(GstDelcoreBalance, gst_delcore_balance, GST_TYPE_DELCORE_TRANSFORM,
-                        G_IMPLEMENT_INTERFACE(GST_TYPE_COLOR_BALANCE, color_balance_init))
+                        G_IMPLEMENT_INTERFACE(GST_TYPE_COLOR_BALANCE,
+                                              gst_delcore_balance_init_interface))
 
 void gst_delcore_balance_install_properties(GObjectClass *klass, gsize offset)
 {
@@ -50,9 +48,41 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     return delcore_op_new_convert(&base->input.video, &base->input.video, &settings, error);
 }
 
+static void free_channels(gpointer channels)
+{
+    g_list_free_full(channels, g_object_unref);
+}
+
+static GList *new_channels(void)
+{
+    static const char *const labels[] = {"HUE", "SATURATION", "BRIGHTNESS", "CONTRAST"};
+    GList *channels = NULL;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(labels); i++) {
+        GstColorBalanceChannel *channel = g_object_new(GST_TYPE_COLOR_BALANCE_CHANNEL, NULL);
+
+        channel->label = g_strdup(labels[i]);
+        channel->min_value = -CHANNEL_RANGE;
+        channel->max_value = CHANNEL_RANGE;
+        channels = g_list_append(channels, channel);
+    }
+    return channels;
+}
+
 static const GList *list_channels(GstColorBalance *balance)
 {
-    return ((GstDelcoreBalance *)balance)->channels;
+    const GQuark quark = g_quark_from_static_string("gst-delcore-channels");
+
+    GST_OBJECT_LOCK(balance);
+
+    GList *channels = g_object_get_qdata(G_OBJECT(balance), quark);
+
+    if (!channels) {
+        channels = new_channels();
+        g_object_set_qdata_full(G_OBJECT(balance), quark, channels, free_channels);
+    }
+    GST_OBJECT_UNLOCK(balance);
+    return channels;
 }
 
 /* A channel is its property, from one below the default to one above. */
@@ -88,18 +118,12 @@ static GstColorBalanceType get_balance_type(G_GNUC_UNUSED GstColorBalance *balan
     return GST_COLOR_BALANCE_HARDWARE;
 }
 
-static void color_balance_init(GstColorBalanceInterface *interface)
+void gst_delcore_balance_init_interface(GstColorBalanceInterface *interface)
 {
     interface->list_channels = list_channels;
     interface->set_value = set_value;
     interface->get_value = get_value;
     interface->get_balance_type = get_balance_type;
-}
-
-static void finalize(GObject *object)
-{
-    g_list_free_full(((GstDelcoreBalance *)object)->channels, g_object_unref);
-    G_OBJECT_CLASS(gst_delcore_balance_parent_class)->finalize(object);
 }
 
 static void gst_delcore_balance_class_init(GstDelcoreBalanceClass *klass)
@@ -111,21 +135,10 @@ static void gst_delcore_balance_class_init(GstDelcoreBalanceClass *klass)
         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
     gst_delcore_balance_install_properties(G_OBJECT_CLASS(klass),
                                            G_STRUCT_OFFSET(GstDelcoreBalance, balance));
-    G_OBJECT_CLASS(klass)->finalize = finalize;
     klass->is_neutral = is_neutral;
     klass->create_op = create_op;
 }
 
-static void gst_delcore_balance_init(GstDelcoreBalance *self)
+static void gst_delcore_balance_init(G_GNUC_UNUSED GstDelcoreBalance *self)
 {
-    static const char *const labels[] = {"HUE", "SATURATION", "BRIGHTNESS", "CONTRAST"};
-
-    for (gsize i = 0; i < G_N_ELEMENTS(labels); i++) {
-        GstColorBalanceChannel *channel = g_object_new(GST_TYPE_COLOR_BALANCE_CHANNEL, NULL);
-
-        channel->label = g_strdup(labels[i]);
-        channel->min_value = -CHANNEL_RANGE;
-        channel->max_value = CHANNEL_RANGE;
-        self->channels = g_list_append(self->channels, channel);
-    }
 }

@@ -1,4 +1,6 @@
 #include "gst/base/engine.h"
+#include "gst/base/navigation.h"
+#include "gst/base/region.h"
 #include "gst/base/settings.h"
 #include "gst/elements/compositor-pad.h"
 #include "gst/elements/elements.h"
@@ -78,8 +80,22 @@ static gboolean start(GstAggregator *base)
     return PARENT_CLASS->start(base) && gst_delcore_engine_start(&SELF(base)->engine);
 }
 
+static gboolean stop_pad(G_GNUC_UNUSED GstElement *element, GstPad *sink,
+                         G_GNUC_UNUSED gpointer data)
+{
+    GstDelcoreCompositorPad *pad = (GstDelcoreCompositorPad *)sink;
+
+    gst_delcore_compositor_pad_forget_frame(pad, NULL);
+    gst_delcore_intake_clear(&pad->intake);
+    GST_OBJECT_LOCK(pad);
+    pad->has_good_size = FALSE;
+    GST_OBJECT_UNLOCK(pad);
+    return TRUE;
+}
+
 static gboolean stop(GstAggregator *base)
 {
+    gst_element_foreach_sink_pad(GST_ELEMENT(base), stop_pad, NULL);
     g_clear_pointer(&SELF(base)->op, delcore_op_free);
     gst_delcore_engine_stop(&SELF(base)->engine);
     return PARENT_CLASS->stop(base);
@@ -116,6 +132,8 @@ static gboolean sink_event(GstAggregator *base, GstAggregatorPad *pad, GstEvent 
 {
     if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
         return take_caps(base, pad, event);
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
+        gst_delcore_compositor_pad_forget_frame((GstDelcoreCompositorPad *)pad, NULL);
 
     /* When a push fails as a flush begins, the base class drops the caps that it has queued, and
      * upstream does not send them again. */
@@ -126,6 +144,23 @@ static gboolean sink_event(GstAggregator *base, GstAggregatorPad *pad, GstEvent 
     if (caps && are_new_caps(pad, caps))
         take_caps(base, pad, g_steal_pointer(&caps));
     return PARENT_CLASS->sink_event(base, pad, event);
+}
+
+static gboolean navigate(G_GNUC_UNUSED GstElement *element, GstPad *pad, gpointer event)
+{
+    gst_delcore_compositor_pad_navigate((GstDelcoreCompositorPad *)pad, event);
+    return TRUE;
+}
+
+static gboolean src_event(GstAggregator *base, GstEvent *event)
+{
+    gdouble x, y;
+
+    if (!gst_delcore_navigation_get_position(event, &x, &y))
+        return PARENT_CLASS->src_event(base, event);
+    gst_element_foreach_sink_pad(GST_ELEMENT(base), navigate, event);
+    gst_event_unref(event);
+    return TRUE;
 }
 
 /* Jobs convert anything, so an input owes nothing to the output or to the other inputs. */
@@ -181,6 +216,7 @@ static gboolean prefer(GstCaps **caps, const GstStructure *wish, const char *fie
 
 static GstCaps *choose_format(GstVideoAggregator *base, GstCaps *allowed)
 {
+    const gboolean may_keep_m420 = gst_delcore_peer_names_m420(GST_AGGREGATOR_SRC_PAD(base));
     GstCaps *best = gst_caps_ref(allowed);
     gint64 best_weight = 0;
 
@@ -197,8 +233,10 @@ static GstCaps *choose_format(GstVideoAggregator *base, GstCaps *allowed)
         g_autoptr(GstCaps) candidate = gst_caps_ref(allowed);
         GstStructure *wish = gst_caps_get_structure(own, 0);
 
-        gst_structure_set(wish, "format", G_TYPE_STRING,
-                          delcore_format_get_name(media->video.format), NULL);
+        /* Else it is described as NV12, its nearest kin. */
+        if (may_keep_m420)
+            gst_structure_set(wish, "format", G_TYPE_STRING,
+                              delcore_format_get_name(media->video.format), NULL);
         if (!prefer(&candidate, wish, "format"))
             continue;
         prefer(&candidate, wish, "colorimetry");
@@ -306,7 +344,7 @@ static gboolean negotiated_src_caps(GstAggregator *base, GstCaps *caps)
 static gboolean propose_allocation(GstAggregator *base, G_GNUC_UNUSED GstAggregatorPad *pad,
                                    G_GNUC_UNUSED GstQuery *decide_query, GstQuery *query)
 {
-    return gst_delcore_engine_propose_allocation(&SELF(base)->engine, query);
+    return gst_delcore_engine_propose_allocation(&SELF(base)->engine, NULL, query);
 }
 
 /* Not the parent's too: it leaks the allocator, which would keep the device open for good. */
@@ -315,60 +353,122 @@ static gboolean decide_allocation(GstAggregator *base, GstQuery *query)
     return gst_delcore_engine_decide_allocation(&SELF(base)->engine, query);
 }
 
-static gboolean is_gap(GstBuffer *buffer)
+/* What one pad gives to an output frame. */
+typedef struct {
+    GstDelcoreCompositorPad *pad;
+    GstBuffer *buffer;
+} Input;
+
+static void input_clear(gpointer data)
 {
-    return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+    Input *input = data;
+
+    gst_object_unref(input->pad);
+    gst_buffer_unref(input->buffer);
 }
 
-static void release_operand(gpointer operand)
+/* The base class keeps the pads in the order of their zorder. */
+static GArray *list_inputs(GstDelcoreCompositor *self)
 {
-    gst_buffer_unref(((GstDelcoreOperand *)operand)->buffer);
+    GArray *inputs = g_array_new(FALSE, FALSE, sizeof(Input));
+
+    g_array_set_clear_func(inputs, input_clear);
+    GST_OBJECT_LOCK(self);
+    for (const GList *item = GST_ELEMENT(self)->sinkpads; item; item = item->next) {
+        GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer(item->data);
+
+        if (!buffer || !gst_delcore_compositor_pad_get_media(item->data) ||
+            gst_delcore_buffer_is_empty_gap(buffer))
+            continue;
+
+        const Input input = {gst_object_ref(item->data), gst_buffer_ref(buffer)};
+
+        g_array_append_val(inputs, input);
+    }
+    GST_OBJECT_UNLOCK(self);
+    return inputs;
 }
 
-/* The base class keeps the pads in the order of their zorder, and releases none meanwhile. */
-static GstFlowReturn aggregate_frames(GstVideoAggregator *base, GstBuffer *output)
+static DelcoreLayer place_input(GstDelcoreCompositor *self, GstDelcoreCompositorPad *pad)
 {
-    GstDelcoreCompositor *self = SELF(base);
-    g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(GstDelcoreOperand));
-    g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(DelcoreLayer));
+    const GstVideoInfo *canvas = &self->output.info;
+    g_autoptr(GError) cause = NULL;
+    const DelcoreLayer layer =
+        gst_delcore_compositor_pad_get_good_layer(pad, canvas->par_n, canvas->par_d, &cause);
+
+    if (cause) {
+        gst_delcore_engine_post_refusal(&self->engine, cause);
+        g_object_notify(G_OBJECT(pad), "width");
+        g_object_notify(G_OBJECT(pad), "height");
+    }
+    return layer;
+}
+
+static gboolean can_show(const DelcoreLayer *layer, const DelcoreVideoInfo *canvas)
+{
+    const DelcoreRect place = layer->place;
+
+    return layer->alpha > 0 && place.x < canvas->width && place.y < canvas->height &&
+           (gint64)place.x + place.width >= 0 && (gint64)place.y + place.height >= 0;
+}
+
+static gboolean set_layers(GstDelcoreCompositor *self, const DelcoreLayer *layers, guint count)
+{
     g_autoptr(GError) error = NULL;
 
-    g_array_set_clear_func(inputs, release_operand);
     GST_OBJECT_LOCK(self);
 
     const DelcoreBackground background = self->background;
 
-    for (const GList *item = GST_ELEMENT(self)->sinkpads; item; item = item->next) {
-        GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer(item->data);
-        const GstDelcoreMedia *media = gst_delcore_compositor_pad_get_media(item->data);
-
-        if (!buffer || !media || is_gap(buffer))
-            continue;
-
-        const GstDelcoreOperand input = {gst_buffer_ref(buffer), media};
-        const DelcoreLayer layer = gst_delcore_compositor_pad_get_layer(
-            item->data, self->output.info.par_n, self->output.info.par_d);
-
-        g_array_append_val(inputs, input);
-        g_array_append_val(layers, layer);
-    }
     GST_OBJECT_UNLOCK(self);
-
     if (!self->op)
         self->op = delcore_op_new_compose(&self->output.video, &error);
-    if (!self->op || !delcore_compose_set(self->op, background, (const DelcoreLayer *)layers->data,
-                                          layers->len, &error)) {
-        gst_delcore_engine_post_error(&self->engine, error);
+    if (self->op && delcore_compose_set(self->op, background, layers, count, &error))
+        return TRUE;
+    gst_delcore_engine_post_error(&self->engine, error);
+    return FALSE;
+}
+
+static GstFlowReturn aggregate_frames(GstVideoAggregator *base, GstBuffer *output)
+{
+    GstDelcoreCompositor *self = SELF(base);
+    g_autoptr(GArray) inputs = list_inputs(self);
+    g_autofree DelcoreLayer *layers = g_new(DelcoreLayer, inputs->len);
+    g_autofree GstDelcoreOperand *operands = g_new(GstDelcoreOperand, inputs->len);
+
+    for (guint i = 0; i < inputs->len; i++)
+        layers[i] = place_input(self, g_array_index(inputs, Input, i).pad);
+    if (!set_layers(self, layers, inputs->len))
         return GST_FLOW_ERROR;
+    for (guint i = 0; i < inputs->len; i++) {
+        Input *input = &g_array_index(inputs, Input, i);
+        const gboolean shows = can_show(&layers[i], &self->output.video);
+        const GstDelcoreGeometry geometry =
+            gst_delcore_compositor_pad_note_place(input->pad, &layers[i], &self->output);
+        const GstFlowReturn flow =
+            gst_delcore_compositor_pad_prepare(input->pad, &self->engine, shows, &input->buffer);
+
+        if (flow != GST_FLOW_OK)
+            return flow;
+        operands[i] = (GstDelcoreOperand){input->buffer, &input->pad->media};
+        /* Also where a later input covers them: a mask too many is the smaller harm. */
+        if (shows)
+            gst_delcore_regions_carry(output, input->buffer, &geometry);
     }
-    return gst_delcore_engine_run(&self->engine, self->op, (const GstDelcoreOperand *)inputs->data,
-                                  inputs->len, (GstDelcoreOperand){output, &self->output});
+    return gst_delcore_engine_run(&self->engine, self->op, operands, inputs->len,
+                                  (GstDelcoreOperand){output, &self->output});
 }
 
 static GstFlowReturn aggregate(GstAggregator *base, gboolean timeout)
 {
     const GstFlowReturn flow = PARENT_CLASS->aggregate(base, timeout);
 
+    /* Upstream may need an old frame back before it can make the one that is waited for. */
+    GST_OBJECT_LOCK(base);
+    for (const GList *item = GST_ELEMENT(base)->sinkpads; item; item = item->next)
+        gst_delcore_compositor_pad_forget_frame(
+            item->data, gst_video_aggregator_pad_get_current_buffer(item->data));
+    GST_OBJECT_UNLOCK(base);
     if (flow == GST_FLOW_EOS)
         g_object_notify(G_OBJECT(base), "stats"); /* which gst-launch-1.0 -v prints */
     return flow;
@@ -428,6 +528,7 @@ static void gst_delcore_compositor_class_init(GstDelcoreCompositorClass *klass)
     base_class->start = start;
     base_class->stop = stop;
     base_class->sink_event = sink_event;
+    base_class->src_event = src_event;
     base_class->sink_query = sink_query;
     base_class->fixate_src_caps = fixate_src_caps;
     base_class->negotiated_src_caps = negotiated_src_caps;

@@ -1,15 +1,18 @@
 #include "gst/base/fixate.h"
+#include "gst/base/navigation.h"
+#include "gst/base/numbers.h"
+#include "gst/base/orientation.h"
 #include "gst/base/region.h"
 #include "gst/base/transform.h"
 #include "gst/elements/balance.h"
 #include "gst/elements/elements.h"
 
 #include <delcore/convert.h>
-#include <delcore/error.h>
 #include <string.h>
 
 typedef struct {
-    DelcoreConvertSettings convert; /* but for its direction and picture */
+    DelcoreConvertSettings convert; /* but for its edges, direction and picture */
+    GstDelcoreCrop crop;
     GstVideoOrientationMethod direction;
     gboolean add_borders;
 } Settings;
@@ -18,12 +21,14 @@ typedef GstDelcoreTransformClass GstDelcoreConvertClass;
 typedef struct {
     GstDelcoreTransform parent;
     Settings settings;
-    DelcoreDirection tagged_direction;
+    GValue crop_area;
+    GstDelcoreOrientation orientation;
+    GstDelcoreGeometry geometry; /* between the caps, for navigation; zeroed until they are known */
 
     /* The streaming thread's copy, so that caps and pixels follow from the same values. */
     Settings active;
-    DelcoreRect crop_meta;          /* empty without one */
-    gint32 meta_width, meta_height; /* of the frame that it crops */
+    GstDelcoreShape natural_shape; /* what it gave when it was last looked at */
+    GstDelcoreWindow window;       /* zeroed without a crop meta */
 } GstDelcoreConvert;
 
 static void video_direction_init(G_GNUC_UNUSED GstVideoDirectionInterface *interface)
@@ -31,7 +36,9 @@ static void video_direction_init(G_GNUC_UNUSED GstVideoDirectionInterface *inter
 }
 
 G_DEFINE_TYPE_WITH_CODE(GstDelcoreConvert, gst_delcore_convert, GST_TYPE_DELCORE_TRANSFORM,
-                        G_IMPLEMENT_INTERFACE(GST_TYPE_VIDEO_DIRECTION, video_direction_init))
+                        G_IMPLEMENT_INTERFACE(GST_TYPE_VIDEO_DIRECTION, video_direction_init)
+                            G_IMPLEMENT_INTERFACE(GST_TYPE_COLOR_BALANCE,
+                                                  gst_delcore_balance_init_interface))
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS(gst_delcore_convert_parent_class)
 
@@ -49,15 +56,46 @@ GST_DELCORE_DEFINE_ENUM(GstDelcoreChromaResampler, chroma_resampler,
                         {DELCORE_CHROMA_LINEAR, "Interpolate, honouring chroma siting", "linear"})
 
 /* With the object lock. */
-static Settings resolve_settings(const GstDelcoreConvert *self)
+static gboolean resolve_settings(const GstDelcoreConvert *self, Settings *settings, GError **error)
 {
-    Settings settings = self->settings;
+    *settings = self->settings;
+    if (settings->direction == GST_VIDEO_ORIENTATION_AUTO)
+        settings->convert.direction = self->orientation.direction;
+    else if (settings->direction != GST_VIDEO_ORIENTATION_CUSTOM)
+        settings->convert.direction = (DelcoreDirection)settings->direction;
+    return gst_delcore_crop_read_area(&self->crop_area, &settings->crop.area, error);
+}
 
-    if (settings.direction == GST_VIDEO_ORIENTATION_AUTO)
-        settings.convert.direction = self->tagged_direction;
-    else if (settings.direction != GST_VIDEO_ORIENTATION_CUSTOM)
-        settings.convert.direction = (DelcoreDirection)settings.direction;
-    return settings;
+static gboolean has_crop_meta(const GstDelcoreConvert *self)
+{
+    return self->window.shown.width != 0;
+}
+
+/* The input, after any crop meta. */
+static DelcoreVideoInfo get_shown(const GstDelcoreConvert *self)
+{
+    DelcoreVideoInfo shown = self->parent.input.video;
+
+    if (has_crop_meta(self)) {
+        shown.width = self->window.shown.width;
+        shown.height = self->window.shown.height;
+    }
+    return shown;
+}
+
+/* Until there is a frame to judge the crop by, that is left to the operation. */
+static gboolean take_settings(GstDelcoreTransform *base, GError **error)
+{
+    GstDelcoreConvert *self = (GstDelcoreConvert *)base;
+    const DelcoreVideoInfo shown = get_shown(self);
+    Settings settings;
+
+    if (!resolve_settings(self, &settings, error) ||
+        (base->has_streamed && !base->awaits_caps &&
+         !gst_delcore_crop_check(&settings.crop, shown.width, shown.height, error)))
+        return FALSE;
+    self->active = settings;
+    return TRUE;
 }
 
 static GstDelcoreShape turn_shape(GstDelcoreShape shape, DelcoreDirection direction)
@@ -78,34 +116,44 @@ static GstDelcoreShape crop_and_turn(const DelcoreConvertSettings *settings, gin
         settings->direction);
 }
 
+/* What @input gives if downstream asks for nothing. */
 static GstDelcoreShape get_natural_shape(const GstDelcoreConvert *self, const GstVideoInfo *input)
 {
-    return crop_and_turn(&self->active.convert, input->width, input->height, input);
+    DelcoreConvertSettings settings = self->active.convert;
+
+    gst_delcore_crop_resolve(&self->active.crop, input->width, input->height, input->width,
+                             input->height, &settings);
+    return crop_and_turn(&settings, input->width, input->height, input);
 }
 
 /* The input that would give @structure with no scaling. */
 static void undo_geometry(GstDelcoreConvert *self, GstStructure *structure)
 {
     GstDelcoreShape shape = {0, 0, 1, 1};
+    Settings settings;
 
     GST_OBJECT_LOCK(self);
-
-    const DelcoreConvertSettings settings = resolve_settings(self).convert;
-
+    resolve_settings(self, &settings, NULL);
     GST_OBJECT_UNLOCK(self);
     if (!gst_structure_get_int(structure, "width", &shape.width) ||
         !gst_structure_get_int(structure, "height", &shape.height))
         return;
-    shape = turn_shape(shape, settings.direction);
-    gst_structure_set(
-        structure, "width", G_TYPE_INT,
-        (gint)MIN((gint64)shape.width + settings.left + settings.right, DELCORE_MAX_SIZE), "height",
-        G_TYPE_INT,
-        (gint)MIN((gint64)shape.height + settings.top + settings.bottom, DELCORE_MAX_SIZE), NULL);
+    shape = turn_shape(shape, settings.convert.direction);
+
+    const GstDelcoreCrop *crop = &settings.crop;
+    const gint64 width = crop->area.width
+                             ? crop->area.x + crop->area.width
+                             : (gint64)shape.width + MAX(crop->left, 0) + MAX(crop->right, 0);
+    const gint64 height = crop->area.width
+                              ? crop->area.y + crop->area.height
+                              : (gint64)shape.height + MAX(crop->top, 0) + MAX(crop->bottom, 0);
+
+    gst_structure_set(structure, "width", G_TYPE_INT, (gint)MIN(width, DELCORE_MAX_SIZE), "height",
+                      G_TYPE_INT, (gint)MIN(height, DELCORE_MAX_SIZE), NULL);
 }
 
-static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
-                               G_GNUC_UNUSED GstCaps *filter)
+static GstCaps *transform_caps(GstDelcoreTransform *base, GstPadDirection direction,
+                               const GstCaps *caps)
 {
     GstCaps *others = gst_caps_new_empty();
 
@@ -119,22 +167,36 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
             else
                 gst_structure_remove_fields(structure, "format", "colorimetry", "chroma-site",
                                             "width", "height", "pixel-aspect-ratio", NULL);
-            others = gst_caps_merge_structure(others, structure);
+            others = gst_caps_merge_structure_full(
+                others, structure, gst_caps_features_copy(gst_caps_get_features(caps, i)));
         }
     }
     return others;
 }
 
-static GstCaps *fixate_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPadDirection direction,
-                            GstCaps *caps, GstCaps *allowed)
+static GstCaps *fixate_caps(GstDelcoreTransform *base, const GstCaps *input, const GstCaps *allowed)
 {
-    g_autoptr(GstCaps) taken = allowed;
-    GstDelcoreMedia input;
+    const GstDelcoreConvert *self = (GstDelcoreConvert *)base;
+    const GstDelcoreCrop *crop = &self->active.crop;
+    const gboolean is_transposed = delcore_direction_is_transposed(self->active.convert.direction);
+    const gboolean crops_columns =
+        !crop->area.width && MIN(crop->left, crop->right) == GST_DELCORE_CROP_AUTOMATIC;
+    const gboolean crops_rows =
+        !crop->area.width && MIN(crop->top, crop->bottom) == GST_DELCORE_CROP_AUTOMATIC;
+    GstDelcoreMedia media;
 
-    if (gst_caps_is_empty(allowed) || !gst_delcore_media_from_caps(&input, caps))
+    if (!gst_delcore_media_from_caps(&media, input))
         return gst_caps_new_empty();
-    return gst_delcore_fixate_video(
-        &input, get_natural_shape((GstDelcoreConvert *)base, &input.info), allowed);
+
+    const GstDelcoreWish wish = {
+        .shape = get_natural_shape(self, &media.info),
+        .crops_width = is_transposed ? crops_rows : crops_columns,
+        .crops_height = is_transposed ? crops_columns : crops_rows,
+        .may_keep_m420 = media.video.format == DELCORE_FORMAT_M420 &&
+                         gst_delcore_peer_names_m420(base->parent.srcpad),
+    };
+
+    return gst_delcore_fixate_video(input, wish, allowed);
 }
 
 /* A zoom into a fixed size changes the crop on every frame, and must not cost a new pool. */
@@ -154,66 +216,80 @@ static gboolean would_change_caps(GstBaseTransform *base)
     return !gst_caps_is_equal(chosen, output);
 }
 
-static gboolean read_crop_meta(GstDelcoreConvert *self, GstBuffer *buffer)
+static GstDelcoreGeometry get_geometry(const GstDelcoreConvert *self, DelcoreVideoInfo shown)
 {
-    const GstVideoCropMeta *crop = buffer ? gst_buffer_get_video_crop_meta(buffer) : NULL;
-    const GstVideoMeta *meta = crop ? gst_buffer_get_video_meta(buffer) : NULL;
-    const DelcoreRect rect = crop ? (DelcoreRect){(gint32)crop->x, (gint32)crop->y,
-                                                  (gint32)crop->width, (gint32)crop->height}
-                                  : (DelcoreRect){0};
-    const gint32 width = meta ? (gint32)meta->width : 0, height = meta ? (gint32)meta->height : 0;
-    const gboolean changed = memcmp(&rect, &self->crop_meta, sizeof rect) != 0 ||
-                             width != self->meta_width || height != self->meta_height;
+    GstDelcoreGeometry geometry = {shown, self->parent.output.video, self->active.convert};
+    DelcoreConvertSettings *settings = &geometry.settings;
+    const GstDelcoreShape wanted =
+        turn_shape((GstDelcoreShape){geometry.output.width, geometry.output.height, 1, 1},
+                   settings->direction);
 
-    self->crop_meta = rect;
-    self->meta_width = width;
-    self->meta_height = height;
-    return changed;
+    gst_delcore_crop_resolve(&self->active.crop, shown.width, shown.height, wanted.width,
+                             wanted.height, settings);
+    if (self->active.add_borders)
+        settings->picture = gst_delcore_fit_picture(
+            crop_and_turn(settings, shown.width, shown.height, &self->parent.input.info),
+            &self->parent.output.info);
+    return geometry;
+}
+
+/* From the whole frame, from whose corner regions count as crop metas do. */
+static gboolean get_frame_geometry(const GstDelcoreConvert *self, GstDelcoreGeometry *geometry,
+                                   GError **error)
+{
+    const DelcoreVideoInfo shown = get_shown(self);
+
+    *geometry = get_geometry(self, shown);
+    return (!has_crop_meta(self) || gst_delcore_window_widen(&self->window, &geometry->input,
+                                                             &geometry->settings, error)) &&
+           gst_delcore_crop_check(&self->active.crop, shown.width, shown.height, error);
+}
+
+/* Whoever has added a crop meta undoes that part itself. */
+static void publish_geometry(GstDelcoreConvert *self)
+{
+    const GstDelcoreGeometry geometry = get_geometry(self, self->parent.input.video);
+
+    GST_OBJECT_LOCK(self);
+    self->geometry = geometry;
+    GST_OBJECT_UNLOCK(self);
+    self->natural_shape = get_natural_shape(self, &self->parent.input.info);
+}
+
+static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output)
+{
+    if (!PARENT_CLASS->set_caps(base, input, output))
+        return FALSE;
+    publish_geometry((GstDelcoreConvert *)base);
+    return TRUE;
 }
 
 static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean changed)
 {
     GstDelcoreConvert *self = (GstDelcoreConvert *)base;
+    const GstDelcoreWindow old_window = self->window;
+    const GstDelcoreShape old_shape = self->natural_shape;
+    const GstDelcoreCrop *crop = &self->active.crop;
 
-    if (changed) {
-        const GstDelcoreShape before = get_natural_shape(self, &base->input.info);
-
-        GST_OBJECT_LOCK(self);
-        self->active = resolve_settings(self);
-        GST_OBJECT_UNLOCK(self);
-
-        const GstDelcoreShape after = get_natural_shape(self, &base->input.info);
-
-        if (base->is_negotiated && memcmp(&before, &after, sizeof after) != 0 &&
+    if (changed && base->is_negotiated) {
+        publish_geometry(self);
+        if ((memcmp(&old_shape, &self->natural_shape, sizeof old_shape) != 0 ||
+             (crop->left | crop->right | crop->top | crop->bottom) < 0) &&
             would_change_caps(GST_BASE_TRANSFORM(base)))
             gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(base));
     }
-    return read_crop_meta(self, buffer) || changed;
-}
-
-static gboolean has_crop_meta(const GstDelcoreConvert *self)
-{
-    return self->crop_meta.width != 0 && self->crop_meta.height != 0;
-}
-
-/* For the picture that the input shows, which is @width by @height after any crop meta. */
-static DelcoreConvertSettings get_settings(const GstDelcoreConvert *self, gint width, gint height)
-{
-    DelcoreConvertSettings settings = self->active.convert;
-
-    if (self->active.add_borders)
-        settings.picture = gst_delcore_fit_picture(
-            crop_and_turn(&settings, width, height, &self->parent.input.info),
-            &self->parent.output.info);
-    return settings;
+    if (!buffer || !gst_delcore_buffer_is_empty_gap(buffer))
+        gst_delcore_window_read(&self->window, buffer, &base->input);
+    return changed || memcmp(&old_window, &self->window, sizeof old_window) != 0;
 }
 
 static gboolean moves_nothing(const GstDelcoreConvert *self)
 {
     const DelcoreVideoInfo *input = &self->parent.input.video, *output = &self->parent.output.video;
-    const DelcoreConvertSettings settings = get_settings(self, input->width, input->height);
+    const DelcoreConvertSettings settings = get_geometry(self, *input).settings;
 
     return !has_crop_meta(self) && settings.direction == DELCORE_DIRECTION_IDENTITY &&
+           gst_delcore_crop_check(&self->active.crop, input->width, input->height, NULL) &&
            (settings.left | settings.right | settings.top | settings.bottom) == 0 &&
            (!self->active.add_borders ||
             (settings.picture.width == output->width && settings.picture.height == output->height));
@@ -227,38 +303,13 @@ static gboolean is_neutral(GstDelcoreTransform *base)
            delcore_balance_is_neutral(&self->active.convert.balance);
 }
 
-static gint32 add_crops(gint32 a, gint32 b)
-{
-    return (gint32)MIN((gint64)a + b, G_MAXINT32);
-}
-
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
-    const GstDelcoreConvert *self = (GstDelcoreConvert *)base;
-    DelcoreVideoInfo input = base->input.video;
-    DelcoreRect shown = {0, 0, input.width, input.height};
+    GstDelcoreGeometry geometry;
 
-    if (has_crop_meta(self)) {
-        shown = self->crop_meta;
-        input.width = self->meta_width ? self->meta_width : input.width;
-        input.height = self->meta_height ? self->meta_height : input.height;
-    }
-    if ((shown.x | shown.y | shown.width | shown.height) < 0 ||
-        (gint64)shown.x + shown.width > input.width ||
-        (gint64)shown.y + shown.height > input.height) {
-        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "the buffer's crop meta (%dx%d at %d,%d) does not fit a %dx%d picture",
-                    shown.width, shown.height, shown.x, shown.y, input.width, input.height);
+    if (!get_frame_geometry((GstDelcoreConvert *)base, &geometry, error))
         return NULL;
-    }
-
-    DelcoreConvertSettings settings = get_settings(self, shown.width, shown.height);
-
-    settings.left = add_crops(settings.left, shown.x);
-    settings.top = add_crops(settings.top, shown.y);
-    settings.right = add_crops(settings.right, input.width - shown.x - shown.width);
-    settings.bottom = add_crops(settings.bottom, input.height - shown.y - shown.height);
-    return delcore_op_new_convert(&input, &base->output.video, &settings, error);
+    return delcore_op_new_convert(&geometry.input, &geometry.output, &geometry.settings, error);
 }
 
 static gboolean has_tag(const GstMeta *meta, const char *tag)
@@ -274,8 +325,7 @@ static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMet
 
     if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
         return TRUE;
-    if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE ||
-        !PARENT_CLASS->transform_meta(base, output, meta, input) ||
+    if (!PARENT_CLASS->transform_meta(base, output, meta, input) ||
         (has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
          scale.in_info->finfo != scale.out_info->finfo))
         return FALSE;
@@ -294,34 +344,16 @@ static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMet
     return FALSE;
 }
 
-static gboolean move_region(G_GNUC_UNUSED GstBuffer *buffer, GstMeta **meta, gpointer data)
-{
-    const GstDelcoreConvert *self = data;
-    const GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)*meta;
-    DelcoreVideoInfo shown = self->parent.input.video;
-
-    if ((*meta)->info->api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
-        return TRUE;
-    if (has_crop_meta(self)) {
-        shown.width = self->crop_meta.width;
-        shown.height = self->crop_meta.height;
-    }
-
-    const DelcoreConvertSettings settings = get_settings(self, shown.width, shown.height);
-    DelcoreRect place = gst_delcore_region_get_place(region);
-
-    /* Regions, like crop metas, count from the corner of the whole frame. */
-    place.x = (gint32)(region->x - self->crop_meta.x);
-    place.y = (gint32)(region->y - self->crop_meta.y);
-    gst_delcore_region_move(
-        meta, delcore_convert_map_region(&shown, &self->parent.output.video, &settings, place));
-    return TRUE;
-}
-
 static gboolean copy_metadata(GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
 {
-    return PARENT_CLASS->copy_metadata(base, input, output) &&
-           gst_buffer_foreach_meta(output, move_region, base);
+    GstDelcoreGeometry geometry;
+
+    if (!PARENT_CLASS->copy_metadata(base, input, output))
+        return FALSE;
+    /* Else the frame is about to be refused. */
+    if (get_frame_geometry((GstDelcoreConvert *)base, &geometry, NULL))
+        gst_delcore_regions_follow(output, &geometry);
+    return TRUE;
 }
 
 static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_query, GstQuery *query)
@@ -333,54 +365,33 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_quer
     return TRUE;
 }
 
-static void set_tagged_direction(GstDelcoreConvert *self, DelcoreDirection direction)
-{
-    GST_OBJECT_LOCK(self);
-    self->tagged_direction = direction;
-    GST_OBJECT_UNLOCK(self);
-    g_atomic_int_set(&self->parent.settings_changed, TRUE);
-}
-
-/* Returns the event to pass on: a turn that has been made must not be made again downstream. */
-static GstEvent *follow_orientation_tag(GstDelcoreConvert *self, GstEvent *event)
-{
-    static const char *const names[] = {
-        [DELCORE_DIRECTION_IDENTITY] = "rotate-0",
-        [DELCORE_DIRECTION_90R] = "rotate-90",
-        [DELCORE_DIRECTION_180] = "rotate-180",
-        [DELCORE_DIRECTION_90L] = "rotate-270",
-        [DELCORE_DIRECTION_HORIZONTAL] = "flip-rotate-0",
-        [DELCORE_DIRECTION_VERTICAL] = "flip-rotate-180",
-        [DELCORE_DIRECTION_UL_LR] = "flip-rotate-270",
-        [DELCORE_DIRECTION_UR_LL] = "flip-rotate-90",
-    };
-    GstVideoOrientationMethod direction;
-    const char *name;
-    GstTagList *tags;
-
-    gst_event_parse_tag(event, &tags);
-    if (!gst_tag_list_peek_string_index(tags, GST_TAG_IMAGE_ORIENTATION, 0, &name))
-        return event;
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        if (g_str_equal(name, names[i]))
-            set_tagged_direction(self, (DelcoreDirection)i);
-    g_object_get(self, "video-direction", &direction, NULL);
-    if (direction != GST_VIDEO_ORIENTATION_AUTO)
-        return event;
-
-    tags = gst_tag_list_copy(tags);
-    gst_tag_list_add(tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, names[0], NULL);
-    gst_event_unref(event);
-    return gst_event_new_tag(tags);
-}
-
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START)
-        set_tagged_direction((GstDelcoreConvert *)base, DELCORE_DIRECTION_IDENTITY);
-    else if (GST_EVENT_TYPE(event) == GST_EVENT_TAG)
-        event = follow_orientation_tag((GstDelcoreConvert *)base, event);
-    return PARENT_CLASS->sink_event(base, event);
+    GstDelcoreConvert *self = (GstDelcoreConvert *)base;
+
+    GST_OBJECT_LOCK(self);
+
+    const gboolean orients = gst_delcore_orientation_follow(&self->orientation, event);
+    const gboolean obeys = self->settings.direction == GST_VIDEO_ORIENTATION_AUTO;
+
+    GST_OBJECT_UNLOCK(self);
+    if (orients)
+        g_atomic_int_set(&self->parent.settings_changed, TRUE);
+    return PARENT_CLASS->sink_event(base, obeys ? gst_delcore_orientation_settle(event) : event);
+}
+
+static gboolean src_event(GstBaseTransform *base, GstEvent *event)
+{
+    if (GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION) {
+        GST_OBJECT_LOCK(base);
+
+        const GstDelcoreGeometry geometry = ((GstDelcoreConvert *)base)->geometry;
+
+        GST_OBJECT_UNLOCK(base);
+        if (geometry.output.width > 0)
+            event = gst_delcore_navigation_map_back(event, &geometry);
+    }
+    return PARENT_CLASS->src_event(base, event);
 }
 
 static void install_properties(GObjectClass *klass)
@@ -388,12 +399,20 @@ static void install_properties(GObjectClass *klass)
 #define INSTALL(member, kind, ...)                                                                 \
     gst_delcore_setting_install(klass, G_STRUCT_OFFSET(GstDelcoreConvert, settings.member),        \
                                 g_param_spec_##kind(__VA_ARGS__, GST_DELCORE_CONTROLLABLE))
-    INSTALL(convert.left, int, "left", "Left", "Pixels cut off the input's left", 0, G_MAXINT, 0);
-    INSTALL(convert.right, int, "right", "Right", "Pixels cut off the input's right", 0, G_MAXINT,
-            0);
-    INSTALL(convert.top, int, "top", "Top", "Pixels cut off the input's top", 0, G_MAXINT, 0);
-    INSTALL(convert.bottom, int, "bottom", "Bottom", "Pixels cut off the input's bottom", 0,
-            G_MAXINT, 0);
+#define INSTALL_EDGE(edge, nick)                                                                   \
+    INSTALL(crop.edge, int, #edge, nick,                                                           \
+            "Pixels cut off the input's " #edge " (-1 = as many as the output's size needs)",      \
+            GST_DELCORE_CROP_AUTOMATIC, G_MAXINT, 0)
+    INSTALL_EDGE(left, "Left");
+    INSTALL_EDGE(right, "Right");
+    INSTALL_EDGE(top, "Top");
+    INSTALL_EDGE(bottom, "Bottom");
+#undef INSTALL_EDGE
+    gst_delcore_setting_install(klass, G_STRUCT_OFFSET(GstDelcoreConvert, crop_area),
+                                gst_delcore_param_spec_numbers(
+                                    "crop", "Crop",
+                                    "<x,y,width,height> of the input to keep, in pixels; unless it "
+                                    "is empty, it stands in for left, right, top and bottom"));
     INSTALL(direction, enum, "video-direction", "Video direction",
             "Turn or mirror, after cropping; auto follows the image-orientation tag",
             GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY);
@@ -421,12 +440,16 @@ static void gst_delcore_convert_class_init(GstDelcoreConvertClass *klass)
         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS),
         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
     install_properties(G_OBJECT_CLASS(klass));
-    base_class->transform_caps = transform_caps;
-    base_class->fixate_caps = fixate_caps;
+    base_class->set_caps = set_caps;
     base_class->transform_meta = transform_meta;
     base_class->copy_metadata = copy_metadata;
     base_class->propose_allocation = propose_allocation;
     base_class->sink_event = sink_event;
+    base_class->src_event = src_event;
+    klass->reads_crop_meta = TRUE;
+    klass->transform_plain_caps = transform_caps;
+    klass->fixate_plain_caps = fixate_caps;
+    klass->take_settings = take_settings;
     klass->update = update;
     klass->is_neutral = is_neutral;
     klass->create_op = create_op;

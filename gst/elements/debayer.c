@@ -26,8 +26,8 @@ GST_DELCORE_DEFINE_ENUM(GstDelcoreDebayerMethod, method,
                         {DELCORE_DEBAYER_MALVAR, "Malvar-He-Cutler: sharper, with less fringing",
                          "malvar"})
 
-static GstCaps *transform_caps(G_GNUC_UNUSED GstBaseTransform *base, GstPadDirection direction,
-                               GstCaps *caps, G_GNUC_UNUSED GstCaps *filter)
+static GstCaps *transform_caps(G_GNUC_UNUSED GstDelcoreTransform *base, GstPadDirection direction,
+                               const GstCaps *caps)
 {
     GstCaps *others = gst_caps_new_empty();
 
@@ -122,7 +122,7 @@ static void gst_delcore_debayer_class_init(GstDelcoreDebayerClass *klass)
         "Makes RGB or YUV of a Bayer mosaic, with white balance, colour matrix and gamma",
         SINK_CAPS, SRC_CAPS);
     install_properties(G_OBJECT_CLASS(klass));
-    klass->parent.transform_caps = transform_caps;
+    klass->transform_plain_caps = transform_caps;
     klass->parent.set_caps = set_caps;
     klass->parent.transform_meta = transform_meta;
     klass->create_op = create_op;
@@ -131,4 +131,6 @@ static void gst_delcore_debayer_class_init(GstDelcoreDebayerClass *klass)
 static void gst_delcore_debayer_init(GstDelcoreDebayer *self)
 {
     delcore_debayer_settings_init(&self->settings);
+    /* As in bayer2rgb. */
+    gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(self), FALSE);
 }

@@ -18,9 +18,9 @@ typedef struct {
 
     /* The streaming thread's. The settings are read together, once for each change. */
     GArray *taps;
-    GError *fault; /* of the settings */
-    gsize delay;   /* the latency in force, in frames */
-    gsize held;    /* frames that have come in and not left; it rises to the delay */
+    gsize next_delay;
+    gsize delay; /* the latency in force, in frames */
+    gsize held;  /* frames that have come in and not left; it rises to the delay */
     gboolean owes_discont;
     Position input_end;
 } GstDelcoreFir;
@@ -85,26 +85,34 @@ static void drain(GstDelcoreFir *self, gsize keep)
     gst_pad_push(GST_BASE_TRANSFORM_SRC_PAD(self), g_steal_pointer(&tail));
 }
 
-/* Returns the latency. */
-static gsize read_settings(GstDelcoreFir *self)
+static gboolean take_settings(GstDelcoreTransform *base, GError **error)
 {
+    static const DelcoreAudioInfo mono = {DELCORE_SAMPLE_F32, 1};
     static const gdouble unit = 1;
+    GstDelcoreFir *self = (GstDelcoreFir *)base;
+    g_autoptr(GArray) taps = gst_delcore_numbers_read(&self->kernel, "kernel", error);
 
-    g_clear_pointer(&self->taps, g_array_unref);
-    g_clear_error(&self->fault);
-    GST_OBJECT_LOCK(self);
-
-    const guint64 latency = self->latency;
-
-    self->taps = gst_delcore_numbers_read(&self->kernel, "kernel", &self->fault);
-    GST_OBJECT_UNLOCK(self);
-    if (self->taps && self->taps->len == 0)
-        g_array_append_val(self->taps, unit);
-    if (self->taps && latency > DELCORE_MAX_TAPS)
-        g_set_error(&self->fault, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "the latency is %" G_GUINT64_FORMAT " samples; the limit is %d", latency,
+    if (!taps)
+        return FALSE;
+    if (taps->len == 0)
+        g_array_append_val(taps, unit);
+    if (self->latency > DELCORE_MAX_TAPS) {
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                    "the latency is %" G_GUINT64_FORMAT " samples; the limit is %d", self->latency,
                     DELCORE_MAX_TAPS);
-    return MIN(latency, DELCORE_MAX_TAPS);
+        return FALSE;
+    }
+
+    /* The filter in use keeps its taps until it has given the tail that a new latency asks for. */
+    g_autoptr(DelcoreOp) trial =
+        delcore_op_new_fir(&mono, &g_array_index(taps, gdouble, 0), taps->len, error);
+
+    if (!trial)
+        return FALSE;
+    g_clear_pointer(&self->taps, g_array_unref);
+    self->taps = g_steal_pointer(&taps);
+    self->next_delay = self->latency;
+    return TRUE;
 }
 
 static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean changed)
@@ -118,7 +126,7 @@ static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean ch
     if (!changed)
         return FALSE;
 
-    const gsize delay = read_settings(self);
+    const gsize delay = self->next_delay;
 
     if (delay != self->delay && base->is_negotiated)
         gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
@@ -138,12 +146,6 @@ static gboolean is_neutral(GstDelcoreTransform *base)
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
     const GstDelcoreFir *self = (GstDelcoreFir *)base;
-
-    if (self->fault) {
-        g_propagate_error(error, g_error_copy(self->fault));
-        return NULL;
-    }
-
     const gdouble *taps = &g_array_index(self->taps, gdouble, 0);
 
     if (!base->op)
@@ -252,7 +254,6 @@ static void finalize(GObject *object)
     GstDelcoreFir *self = (GstDelcoreFir *)object;
 
     g_clear_pointer(&self->taps, g_array_unref);
-    g_clear_error(&self->fault);
     G_OBJECT_CLASS(PARENT_CLASS)->finalize(object);
 }
 
@@ -279,6 +280,7 @@ static void gst_delcore_fir_class_init(GstDelcoreFirClass *klass)
     base_class->query = query;
     base_class->set_caps = set_caps;
     base_class->stop = stop;
+    klass->take_settings = take_settings;
     klass->update = update;
     klass->is_neutral = is_neutral;
     klass->create_op = create_op;

@@ -23,19 +23,20 @@ G_DEFINE_TYPE(GstDelcoreKernel, gst_delcore_kernel, GST_TYPE_DELCORE_TRANSFORM)
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS(gst_delcore_kernel_parent_class)
 
-/* Takes @location, which may be NULL. */
-static void open_kernel(GstDelcoreKernel *self, char *location)
+/* With the object lock. Takes @kernel, which may be NULL. */
+static void use_kernel(GstDelcoreKernel *self, DelcoreUserKernel *kernel, const char *location)
 {
-    GError *failure = NULL;
-    DelcoreUserKernel *kernel = location ? delcore_user_kernel_open(location, &failure) : NULL;
-
-    GST_OBJECT_LOCK(self);
     g_free(self->opened_location);
     delcore_user_kernel_free(self->kernel);
-    g_clear_error(&self->failure);
-    self->opened_location = location;
+    self->opened_location = g_strdup(location);
     self->kernel = kernel;
-    self->failure = failure;
+}
+
+static void close_kernel(GstDelcoreKernel *self)
+{
+    GST_OBJECT_LOCK(self);
+    use_kernel(self, NULL, NULL);
+    g_clear_error(&self->failure);
     GST_OBJECT_UNLOCK(self);
 }
 
@@ -47,8 +48,26 @@ static gboolean follow_location(GstDelcoreKernel *self)
     g_object_get(self, "location", &location, NULL);
     if (g_strcmp0(location, self->opened_location) == 0)
         return FALSE;
-    open_kernel(self, g_steal_pointer(&location));
-    return TRUE;
+
+    g_autoptr(GError) failure = NULL;
+    DelcoreUserKernel *kernel = location ? delcore_user_kernel_open(location, &failure) : NULL;
+    const gboolean is_refused = failure && self->parent.has_streamed;
+
+    GST_OBJECT_LOCK(self);
+    if (!is_refused) {
+        use_kernel(self, kernel, location);
+        g_clear_error(&self->failure);
+        self->failure = g_steal_pointer(&failure);
+    } else if (g_strcmp0(self->location, location) == 0) {
+        g_free(self->location);
+        self->location = g_strdup(self->opened_location);
+    }
+    GST_OBJECT_UNLOCK(self);
+    if (is_refused) {
+        gst_delcore_engine_post_refusal(&self->parent.engine, failure);
+        g_object_notify(G_OBJECT(self), "location");
+    }
+    return !is_refused;
 }
 
 static gboolean start(GstBaseTransform *base)
@@ -60,13 +79,13 @@ static gboolean start(GstBaseTransform *base)
         gst_delcore_engine_post_error(&self->parent.engine, self->failure);
     else if (PARENT_CLASS->start(base))
         return TRUE;
-    open_kernel(self, NULL);
+    close_kernel(self);
     return FALSE;
 }
 
 static gboolean stop(GstBaseTransform *base)
 {
-    open_kernel((GstDelcoreKernel *)base, NULL);
+    close_kernel((GstDelcoreKernel *)base);
     return PARENT_CLASS->stop(base);
 }
 
@@ -100,17 +119,18 @@ static GstCaps *describe_formats(GstDelcoreKernel *self)
     GstCaps *caps = gst_caps_new_empty_simple("video/x-raw");
 
     gst_caps_set_value(caps, "format", &formats);
+    gst_caps_set_features(caps, 0, gst_caps_features_new_any());
     return caps;
 }
 
-static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
-                               GstCaps *filter)
+static GstCaps *transform_caps(GstDelcoreTransform *base, G_GNUC_UNUSED GstPadDirection direction,
+                               const GstCaps *caps)
 {
     g_autoptr(GstCaps) taken = describe_formats((GstDelcoreKernel *)base);
-    g_autoptr(GstCaps) result = PARENT_CLASS->transform_caps(base, direction, caps, filter);
+    g_autoptr(GstCaps) same = gst_caps_copy(caps);
 
-    return taken ? gst_caps_intersect_full(result, taken, GST_CAPS_INTERSECT_FIRST)
-                 : g_steal_pointer(&result);
+    return taken ? gst_caps_intersect_full(same, taken, GST_CAPS_INTERSECT_FIRST)
+                 : g_steal_pointer(&same);
 }
 
 static gboolean is_neutral(GstDelcoreTransform *base)
@@ -161,7 +181,7 @@ static void gst_delcore_kernel_class_init(GstDelcoreKernelClass *klass)
 #undef INSTALL
     GST_BASE_TRANSFORM_CLASS(klass)->start = start;
     GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
-    GST_BASE_TRANSFORM_CLASS(klass)->transform_caps = transform_caps;
+    klass->transform_plain_caps = transform_caps;
     klass->update = update;
     klass->is_neutral = is_neutral;
     klass->create_op = create_op;

@@ -1,3 +1,4 @@
+#include "gst/base/pool.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
 
@@ -80,7 +81,7 @@ static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuff
     GstDelcoreMotion *self = (GstDelcoreMotion *)base;
 
     /* The background is about to be learnt anew. */
-    if (!self->parent.op || GST_BUFFER_IS_DISCONT(input))
+    if (!self->parent.op || !self->parent.has_past)
         set_moving(self, FALSE);
 
     const GstFlowReturn flow = gst_delcore_transform_run(&self->parent, input, output);
@@ -146,12 +147,15 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_quer
     remove_meta(query, GST_VIDEO_CROP_META_API_TYPE);
     if (decide_query || !allocator)
         return answered;
+
+    const GstAllocationParams params = gst_delcore_pool_gather_params(query);
+
     while (gst_query_get_n_allocation_pools(query) > 0)
         gst_query_remove_nth_allocation_pool(query, 0);
     while (gst_query_get_n_allocation_params(query) > 0)
         gst_query_remove_nth_allocation_param(query, 0);
 
-    const gboolean proposed = gst_delcore_engine_propose_allocation(engine, query);
+    const gboolean proposed = gst_delcore_engine_propose_allocation(engine, &params, query);
 
     if (!takes_video_meta)
         remove_meta(query, GST_VIDEO_META_API_TYPE);

@@ -1,3 +1,4 @@
+#include "gst/base/pool.h"
 #include "gst/base/region.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
@@ -6,7 +7,6 @@
 #include <delcore/error.h>
 #include <string.h>
 
-/* Text elements add the feature to that of system memory; written by hand, it stands alone. */
 #define FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 #define BOTH_FEATURES GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY ", " FEATURE
 #define PLAIN_CAPS GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS)
@@ -30,6 +30,7 @@ typedef struct {
 
     /* The streaming thread's. */
     gboolean downstream_takes_video_meta;
+    GArray *idle_masks; /* the places of those that hide nothing, which have been warned of */
 } GstDelcoreOverlay;
 
 /* A rectangle of a composition meta. */
@@ -38,6 +39,8 @@ typedef struct {
     GstDelcoreMedia media;
     DelcoreLayer layer;
 } Picture;
+
+#define GST_CAT_DEFAULT gst_delcore_debug
 
 G_DEFINE_TYPE(GstDelcoreOverlay, gst_delcore_overlay, GST_TYPE_DELCORE_TRANSFORM)
 
@@ -63,7 +66,44 @@ static gboolean parse_place(const GValue *value, DelcoreRect *place)
     return TRUE;
 }
 
-/* Holds the object lock. */
+static gboolean hides_nothing(DelcoreRect place, const DelcoreVideoInfo *frame)
+{
+    return place.width == 0 || place.height == 0 || place.x >= frame->width ||
+           place.y >= frame->height || (gint64)place.x + place.width <= 0 ||
+           (gint64)place.y + place.height <= 0;
+}
+
+static gboolean holds_place(const GArray *places, DelcoreRect place)
+{
+    for (guint i = 0; i < places->len; i++)
+        if (memcmp(&g_array_index(places, DelcoreRect, i), &place, sizeof place) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+/* Such a mask was meant for another size, so what it should hide is showing. */
+static void warn_of_idle_masks(GstDelcoreOverlay *self, const GArray *masks, guint n_fixed)
+{
+    const DelcoreVideoInfo *frame = &self->parent.input.video;
+    const guint n_known = self->idle_masks->len;
+
+    for (guint i = 0; i < n_fixed; i++) {
+        const DelcoreRect place = g_array_index(masks, DelcoreMask, i).place;
+
+        if (!hides_nothing(place, frame))
+            continue;
+        if (!holds_place(self->idle_masks, place))
+            GST_ELEMENT_WARNING(self, RESOURCE, SETTINGS,
+                                ("mask %u (%dx%d at %d,%d) hides nothing of a %dx%d picture", i,
+                                 place.width, place.height, place.x, place.y, frame->width,
+                                 frame->height),
+                                (NULL));
+        g_array_append_val(self->idle_masks, place);
+    }
+    g_array_remove_range(self->idle_masks, 0, n_known);
+}
+
+/* Holds the object lock. The fixed masks come first. */
 static gboolean list_masks(const GstDelcoreOverlay *self, GstBuffer *buffer, GArray *masks,
                            GError **error)
 {
@@ -172,10 +212,12 @@ static gboolean has_readable_layout(const GstDelcoreOverlay *self, GstBuffer *bu
     return TRUE;
 }
 
-/* Jobs write without mapping, so nothing else would notice that the memory is shared. */
+/* Jobs write without mapping, so nothing else would notice that the memory is shared. And a
+ * meta's own map may hand out a copy, from which no mask would reach the frame. */
 static gboolean may_be_written(GstBuffer *buffer)
 {
-    if (!gst_buffer_is_writable(buffer) || !gst_buffer_is_all_memory_writable(buffer))
+    if (gst_delcore_buffer_has_own_map(buffer) || !gst_buffer_is_writable(buffer) ||
+        !gst_buffer_is_all_memory_writable(buffer))
         return FALSE;
     for (guint i = 0; i < gst_buffer_n_memory(buffer); i++)
         if (GST_MEMORY_IS_READONLY(gst_buffer_peek_memory(buffer, i)))
@@ -233,6 +275,7 @@ static GstFlowReturn prepare_output_buffer(GstBaseTransform *transform, GstBuffe
     GST_OBJECT_LOCK(self);
 
     const gboolean listed = list_masks(self, input, masks, &error);
+    const guint n_fixed = gst_value_array_get_size(&self->masks);
     const gboolean must_move =
         base->input.form != base->output.form ||
         (base->engine.allocator && base->engine.output_memory == GST_DELCORE_OUTPUT_SYSTEM);
@@ -242,6 +285,7 @@ static GstFlowReturn prepare_output_buffer(GstBaseTransform *transform, GstBuffe
         gst_delcore_engine_post_error(&base->engine, error);
         return GST_FLOW_ERROR;
     }
+    warn_of_idle_masks(self, masks, n_fixed);
 
     const gboolean draws = masks->len > 0 || pictures->len > 0;
 
@@ -266,31 +310,35 @@ static GstFlowReturn transform(G_GNUC_UNUSED GstBaseTransform *base, G_GNUC_UNUS
     return GST_FLOW_OK;
 }
 
-static GstCaps *with_features(const GstCaps *caps, const char *features)
+static GstCaps *transform_caps(G_GNUC_UNUSED GstDelcoreTransform *base, GstPadDirection direction,
+                               const GstCaps *caps)
 {
-    GstCaps *result = gst_caps_copy(caps);
+    GstCaps *plain = gst_delcore_caps_with_features(caps, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
 
-    for (guint i = 0; i < gst_caps_get_size(result); i++)
-        gst_caps_set_features(result, i, gst_caps_features_from_string(features));
-    return result;
+    return direction == GST_PAD_SINK
+               ? plain
+               : gst_caps_merge(gst_delcore_caps_with_composition(caps), plain);
 }
 
-static GstCaps *transform_caps(G_GNUC_UNUSED GstBaseTransform *base, GstPadDirection direction,
-                               GstCaps *caps, G_GNUC_UNUSED GstCaps *filter)
+static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_query, GstQuery *query)
 {
-    GstCaps *plain = with_features(caps, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+    const GstAllocationParams params = gst_delcore_pool_gather_params(decide_query);
 
-    if (direction == GST_PAD_SINK)
-        return plain;
-    return gst_caps_merge(
-        gst_caps_merge(with_features(caps, BOTH_FEATURES), with_features(caps, FEATURE)), plain);
-}
-
-static gboolean propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED GstQuery *decide_query,
-                                   GstQuery *query)
-{
     gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
-    return gst_delcore_engine_propose_allocation(&GST_DELCORE_TRANSFORM(base)->engine, query);
+    return gst_delcore_engine_propose_allocation(&GST_DELCORE_TRANSFORM(base)->engine, &params,
+                                                 query);
+}
+
+static gboolean stop(GstBaseTransform *base)
+{
+    g_array_set_size(((GstDelcoreOverlay *)base)->idle_masks, 0);
+    return PARENT_CLASS->stop(base);
+}
+
+static void finalize(GObject *object)
+{
+    g_array_unref(((GstDelcoreOverlay *)object)->idle_masks);
+    G_OBJECT_CLASS(PARENT_CLASS)->finalize(object);
 }
 
 static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
@@ -328,13 +376,18 @@ static void gst_delcore_overlay_class_init(GstDelcoreOverlayClass *klass)
                              "Side of a pixelated block in pixels, rounded up to an even number", 2,
                              DELCORE_MAX_BLOCK_SIZE, 16, GST_DELCORE_CONTROLLABLE));
 #undef INSTALL
-    base_class->transform_caps = transform_caps;
+    G_OBJECT_CLASS(klass)->finalize = finalize;
+    klass->transform_plain_caps = transform_caps;
+    base_class->stop = stop;
     base_class->propose_allocation = propose_allocation;
     base_class->decide_allocation = decide_allocation;
     base_class->prepare_output_buffer = prepare_output_buffer;
     base_class->transform = transform;
 }
 
-static void gst_delcore_overlay_init(G_GNUC_UNUSED GstDelcoreOverlay *self)
+static void gst_delcore_overlay_init(GstDelcoreOverlay *self)
 {
+    self->idle_masks = g_array_new(FALSE, FALSE, sizeof(DelcoreRect));
+    /* As in the text elements, which drop no frames. */
+    gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(self), FALSE);
 }

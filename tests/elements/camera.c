@@ -120,7 +120,7 @@ GST_START_TEST(state_is_forgotten_at_a_break)
         GstBuffer *input = shoot(n, TRUE);
 
         if (n == 1) {
-            GST_BUFFER_FLAG_SET(input, GST_BUFFER_FLAG_DISCONT);
+            gst_harness_push_event(harness, gst_event_new_segment(&segment));
         } else if (n == 2) {
             gst_harness_push_event(harness, gst_event_new_flush_start());
             gst_harness_push_event(harness, gst_event_new_flush_stop(TRUE));

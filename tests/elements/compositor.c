@@ -196,7 +196,8 @@ GST_START_TEST(m420_goes_in_and_comes_out)
             g_strdup_printf(SOURCE " ! delcoreconvert ! video/x-raw,format=%s ! m. " SOURCE " ! m.",
                             3, "", "NV12", 64, 48, formats[i], 3, "pattern=ball", "NV12", 32, 32);
 
-        mixes[i] = play(mix_new(ours(__i__), properties, "video/x-raw", sources));
+        mixes[i] =
+            play(mix_new(ours(__i__), properties, "video/x-raw,format={NV12,M420}", sources));
     }
 
     g_autoptr(Mix) expected = mixes[0], actual = mixes[1];

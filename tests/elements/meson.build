@@ -6,12 +6,13 @@ element_tests = [
   'convert',
   'convert-clip',
   'dmabuf',
+  'drop-in',
   'filter',
   'overlay',
   'warp',
 ]
 if has_compositor
-  element_tests += 'compositor'
+  element_tests += ['compositor', 'compositor-inputs']
 endif
 foreach name : element_tests
   test('element-' + name,

@@ -135,3 +135,128 @@ GstBuffer *dress_in_halves(GstBuffer *buffer, G_GNUC_UNUSED const GstVideoInfo *
 {
     return move(buffer, MEMFD, 0, 2);
 }
+
+GstBuffer *dress_at_odd_address(GstBuffer *buffer, G_GNUC_UNUSED const GstVideoInfo *layout)
+{
+    return move(buffer, GST_BUFFER_PTS(buffer) / FRAME_DURATION % 2 ? MEMFD : PLAIN, 57, 1);
+}
+
+/* Takes @old, and puts its rows at @offsets and @strides in @size bytes of poison. */
+static GstBuffer *lay_out(GstBuffer *old, const GstVideoInfo *layout, gsize size,
+                          const gsize *offsets, const gint *strides)
+{
+    GstBuffer *buffer = gst_buffer_new();
+    gint row_bytes, rows;
+    GstMapInfo map;
+
+    gst_buffer_append_memory(buffer, new_memory(MEMFD, 0, size));
+    g_assert_true(gst_buffer_map(old, &map, GST_MAP_READ));
+    for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES(layout); i++) {
+        layout_measure_plane(layout, i, &row_bytes, &rows);
+        for (gssize y = 0; y < rows; y++)
+            gst_buffer_fill(buffer, offsets[i] + y * strides[i],
+                            map.data + layout->offset[i] + y * layout->stride[i], row_bytes);
+    }
+    gst_buffer_unmap(old, &map);
+    return replace(old, buffer);
+}
+
+static GstVideoMeta *describe(GstBuffer *buffer, const GstVideoInfo *layout)
+{
+    GstVideoInfo copy = *layout;
+
+    return gst_buffer_add_video_meta_full(
+        buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT(layout), layout->width,
+        layout->height, GST_VIDEO_INFO_N_PLANES(layout), copy.offset, copy.stride);
+}
+
+GstBuffer *dress_cropped(GstBuffer *buffer, const GstVideoInfo *layout)
+{
+    const gint left = 18 + 2 * (gint)(GST_BUFFER_PTS(buffer) / FRAME_DURATION / 2 % 2), top = 6;
+    const GstVideoRegionOfInterestMeta *old = gst_buffer_get_video_region_of_interest_meta(buffer);
+    const GstVideoRegionOfInterestMeta region = old ? *old : (GstVideoRegionOfInterestMeta){.w = 0};
+    gsize offsets[GST_VIDEO_MAX_PLANES] = {0};
+    GstVideoInfo whole, corner;
+
+    gst_video_info_set_format(&whole, GST_VIDEO_INFO_FORMAT(layout), layout->width + 40,
+                              layout->height + 10);
+    gst_video_info_set_format(&corner, GST_VIDEO_INFO_FORMAT(layout), left, top);
+    for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES(layout); i++) {
+        gint bytes, rows;
+
+        layout_measure_plane(&corner, i, &bytes, &rows);
+        offsets[i] = whole.offset[i] + (gsize)rows * whole.stride[i] + bytes;
+    }
+    buffer = lay_out(buffer, layout, whole.size, offsets, whole.stride);
+    describe(buffer, &whole);
+
+    GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(buffer);
+
+    crop->x = left;
+    crop->y = top;
+    crop->width = layout->width;
+    crop->height = layout->height;
+    if (region.w > 0)
+        gst_buffer_add_video_region_of_interest_meta_id(buffer, region.roi_type, region.x + left,
+                                                        region.y + top, region.w, region.h);
+    return buffer;
+}
+
+GstBuffer *dress_bottom_up(GstBuffer *buffer, const GstVideoInfo *layout)
+{
+    GstVideoInfo flipped = *layout;
+
+    for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES(layout); i++) {
+        gint bytes, rows;
+
+        layout_measure_plane(layout, i, &bytes, &rows);
+        flipped.offset[i] += (gsize)(rows - 1) * layout->stride[i];
+        flipped.stride[i] = -layout->stride[i];
+    }
+    buffer = lay_out(buffer, layout, layout->size, flipped.offset, flipped.stride);
+    describe(buffer, &flipped);
+    return buffer;
+}
+
+/* The pixels go with the memory, which copies of the buffer share. */
+static GQuark pixels_quark(void)
+{
+    return g_quark_from_static_string("pixels");
+}
+
+static gboolean map_copy(GstVideoMeta *meta, guint plane, GstMapInfo *map, gpointer *data,
+                         gint *stride, G_GNUC_UNUSED GstMapFlags flags)
+{
+    GstBuffer *pixels = gst_mini_object_get_qdata(
+        GST_MINI_OBJECT(gst_buffer_peek_memory(meta->buffer, 0)), pixels_quark());
+
+    gst_buffer_extract_dup(pixels, meta->offset[plane], gst_buffer_get_size(pixels), data,
+                           &map->size);
+    map->data = *data;
+    *stride = meta->stride[plane];
+    return TRUE;
+}
+
+static gboolean unmap_copy(G_GNUC_UNUSED GstVideoMeta *meta, G_GNUC_UNUSED guint plane,
+                           GstMapInfo *map)
+{
+    g_free(map->data);
+    return TRUE;
+}
+
+GstBuffer *dress_with_own_map(GstBuffer *buffer, const GstVideoInfo *layout)
+{
+    GstMemory *memory = new_memory(MEMFD, 0, layout->size);
+    GstBuffer *old = dress_in_plain_memory(buffer, layout);
+
+    buffer = gst_buffer_new();
+    gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), pixels_quark(), gst_buffer_ref(old),
+                              (GDestroyNotify)gst_buffer_unref);
+    gst_buffer_append_memory(buffer, memory);
+
+    GstVideoMeta *meta = describe(buffer, layout);
+
+    meta->map = map_copy;
+    meta->unmap = unmap_copy;
+    return replace(old, buffer);
+}

@@ -15,7 +15,19 @@ faults_defaults = test_defaults + {
   'env': faults_env,
   'timeout': 900,
 }
-foreach name : ['change', 'layout', 'memory', 'negotiation', 'recovery', 'sharing', 'table']
+fault_tests = [
+  'buffers',
+  'change',
+  'layout',
+  'memory',
+  'negotiation',
+  'privacy',
+  'recovery',
+  'refusal',
+  'sharing',
+  'table',
+]
+foreach name : fault_tests
   test('faults-' + name, executable('test-faults-' + name, name + '.c', dependencies: faults_dep),
     kwargs: faults_defaults)
 endforeach

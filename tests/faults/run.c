@@ -6,7 +6,7 @@
 
 static void digest_samples(GChecksum *sum, GstBuffer *buffer, const GstCaps *caps)
 {
-    const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
+    GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
     GstVideoInfo layout;
     GstMapInfo map;
 
@@ -23,13 +23,18 @@ static void digest_samples(GChecksum *sum, GstBuffer *buffer, const GstCaps *cap
         g_assert_cmpuint(map.size, ==, layout.size);
     g_checksum_update(sum, (const guchar *)&layout.width, sizeof layout.width);
     for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(&layout); plane++) {
-        const guint8 *data = map.data + (meta ? meta->offset : layout.offset)[plane];
-        const gsize stride = (meta ? meta->stride : layout.stride)[plane];
-        gint row_bytes, rows;
+        gpointer data = map.data + layout.offset[plane];
+        gint stride = layout.stride[plane], row_bytes, rows;
+        GstMapInfo plane_map;
 
+        if (meta)
+            g_assert_true(
+                gst_video_meta_map(meta, plane, &plane_map, &data, &stride, GST_MAP_READ));
         layout_measure_plane(&layout, plane, &row_bytes, &rows);
-        for (gint y = 0; y < rows; y++)
-            g_checksum_update(sum, data + y * stride, row_bytes);
+        for (gssize y = 0; y < rows; y++)
+            g_checksum_update(sum, (const guchar *)data + y * stride, row_bytes);
+        if (meta)
+            gst_video_meta_unmap(meta, plane, &plane_map);
     }
     gst_buffer_unmap(buffer, &map);
 }
@@ -86,8 +91,8 @@ static GstPadProbeReturn take_buffer(GstPad *pad, GstPadProbeInfo *info, gpointe
     Run *run = sink->run;
     GstBuffer *buffer = info->data;
     GstCaps *caps = gst_pad_get_current_caps(pad);
-    const Record record = {digest_buffer(buffer, caps), GST_BUFFER_PTS(buffer),
-                           gst_buffer_get_size(buffer), caps,
+    const Record record = {gst_buffer_get_size(buffer) ? digest_buffer(buffer, caps) : 0,
+                           GST_BUFFER_PTS(buffer), gst_buffer_get_size(buffer), caps,
                            run->scene.holds ? gst_buffer_ref(buffer) : NULL};
 
     if (run->scene.poison)
@@ -133,6 +138,8 @@ static GstPadProbeReturn answer_query(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo
         gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
         gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
     }
+    if (scene->params)
+        gst_query_add_allocation_param(query, NULL, scene->params);
     if ((scene->min_buffers || scene->max_buffers) && layout_from_caps(&layout, caps)) {
         GstBufferPool *pool = scene->max_buffers ? gst_video_buffer_pool_new() : NULL;
 

@@ -18,6 +18,7 @@ typedef struct {
     gboolean holds;       /* every buffer; else it overwrites each with @poison */
     guint8 poison;
     guint max_ahead; /* if not 0, it waits while so many records have not been taken */
+    const GstAllocationParams *params; /* that it asks for, or NULL */
     guint min_buffers;
     guint max_buffers; /* if not 0 it offers a pool, and lets its buffers go at a flush or stop */
 } Scene;

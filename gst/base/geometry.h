@@ -1,0 +1,9 @@
+/* How the pixels of one picture are cropped, turned and scaled into another. */
+#pragma once
+
+#include <delcore/convert.h>
+
+typedef struct {
+    DelcoreVideoInfo input, output;
+    DelcoreConvertSettings settings;
+} GstDelcoreGeometry;
