@@ -55,6 +55,18 @@ foreach name, sources : kernel_families
   kernel_host_sources += sources
 endforeach
 
+firmware_sources = user_firmware_sources
+foreach name, sources : kernel_families
+  firmware_sources += sources
+endforeach
+# Defines tile_job_version(), for the host and for every image.
+kernel_layout = custom_target('layout',
+  input: firmware_sources,
+  output: 'layout.c',
+  depfile: 'layout.d',
+  command: [find_program('silicon/layout.py'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@', '@INPUT@'])
+kernel_host_sources += kernel_layout
+
 kernel_args = []
 orcc = find_program('orcc', required: orc_dep.found() ? get_option('orc') : false)
 if orc_dep.found() and orcc.found()

@@ -67,13 +67,11 @@ static void start_transfers(const Runtime *runtime, Direction direction, uint32_
     if (channels == 0)
         return;
     lock(runtime);
-    if (runtime->job->gated) {
-        while (!gate_is_open(runtime, direction)) {
-            unlock(runtime);
-            lock(runtime);
-        }
-        write_gate(runtime->job, read_gate(runtime->job) | channels << direction);
+    while (!gate_is_open(runtime, direction)) {
+        unlock(runtime);
+        lock(runtime);
     }
+    write_gate(runtime->job, read_gate(runtime->job) | channels << direction);
     for (uint32_t channel = 0; channels >> channel; channel++) {
         if (!(channels >> channel & 1))
             continue;
@@ -177,7 +175,7 @@ int32_t tile_runtime_run(const DelcoreKernelEnv *env, void *const *args, const v
     DelcoreTile tiles[2];
     uint32_t arriving, leaving = 0;
 
-    if (job->version != TILE_JOB_VERSION || job->n_tiles == 0)
+    if (job->version != tile_job_version() || job->n_tiles == 0)
         return 1;
     for (uint32_t i = 0; i < 2; i++) {
         tiles[i].params = (uint8_t *)job + job->params_offset;

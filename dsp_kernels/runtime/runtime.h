@@ -4,8 +4,9 @@
 #include <delcore/kernel-env.h>
 #include <delcore/tile.h>
 
-/* Changes with anything here or in a kernel's parameters, so that stale firmware is refused. */
-#define TILE_JOB_VERSION 0x44430001u
+/* The build derives it from the types and constants in all the firmware's headers
+ * (silicon/layout.py), so that stale firmware is refused. */
+uint32_t tile_job_version(void);
 
 #define SDMA_BEAT 4
 
@@ -22,7 +23,6 @@ typedef struct {
      * other core reads it at any time, so the host leaves it alone between jobs. */
     uint32_t gate;
     uint32_t version;
-    uint32_t gated; /* input and output transfers must not overlap */
     uint32_t n_tiles;
     uint32_t n_inputs;
     uint32_t n_ports;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""limits.py [IMAGE: [-DMACRO]... SOURCE...]...: holds firmware to the DSP's limits, without its toolchain.
+"""limits.py IMAGES.txt [NAME...]: holds firmware to the DSP's limits, without its toolchain.
 
 The vendor's compiler is a clang, so clang for three other 32-bit processors stands in for it.
 Prints each image's size, stack and call depth, and exits with 1 if one breaks a rule.
@@ -16,8 +16,8 @@ from typing import Dict, FrozenSet, List, NamedTuple, Set, Tuple
 
 sys.dont_write_bytecode = True
 import headers  # noqa: E402
+from images import INCLUDES, ROOT, SILICON, USER, Image, read_list  # noqa: E402
 
-ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ["clang", "ld.lld", "llvm-readelf"]
 # Each has a divide instruction and floats, as the DSP has, and no compressed instructions.
 TARGETS = {
@@ -34,12 +34,6 @@ STACK_LIMIT = 3 * 1024
 MAX_DEPTH = 12
 STUB = {"silicon_read", "silicon_write"}
 WIDE_MEMBER = re.compile(r"\b(?:u?int64_t|long|double)\b[^;(]*;")
-
-
-class Image(NamedTuple):
-    name: str
-    macros: Tuple[str, ...]
-    sources: Tuple[Path, ...]
 
 
 class Function(NamedTuple):
@@ -109,8 +103,7 @@ def read_functions(code: str, stack_usage: str, source: Path) -> Dict[str, Funct
 
 def compile_unit(source: Path, options: Tuple[str, ...], stem: Path) -> Unit:
     code, object_file = stem.with_suffix(".ll"), stem.with_suffix(".o")
-    includes = [f"-I{ROOT}", f"-I{ROOT}/dsp_kernels/include"]
-    run("clang", *options, *FLAGS, *includes, "-S", "-emit-llvm", "-o", code, source)
+    run("clang", *options, *FLAGS, *INCLUDES, "-S", "-emit-llvm", "-o", code, source)
     # The calls are read from the optimised code, so it must not be optimised again.
     run("clang", *options, "-w", "-Qunused-arguments", "-ffunction-sections", "-fdata-sections", "-fno-pic",
         "-Xclang", "-disable-llvm-passes", "-fstack-usage", "-c", "-o", object_file, code)  # fmt: skip
@@ -155,8 +148,8 @@ def walk_calls(functions: Dict[str, Function]) -> Tuple[int, List[str], Set[str]
 
 
 def read_sections(units: List[Unit], output: Path) -> Tuple[int, Set[str]]:
-    """The size of what `start` can reach, and its data and outside calls."""
-    run("ld.lld", "-r", "--gc-sections", "-e", "start", "-o", output, *(unit.object_file for unit in units))
+    """The size, and any data and outside calls. Unused code counts: the vendor's linker may keep it."""
+    run("ld.lld", "-r", "-o", output, *(unit.object_file for unit in units))
     listing = run("llvm-readelf", "--sections", "--symbols", "--relocations", "--wide", output)
     size, faults = 0, set()
     for name, length, flags in re.findall(r"\] (\S+) +(?:PROGBITS|NOBITS) +\w+ \w+ (\w+) \w+ +(\w*A\w*)", listing):
@@ -199,10 +192,8 @@ def measure(images: List[Image]) -> Dict[Tuple[str, str, str], Report]:
         for level in LEVELS:
             for target, machine in TARGETS.items():
                 options = (*machine.split(), level)
-                builds[image, level, target] = [
-                    (source, options + select_macros(image, source))
-                    for source in (ROOT / "dsp_kernels/silicon/entry.c", *image.sources)
-                ]
+                builds[image, level, target] = [(SILICON / "entry.c", (*options, image.name_entry()))]
+                builds[image, level, target] += [(source, options) for source in image.sources]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = sorted({job for build in builds.values() for job in build})
         units = {job: pool.submit(compile_unit, *job, Path(folder, str(i))) for i, job in enumerate(jobs)}
@@ -212,24 +203,15 @@ def measure(images: List[Image]) -> Dict[Tuple[str, str, str], Report]:
         }
 
 
-def select_macros(image: Image, source: Path) -> Tuple[str, ...]:
-    """Those of the image's macros that @source can see."""
-    code = "".join(map(headers.read_code, [source, *headers.find_headers(ROOT, [source])]))
-    return tuple(macro for macro in image.macros if macro[2:].split("=")[0] in code)
+def read_images(path: Path) -> List[Image]:
+    """Whole images: with the layout's version, and the user's with the least that a kernel does."""
+    layout, listed = read_list(path)
+    extras = {USER: (SILICON / "plain-kernel.c",)}
+    return [Image(name, (*sources, layout, *extras.get(name, ()))) for name, sources in listed]
 
 
-def parse_images(arguments: List[str]) -> List[Image]:
-    starts = [i for i, word in enumerate(arguments) if word.endswith(":")]
-    images = []
-    for start, end in zip(starts, starts[1:] + [len(arguments)]):
-        words = arguments[start + 1 : end]
-        macros = tuple(word for word in words if word.startswith("-D"))
-        images.append(Image(arguments[start][:-1], macros, tuple(Path(w).resolve() for w in words if w not in macros)))
-    return images
-
-
-def main() -> int:
-    reports = measure(parse_images(sys.argv[1:]))
+def main(path: str, *names: str) -> int:
+    reports = measure([image for image in read_images(Path(path)) if image.name in names or not names])
     places: Dict[Tuple[str, str], List[str]] = {}
     print(f"{'image':24}{'level':7}{'target':7}{'bytes':>7}{'stack':>7}{'calls':>7}")
     for (name, level, target), report in reports.items():
@@ -242,4 +224,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

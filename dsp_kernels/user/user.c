@@ -17,6 +17,7 @@ typedef struct {
 
 static uint8_t *patch_at(const Patch *patch, int32_t x, int32_t y)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): prepare() sets each. */
     return plane_row(patch->plane, y - patch->rect.y) + (x - patch->rect.x);
 }
 
@@ -172,6 +173,13 @@ static void present(Work *work, int32_t component, DelcoreRect picture)
     plane->full_height = picture.height;
 }
 
+/* By members, since a whole structure may be copied by a call to memcpy. */
+static void share_patch(Patch *patch, const Patch *other)
+{
+    patch->plane = other->plane;
+    patch->rect = other->rect;
+}
+
 static void prepare(Work *work, const Packing *packing)
 {
     const DelcoreRect grid = on_grid(packing, work->tile->rect);
@@ -190,7 +198,7 @@ static void prepare(Work *work, const Packing *packing)
         if (packing_is_planar(packing))
             borrow_patch(&work->outputs[component], packing, work->tile->views[1], grid);
         else if (component == COMPONENT_ALPHA)
-            work->outputs[component] = work->inputs[component];
+            share_patch(&work->outputs[component], &work->inputs[component]);
         else
             take_patch(work, &work->outputs[component], to_samples(packing, component, grid));
     }
@@ -231,6 +239,8 @@ void user_process_tile(const DelcoreTile *tile)
     work.user.model = params->model;
     work.user.params = params->values;
     work.user.amount = params->amount;
+    work.user.table = params->table;
+    work.user.table_size = params->table_size;
     work.user.scratch = scratch_take(&work.scratch, count_own_scratch(params, tile->rect));
     /* A kernel that looks at planes which grey lacks finds them empty. */
     work.user.planes[1].width = work.user.planes[1].height = 0;

@@ -23,6 +23,8 @@ typedef struct {
     Packing packings[DELCORE_MAX_PLANES];
     float amount;
     float values[DELCORE_KERNEL_MAX_PARAMS];
+    int32_t table_size;
+    uint8_t table[DELCORE_KERNEL_MAX_TABLE];
 } UserParams;
 
 /* The tile's rows are UserRows. */

@@ -401,6 +401,16 @@ static void post_warnings(GstDelcoreEngine *engine)
                      "a pool is using system memory, which costs copies: ");
 }
 
+/* 0 if neither the caps nor the buffer tell. */
+static GstClockTime find_frame_interval(const GstDelcoreOperand *operand)
+{
+    const GstVideoInfo *info = &operand->media->info;
+
+    if (info->fps_n > 0)
+        return gst_util_uint64_scale_int(GST_SECOND, info->fps_d, info->fps_n);
+    return GST_BUFFER_DURATION_IS_VALID(operand->buffer) ? GST_BUFFER_DURATION(operand->buffer) : 0;
+}
+
 GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
                                      const GstDelcoreOperand *inputs, guint n_inputs,
                                      GstDelcoreOperand output)
@@ -419,6 +429,8 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
         ok = in_place || open_frame(engine, &opened[i], &inputs[i], GST_MAP_READ, &error);
         frames[i] = in_place ? target->frame : opened[i].frame;
     }
+    delcore_stream_set_frame_interval(engine->stream,
+                                      find_frame_interval(output.buffer ? &output : inputs));
     engine->frames = opened;
     engine->n_inputs = n_inputs;
     ok = ok && delcore_stream_run(engine->stream, op, frames, n_inputs,

@@ -10,7 +10,7 @@ typedef GstDelcoreTransformClass GstDelcoreKernelClass;
 typedef struct {
     GstDelcoreTransform parent;
     char *location;
-    GValue params;
+    GValue params, table;
     gdouble amount;
 
     /* What came of opening a location. The streaming thread writes them, under the object lock. */
@@ -138,6 +138,25 @@ static gboolean is_neutral(GstDelcoreTransform *base)
     return !((GstDelcoreKernel *)base)->opened_location;
 }
 
+static GByteArray *read_table(const GValue *table, GError **error)
+{
+    g_autoptr(GArray) numbers = gst_delcore_numbers_read(table, "table", error);
+    g_autoptr(GByteArray) bytes = numbers ? g_byte_array_new() : NULL;
+
+    for (guint i = 0; numbers && i < numbers->len; i++) {
+        const gdouble number = g_array_index(numbers, gdouble, i);
+
+        if (number < 0 || number > G_MAXUINT8 || number != (guint8)number) {
+            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                        "member %u of table is %g, which is not a whole number from 0 to 255",
+                        i + 1, number);
+            return NULL;
+        }
+        g_byte_array_append(bytes, &(guint8){(guint8)number}, 1);
+    }
+    return g_steal_pointer(&bytes);
+}
+
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
     const GstDelcoreKernel *self = (GstDelcoreKernel *)base;
@@ -151,9 +170,12 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     settings.amount = self->amount;
 
     g_autoptr(GArray) params = gst_delcore_numbers_read(&self->params, "params", error);
+    g_autoptr(GByteArray) table = params ? read_table(&self->table, error) : NULL;
 
-    if (!params)
+    if (!table)
         return NULL;
+    settings.table = table->data;
+    settings.table_size = table->len;
     settings.n_params = params->len;
     settings.params = (const gdouble *)params->data;
     return delcore_op_new_user_kernel(self->kernel, &base->input.video, &settings, error);
@@ -174,6 +196,9 @@ static void gst_delcore_kernel_class_init(GstDelcoreKernelClass *klass)
     INSTALL(params, gst_delcore_param_spec_numbers(
                         "params", "Parameters",
                         "The kernel's parameters in order; its defaults stand for the rest"));
+    INSTALL(table, gst_delcore_param_spec_numbers(
+                       "table", "Table",
+                       "Up to 4096 bytes, each 0 to 255, that the kernel reads at tile->table"));
     INSTALL(amount,
             g_param_spec_double("amount", "Amount",
                                 "One more parameter for the kernel, which a controller can move",

@@ -153,9 +153,9 @@ guint32 delcore_device_get_hardware_id(const DelcoreDevice *device)
     return device->caps.hw_id;
 }
 
-gboolean delcore_device_forbids_overlap(const DelcoreDevice *device)
+gboolean delcore_device_may_be_slow(const DelcoreDevice *device)
 {
-    return device->backend == DELCORE_BACKEND_DSP || delcore_driver_is_strict();
+    return device->backend == DELCORE_BACKEND_DSP || delcore_driver_is_slow();
 }
 
 gboolean delcore_device_is_emulated(const DelcoreDevice *device)

@@ -7,6 +7,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* The last line of a built-in kernel's image, as silicon/build-image.sh writes it. */
+#define STAMP_START "\ndelcore-layout 1 "
+#define STAMP_SIZE (sizeof STAMP_START - 1 + 9)
+
 struct DelcoreFirmware {
     GBytes *image;
     char *name;
@@ -48,9 +52,25 @@ const char *delcore_firmware_get_folder(void)
     return folder && *folder ? folder : DELCORE_FIRMWARE_DIR;
 }
 
+/* The runtime would refuse the job too, but only by a timeout, after which the driver may wedge. */
+static gboolean is_stale(GBytes *image)
+{
+    g_autofree char *stamp = g_strdup_printf(STAMP_START "%08x\n", tile_job_version());
+    gsize size;
+    const char *data = g_bytes_get_data(image, &size);
+    const char *end = data + size - MIN(size, STAMP_SIZE);
+
+    if (size >= STAMP_SIZE && memcmp(end, STAMP_START, strlen(STAMP_START)) == 0)
+        return memcmp(end, stamp, STAMP_SIZE) != 0;
+    /* An emulator's image only names the code. */
+    return !delcore_image_is_for_emulator(data, size);
+}
+
 DelcoreFirmware *delcore_firmware_find(DelcoreDevice *device, const char *name, GError **error)
 {
-    if (!delcore_kernel_find(name)) {
+    const DelcoreKernel *kernel = delcore_kernel_find(name);
+
+    if (!kernel) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FIRMWARE,
                     "there is no built-in kernel \"%s\"", name);
         return NULL;
@@ -61,13 +81,24 @@ DelcoreFirmware *delcore_firmware_find(DelcoreDevice *device, const char *name, 
     g_autofree char *path = g_strdup_printf("%s/%s.fw.bin", delcore_firmware_get_folder(), name);
 
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_set_error(
+            error, DELCORE_ERROR, DELCORE_ERROR_FIRMWARE,
+            "no DSP firmware is installed at %s; build it with the vendor's toolchain, by "
+            "`./run firmware` or the Meson option -Dfirmware=enabled, or set DELCORE_FIRMWARE_DIR",
+            path);
+        return NULL;
+    }
+
+    g_autoptr(DelcoreFirmware) firmware = delcore_firmware_new_from_file(path, error);
+
+    if (firmware && kernel->process_tile && is_stale(firmware->image)) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FIRMWARE,
-                    "no DSP firmware is installed at %s; build it with the vendor's toolchain and "
-                    "the Meson option -Dfirmware=enabled, or set DELCORE_FIRMWARE_DIR",
+                    "the firmware %s is from another release, whose jobs have another layout; "
+                    "build it again",
                     path);
         return NULL;
     }
-    return delcore_firmware_new_from_file(path, error);
+    return g_steal_pointer(&firmware);
 }
 
 void delcore_firmware_free(DelcoreFirmware *firmware)

@@ -200,6 +200,8 @@ static gboolean check_descriptors(const DelcoreChain *chain, struct sdma_channel
         .external.size = chain->external->size,
         .internal = {{.size = chain->internal[0]->size}, {.size = chain->internal[1]->size}},
         .code.size = chain->code->size,
+        .relative_links = chain->code->device->backend == DELCORE_BACKEND_EMULATOR &&
+                          delcore_driver_follows_manual(),
     };
 
     if (!source.descriptors)
@@ -232,8 +234,7 @@ gboolean delcore_job_setup_chain(DelcoreJob *job, const DelcoreChain *chain, GEr
                     chain->channel},
     };
 
-    if (job->device->backend == DELCORE_BACKEND_DSP &&
-        !check_descriptors(chain, request.channel, error))
+    if (!check_descriptors(chain, request.channel, error))
         return FALSE;
 
     int code = delcore_device_call(job->device, ELCIOC_DMACHAIN_SETUP, &request);

@@ -7,8 +7,8 @@ gboolean delcore_backend_from_name(const char *name, DelcoreBackend *backend);
 /* What auto means where DELCORE_BACKEND does not say. */
 DelcoreBackend delcore_backend_for_this_machine(void);
 
-/* Whether input and output transfers must not overlap: on dsp, and on the emulator under strict. */
-gboolean delcore_device_forbids_overlap(const DelcoreDevice *device);
+/* Whether a job's length must be watched: on dsp, and on the emulator under slow=N. */
+gboolean delcore_device_may_be_slow(const DelcoreDevice *device);
 /* Whether the emulator is behind it: also true of dsp under `delcore emulate`. */
 gboolean delcore_device_is_emulated(const DelcoreDevice *device);
 

@@ -2,7 +2,9 @@
 
 #include "libdelcore/driver/driver.h"
 #include "libdelcore/driver/log.h"
+#include "libdelcore/driver/pl330.h"
 #include "libdelcore/driver/registers.h"
+#include "libdelcore/driver/slow.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -22,6 +24,13 @@ static void handle_stop_signal(G_GNUC_UNUSED int number)
         siglongjmp(core->exit, CORE_STOPPED);
 }
 
+/* fault=wrong, for a job that has not had it through SDMA. */
+static void spoil_first_output(const Job *job)
+{
+    if (job->n_inputs < job->n_arguments)
+        *(guint8 *)job->arguments[job->n_inputs] ^= WRONG_BITS;
+}
+
 static int call_kernel(Core *core)
 {
     if (core->load_failure)
@@ -35,9 +44,13 @@ static int call_kernel(Core *core)
     if (core->stop)
         siglongjmp(core->exit, CORE_STOPPED);
 
+    delcore_slow_begin_run(core);
     core->in_kernel = TRUE;
     gint32 result = core->program.entry(&core->env, core->thread_index, core->job->arguments);
     core->in_kernel = FALSE;
+    delcore_slow_catch_up(core);
+    if (core->job->injected_wrong && !core->channels && core->thread_index == 0)
+        spoil_first_output(core->job);
 
     return result ? delcore_refuse(EIO, "the kernel returned %d", result)
                   : delcore_registers_check_return(core);

@@ -37,6 +37,8 @@ typedef struct {
     /* Register reads since the core last got anywhere, and INTMIS reads since a transfer ended. */
     guint spins, polls;
     gint64 yielding_since;
+    /* For slow=N: the thread's time that has been accounted for, and the sleep that is due. */
+    gint64 counted_ns, owed_ns;
 } Core;
 
 /* Why a run left its kernel by Core.exit. */

@@ -238,6 +238,18 @@ gboolean delcore_driver_owns(int fd)
     return owned;
 }
 
+gboolean delcore_driver_is_slow(void)
+{
+    delcore_lock();
+    return finish_call(delcore_options.slow > 1);
+}
+
+gboolean delcore_driver_follows_manual(void)
+{
+    delcore_lock();
+    return finish_call(delcore_options.manual);
+}
+
 gboolean delcore_driver_is_strict(void)
 {
     delcore_lock();

@@ -38,12 +38,14 @@ GArray *delcore_driver_get_job_profile(int job_fd);
 /* Also prints all of those on standard error, for programs that know only the system calls. */
 void delcore_driver_enable_log(void);
 
-gboolean delcore_driver_is_strict(void);
+gboolean delcore_driver_is_slow(void);
+gboolean delcore_driver_follows_manual(void);
 /* Counts an import towards fault=import, in place of the job that would first name it. */
 gboolean delcore_driver_admit_import(void);
 
 /* For tests. */
 
+gboolean delcore_driver_is_strict(void);
 /* All that the emulated engine has moved in this process. */
 guint64 delcore_driver_get_dma_bytes(void);
 /* How often the process did something that succeeds here but harms a board. */

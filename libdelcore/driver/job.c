@@ -196,6 +196,7 @@ static int create(struct delcore30m_job *request, Resource *cores)
     Job *job = delcore_object_new(&delcore_job_class, sizeof *job, ends[0], ends[1]);
     int result = add_arguments(job, request->input, request->inum, FALSE);
 
+    job->n_inputs = request->inum;
     job->cores = delcore_object_ref(&cores->object);
     if (!result)
         result = add_arguments(job, request->output, request->onum, TRUE);
@@ -259,6 +260,7 @@ int delcore_job_handle_enqueue(const struct delcore30m_job *request)
     job->cancelled = FALSE;
     job->injected_error = delcore_fault_is_due(&delcore_options, FAULT_ERROR);
     job->injected_hang = delcore_fault_is_due(&delcore_options, FAULT_HANG);
+    job->injected_wrong = delcore_fault_is_due(&delcore_options, FAULT_WRONG);
     g_clear_pointer(&job->failure, g_free);
     for (guint core = 0; core < MAX_CORES; core++)
         if (job->profiles[core])

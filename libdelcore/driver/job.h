@@ -11,7 +11,7 @@
 typedef struct {
     Object object;
     Resource *cores;
-    guint n_arguments;
+    guint n_inputs, n_arguments;
     int fds[MAX_ARGUMENTS];
     Memory *memories[MAX_ARGUMENTS];
     void *arguments[MAX_ARGUMENTS];
@@ -22,7 +22,7 @@ typedef struct {
     /* Of the run under way, or else the last. */
     guint serial;
     guint32 running_cores;
-    gboolean cancelled, injected_error, injected_hang;
+    gboolean cancelled, injected_error, injected_hang, injected_wrong;
     char *failure;
 } Job;
 

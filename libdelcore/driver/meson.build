@@ -17,4 +17,5 @@ delcore_sources += files(
   'registers.c',
   'resource.c',
   'sdma.c',
+  'slow.c',
 )

@@ -25,8 +25,8 @@ static gboolean parse_size(char *text, guint64 *size)
 
 static gboolean parse_fault(char *text, Fault *fault)
 {
-    static const char *const prefixes[FAULT_KINDS] = {"alloc@", "import@", "error@", "hang@",
-                                                      "dma@"};
+    static const char *const prefixes[FAULT_KINDS] = {"alloc@", "import@", "error@",
+                                                      "hang@",  "dma@",    "wrong@"};
     gboolean lasting = g_str_has_suffix(text, "+");
     guint64 first;
 
@@ -62,18 +62,25 @@ static int parse_option(Options *options, const char *option)
         if (!parse_size(value, &options->cma))
             return delcore_refuse(EINVAL, "DELCORE_EMULATOR: \"%s\" needs a size such as 128M",
                                   option);
+    } else if (g_str_has_prefix(option, "slow=")) {
+        guint64 factor;
+
+        if (!g_ascii_string_to_unsigned(value, 10, 1, MAX_SLOW, &factor, NULL))
+            return delcore_refuse(EINVAL, "DELCORE_EMULATOR: \"%s\" needs a factor from 1 to %d",
+                                  option, MAX_SLOW);
+        options->slow = factor;
     } else if (g_str_has_prefix(option, "fault=")) {
         if (options->n_faults == MAX_FAULTS)
             return delcore_refuse(EINVAL, "DELCORE_EMULATOR has over %d faults", MAX_FAULTS);
         if (!parse_fault(value, &options->faults[options->n_faults++]))
             return delcore_refuse(EINVAL,
-                                  "DELCORE_EMULATOR: \"%s\" needs alloc, import, error, hang or "
-                                  "dma, then @ and a count from 1",
+                                  "DELCORE_EMULATOR: \"%s\" needs alloc, import, error, hang, "
+                                  "dma or wrong, then @ and a count from 1",
                                   option);
     } else if (*option) {
         return delcore_refuse(EINVAL,
                               "DELCORE_EMULATOR has no option \"%s\"; it takes strict, manual, "
-                              "vpu, pl330, cma=SIZE, share=DIR and fault=KIND@N",
+                              "vpu, pl330, cma=SIZE, share=DIR, slow=N and fault=KIND@N",
                               option);
     }
     return 0;

@@ -9,10 +9,12 @@ typedef enum {
     FAULT_ERROR,
     FAULT_HANG,
     FAULT_DMA,
+    FAULT_WRONG,
 } FaultKind;
 
-#define FAULT_KINDS 5
+#define FAULT_KINDS 6
 #define MAX_FAULTS 16
+#define MAX_SLOW 100000
 
 typedef struct {
     FaultKind kind;
@@ -22,6 +24,7 @@ typedef struct {
 typedef struct {
     gboolean strict, manual, vpu, pl330;
     guint64 cma;
+    guint slow; /* 0 is as 1 */
     /* Interned; NULL if the process has the hardware to itself. */
     const char *share;
     guint n_faults;

@@ -131,6 +131,8 @@ static void run_row_loop(Pl330 *thread, Pl330Mode mode)
         delcore_copy_rows(
             (RowCopy){destination, source, destination_stride, source_stride, loop.bytes, rows},
             thread->bypass_cache);
+        for (guint32 row = 0; thread->spoils && row < rows; row++)
+            destination[row * destination_stride] ^= WRONG_BITS;
     }
     thread->registers[PL330_SAR] += rows * source_stride;
     thread->registers[PL330_DAR] += rows * destination_stride;
@@ -171,6 +173,8 @@ static int store_burst(Pl330 *thread, Pl330Mode mode)
     if (burst > thread->fifo_used || burst % swap)
         return delcore_refuse(EFAULT, "SDMA channel %u stores more than it has loaded",
                               thread->channel);
+    if (thread->spoils)
+        thread->fifo[0] ^= WRONG_BITS;
     for (guint done = 0; done < burst; done += beat, destination += step, *address += step)
         for (guint i = 0; i < beat && mode != PL330_DRY; i++)
             destination[i] =

@@ -41,6 +41,8 @@ typedef enum {
 #define PL330_FIRST_EVENT 8
 #define PL330_REGIONS 3
 #define POISON_BYTE 0xA5
+/* What fault=wrong flips in a byte. */
+#define WRONG_BITS 0x40
 
 /* Memory as the bus sees it. */
 typedef struct {
@@ -67,6 +69,7 @@ typedef struct {
     BusRegion code;
     BusRegion regions[PL330_REGIONS];
     gboolean bypass_cache;
+    gboolean spoils; /* the first byte of each row, or of each burst outside a loop over rows */
 
     guint32 pc;
     guint32 registers[3];

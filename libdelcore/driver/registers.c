@@ -3,6 +3,7 @@
 #include "libdelcore/driver/log.h"
 #include "libdelcore/driver/pl330.h"
 #include "libdelcore/driver/sdma.h"
+#include "libdelcore/driver/slow.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -61,6 +62,7 @@ static void spin(Core *core)
         g_usleep(SLEEP_US);
     else if (core->spins > SPINS_BEFORE_YIELDING)
         yield(core);
+    delcore_slow_catch_up(core);
 }
 
 static guint32 get_own_transfers(const Core *core)
@@ -132,6 +134,7 @@ static uint32_t read_register(const DelcoreKernelEnv *env, uint32_t address)
     Core *core = enter(env);
     guint32 value = 0;
 
+    delcore_slow_catch_up(core);
     switch (address) {
     case DELCORE_REG_INTMIS:
         value = read_interrupts(core);
@@ -162,7 +165,7 @@ static void execute_debug_instruction(Core *core)
                                      core->debug_instruction));
     core->channels |= 1u << channel;
     core->spins = core->polls = 0;
-    require(core, delcore_sdma_send_event(channel, &core->options));
+    require(core, delcore_sdma_send_event(channel, core->channels, &core->options));
 }
 
 static void clear_interrupts(Core *core, guint32 mask)

@@ -224,7 +224,7 @@ void delcore_sdma_forget_job(const Job *job)
     }
 }
 
-static int accept_event(guint number, const Options *options)
+static int accept_event(guint number, guint32 own_channels, const Options *options)
 {
     Channel *channel = &channels[number];
     gboolean input = channel->type == SDMA_CHANNEL_INPUT;
@@ -243,11 +243,13 @@ static int accept_event(guint number, const Options *options)
         drop_events(number);
         return delcore_refuse(EFAULT, "fault=dma was injected on SDMA channel %u", number);
     }
+    channel->thread.spoils = !input && channel->job->injected_wrong;
     if (channel->events++)
         return 0;
 
     guint32 before = atomic_fetch_or(&in_flight, (input ? 1u : 0x100u) << number);
     guint32 opposed = input ? before >> 8 : before & 0xFF;
+    guint32 rivals = input ? 0 : before >> 8 & own_channels;
 
     if (!options->strict)
         return 0;
@@ -256,6 +258,10 @@ static int accept_event(guint number, const Options *options)
         return delcore_refuse(EFAULT,
                               "input and output transfers overlap, on SDMA channels %u and %d",
                               number, g_bit_nth_lsf(opposed, -1));
+    if (rivals)
+        return delcore_refuse(EFAULT,
+                              "one core's output transfers overlap, on SDMA channels %u and %d",
+                              number, g_bit_nth_lsf(rivals, -1));
 
     /* From now until its interrupt, the tile holds neither the old data nor the new. */
     Pl330 rehearsal = channel->thread;
@@ -265,11 +271,11 @@ static int accept_event(guint number, const Options *options)
                : 0;
 }
 
-int delcore_sdma_send_event(guint channel, const Options *options)
+int delcore_sdma_send_event(guint channel, guint32 own_channels, const Options *options)
 {
     pthread_mutex_lock(&channels[channel].lock);
 
-    int result = accept_event(channel, options);
+    int result = accept_event(channel, own_channels, options);
 
     pthread_mutex_unlock(&channels[channel].lock);
     return result;

@@ -13,8 +13,9 @@ void delcore_sdma_forget_job(const Job *job);
 
 /* For the cores, without the driver's lock. */
 
-/* Starts a transfer, which moves nothing until delcore_sdma_finish(). */
-int delcore_sdma_send_event(guint channel, const Options *options);
+/* Starts a transfer, which moves nothing until delcore_sdma_finish(). @own_channels has the
+ * sending core's. */
+int delcore_sdma_send_event(guint channel, guint32 own_channels, const Options *options);
 /* Completes the transfer of @channel, if there is one. */
 int delcore_sdma_finish(guint channel);
 /* The mask of the channels with a transfer to finish. */

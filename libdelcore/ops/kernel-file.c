@@ -90,8 +90,12 @@ static KernelCode *bind_object(void *object, const char *path, GError **error)
 
     KernelCode *code = g_new(KernelCode, 1);
 
-    *code = (KernelCode){delcore_user_host_kernel, info, function,
-                         delcore_image_new_for_tile_function(path, KERNEL_FUNCTION_SYMBOL), NULL};
+    *code = (KernelCode){delcore_user_host_kernel,
+                         info,
+                         function,
+                         delcore_image_new_for_tile_function(path, KERNEL_FUNCTION_SYMBOL),
+                         NULL,
+                         NULL};
     return code;
 }
 
@@ -158,11 +162,15 @@ const KernelCode *delcore_kernel_file_load(GBytes *file, GError **error)
     KernelCode *code = g_hash_table_lookup(loaded, digest);
 
     if (!code && (code = load_for_this_machine(parts, error))) {
-        g_autofree char *dsp_part = g_strdup_printf(KERNEL_PART_DSP_FORMAT, TILE_JOB_VERSION);
+        g_autofree char *dsp_part = g_strdup_printf(KERNEL_PART_DSP_FORMAT, tile_job_version());
         g_autoptr(GVariant) image = g_variant_lookup_value(parts, dsp_part, NULL);
+        g_autoptr(GVariant) obstacle = g_variant_lookup_value(parts, KERNEL_PART_NO_DSP, NULL);
 
         code->kernel.name = g_strdup_printf("user-%.16s", digest);
         code->dsp_image = image ? g_variant_get_data_as_bytes(image) : NULL;
+        if (obstacle && g_variant_get_size(obstacle) > 0)
+            code->dsp_obstacle =
+                g_utf8_make_valid(g_variant_get_data(obstacle), g_variant_get_size(obstacle));
         g_hash_table_insert(loaded, g_steal_pointer(&digest), code);
     }
     g_mutex_unlock(&lock);

@@ -13,6 +13,8 @@
 #define KERNEL_PART_HOST "host "
 /* An image has the tile runtime in it, so only a library with the same job layout may use it. */
 #define KERNEL_PART_DSP_FORMAT "dsp %08x"
+/* Text: why the DSP could not run it, where others can. */
+#define KERNEL_PART_NO_DSP "no-dsp"
 
 #define KERNEL_INFO_SYMBOL "delcore_kernel_info"
 #define KERNEL_FUNCTION_SYMBOL "delcore_kernel_process"
@@ -23,7 +25,8 @@ typedef struct {
     const DelcoreKernelInfo *info;
     UserFunction *function;
     GBytes *emulator_image;
-    GBytes *dsp_image; /* or NULL */
+    GBytes *dsp_image;  /* or NULL */
+    char *dsp_obstacle; /* or NULL */
 } KernelCode;
 
 struct DelcoreUserKernel {

@@ -95,6 +95,10 @@ static gboolean check_settings(const DelcoreUserKernel *kernel, DelcoreFormat fo
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
                     "too many params for the kernel %s: it takes %u, not %u", kernel->name,
                     n_params, settings->n_params);
+    else if (settings->table_size > DELCORE_KERNEL_MAX_TABLE)
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                    "the table has %" G_GSIZE_FORMAT " bytes; the limit is %d",
+                    settings->table_size, DELCORE_KERNEL_MAX_TABLE);
     else if (!in_range)
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
                     "a kernel's params and amount must be finite, and fit a float");
@@ -104,10 +108,15 @@ static gboolean check_settings(const DelcoreUserKernel *kernel, DelcoreFormat fo
 }
 
 void delcore_kernel_fill_params(const KernelCode *code, const DelcoreUserKernelSettings *settings,
-                                float *values)
+                                UserParams *params)
 {
     for (guint i = 0; i < DELCORE_KERNEL_MAX_PARAMS; i++)
-        values[i] = i < settings->n_params ? (float)settings->params[i] : code->info->defaults[i];
+        params->values[i] =
+            i < settings->n_params ? (float)settings->params[i] : code->info->defaults[i];
+    params->amount = (float)settings->amount;
+    params->table_size = (gint32)settings->table_size;
+    if (settings->table_size > 0)
+        memcpy(params->table, settings->table, settings->table_size);
 }
 
 static UserHostParams *make_params(const KernelCode *code, const DelcoreVideoInfo *video,
@@ -123,10 +132,9 @@ static UserHostParams *make_params(const KernelCode *code, const DelcoreVideoInf
                                 .model = delcore_kernel_model_of(video->format),
                                 .halo = code->info->halo,
                                 .scratch = code->info->scratch,
-                                .n_packings = format->n_packings,
-                                .amount = (float)settings->amount};
+                                .n_packings = format->n_packings};
     memcpy(host->params.packings, format->packings, sizeof format->packings);
-    delcore_kernel_fill_params(code, settings, host->params.values);
+    delcore_kernel_fill_params(code, settings, &host->params);
     return host;
 }
 
@@ -137,7 +145,9 @@ static DelcoreFirmware *make_dsp_firmware(const DelcoreUserKernel *kernel)
         return delcore_firmware_new_take(g_bytes_ref(kernel->code->dsp_image), kernel->name);
 
     g_autofree char *name = g_strdup_printf(
-        "%s, which must be built with this release and the vendor's toolchain", kernel->name);
+        "%s, which has no DSP code (%s)", kernel->name,
+        kernel->code->dsp_obstacle ? kernel->code->dsp_obstacle
+                                   : "build it with this release and the vendor's toolchain");
 
     return delcore_firmware_new_take(g_bytes_ref(kernel->code->emulator_image), name);
 }

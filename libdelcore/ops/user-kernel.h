@@ -5,6 +5,6 @@
 
 DelcoreKernelModel delcore_kernel_model_of(DelcoreFormat format);
 
-/* Fills all DELCORE_KERNEL_MAX_PARAMS of @values. */
+/* Sets the values, the amount and the table in @params, which is zeroed. */
 void delcore_kernel_fill_params(const KernelCode *code, const DelcoreUserKernelSettings *settings,
-                                float *values);
+                                UserParams *params);

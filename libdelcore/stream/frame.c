@@ -113,6 +113,24 @@ void delcore_frame_unmap(const DelcoreFrame *mapped)
         delcore_buffer_end_access(mapped->buffer);
 }
 
+gboolean delcore_frames_map(const DelcoreFrame *const *frames, guint count, DelcoreFrame *mapped,
+                            GError **error)
+{
+    for (guint i = 0; i < count; i++) {
+        if (!delcore_frame_map(frames[i], &mapped[i], error)) {
+            delcore_frames_unmap(mapped, i);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+void delcore_frames_unmap(const DelcoreFrame *mapped, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        delcore_frame_unmap(&mapped[i]);
+}
+
 DelcoreView delcore_plane_view(const DelcorePlane *plane, DelcoreRect window)
 {
     if (rect_is_empty(window))

@@ -26,6 +26,10 @@ const char *delcore_frame_find_obstacle(const DelcoreFrame *frame, const Delcore
 /* Fills @mapped with a frame whose planes all have data and size; unmap it afterwards. */
 gboolean delcore_frame_map(const DelcoreFrame *frame, DelcoreFrame *mapped, GError **error);
 void delcore_frame_unmap(const DelcoreFrame *mapped);
+/* The same for all of @frames, or none. */
+gboolean delcore_frames_map(const DelcoreFrame *const *frames, guint count, DelcoreFrame *mapped,
+                            GError **error);
+void delcore_frames_unmap(const DelcoreFrame *mapped, guint count);
 
 /* The part @window of a mapped plane. */
 DelcoreView delcore_plane_view(const DelcorePlane *plane, DelcoreRect window);

@@ -1,6 +1,5 @@
 #include "libdelcore/stream/held-core.h"
 
-#include "libdelcore/device/private.h"
 #include "libdelcore/stream/job-cache.h"
 
 #include <string.h>
@@ -134,8 +133,7 @@ static void write_header(const DelcoreHeldCore *core, const DelcoreBatch *batch,
     const DelcorePass *pass = batch->pass;
     TileJob *header = delcore_buffer_map(core->arena, NULL);
 
-    header->version = TILE_JOB_VERSION;
-    header->gated = delcore_device_forbids_overlap(core->device);
+    header->version = tile_job_version();
     header->n_tiles = n_tiles;
     header->n_inputs = pass->n_inputs;
     header->n_ports = event->n_channels;

@@ -1,5 +1,6 @@
 delcore_sources += files(
   'chains.c',
+  'choice.c',
   'cluster.c',
   'frame.c',
   'held-core.c',
@@ -7,6 +8,8 @@ delcore_sources += files(
   'offload.c',
   'pass.c',
   'plan.c',
+  'proof.c',
+  'referee.c',
   'stream.c',
   'workers.c',
 )

@@ -6,12 +6,20 @@
 #include <string.h>
 
 #define DEFAULT_TIMEOUT_MS 2000
+/* Cancelling a job can wedge a board's driver, so jobs are cut to end long before the timeout. */
+#define LONGEST_JOB_NS 100000000
+#define JOBS_PER_TIMEOUT 8
+/* Until a plan has run once, the tiles so far may have been its cheap ones. */
+#define MOST_UNTIMED_TILES 8
+
+static _Thread_local gint64 thread_time_ns;
 
 struct DelcoreOffload {
     DelcoreDevice *device;
     DelcoreCluster *cluster;
     guint n_cores;
     guint timeout_ms;
+    gboolean may_be_slow;
     GHashTable *firmware; /* by name */
     DelcoreStore staging[DELCORE_MAX_PORTS];
     DelcoreObserver observer;
@@ -30,12 +38,14 @@ DelcoreOffload *delcore_offload_new(DelcoreBackend backend, const DelcoreStreamC
         return NULL;
 
     DelcoreOffload *offload = g_new(DelcoreOffload, 1);
+    const gboolean may_be_slow = delcore_device_may_be_slow(device);
 
     *offload = (DelcoreOffload){
         .device = g_steal_pointer(&device),
         .cluster = cluster,
         .n_cores = n_cores,
         .timeout_ms = config->timeout_ms ? config->timeout_ms : DEFAULT_TIMEOUT_MS,
+        .may_be_slow = may_be_slow,
         .firmware = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                           (GDestroyNotify)delcore_firmware_free),
         .observer = observer,
@@ -59,14 +69,22 @@ DelcoreDevice *delcore_offload_get_device(const DelcoreOffload *offload)
     return offload->device;
 }
 
-const DelcoreFirmware *delcore_offload_get_firmware(DelcoreOffload *offload, const char *name,
-                                                    GError **error)
+static const DelcoreFirmware *get_firmware(DelcoreOffload *offload, const char *name,
+                                           GError **error)
 {
     DelcoreFirmware *firmware = g_hash_table_lookup(offload->firmware, name);
 
     if (!firmware && (firmware = delcore_firmware_find(offload->device, name, error)))
         g_hash_table_insert(offload->firmware, g_strdup(name), firmware);
     return firmware;
+}
+
+gboolean delcore_offload_check_firmware(DelcoreOffload *offload, GError **error)
+{
+    for (const DelcoreKernel *const *kernel = delcore_kernel_list(); *kernel; kernel++)
+        if ((*kernel)->process_tile && get_firmware(offload, (*kernel)->name, NULL))
+            return TRUE;
+    return get_firmware(offload, "convert", error) != NULL;
 }
 
 static guint64 copy_window(const DelcorePlane *to, const DelcorePlane *from, DelcoreRect window)
@@ -128,14 +146,41 @@ typedef struct {
     DelcoreHeldCore *core;
     DelcoreBatch batch;
     DelcoreEvent event;
+    guint n_running; /* tiles */
+    gint64 tile_ns;  /* in its slowest job so far */
 } Share;
+
+static guint count_next_tiles(const DelcoreOffload *offload, const Share *share)
+{
+    const guint left = share->batch.end_tile - share->batch.first_tile;
+    const gint64 job_ns =
+        MIN(offload->timeout_ms * (gint64)1000000 / JOBS_PER_TIMEOUT, LONGEST_JOB_NS);
+    const gint64 tile_ns = MAX(share->tile_ns, share->batch.plan->tile_ns);
+    const guint most = share->batch.plan->tile_ns ? left : MIN(left, MOST_UNTIMED_TILES);
+
+    if (!offload->may_be_slow)
+        return left;
+    return tile_ns ? (guint)CLAMP(job_ns / tile_ns, 1, most) : 1;
+}
+
+static gboolean start_job(const DelcoreOffload *offload, Share *share, GError **error)
+{
+    DelcoreBatch part = share->batch;
+
+    part.end_tile = part.first_tile + count_next_tiles(offload, share);
+    if (!delcore_held_core_start(share->core, &part, &share->event, error))
+        return FALSE;
+    share->n_running = part.first_tile - share->batch.first_tile;
+    share->batch.first_tile = part.first_tile;
+    return TRUE;
+}
 
 /* Starts the share's next job, or gives its core back. *@failure keeps the first error. */
 static void advance(const DelcoreOffload *offload, Share *share, GError **failure)
 {
     share->event.start_ns = delcore_now_ns();
     if (*failure || share->batch.first_tile == share->batch.end_tile ||
-        !delcore_held_core_start(share->core, &share->batch, &share->event, failure))
+        !start_job(offload, share, failure))
         delcore_cluster_give_back(offload->cluster, g_steal_pointer(&share->core));
 }
 
@@ -182,11 +227,14 @@ static void finish(const DelcoreOffload *offload, Share *share, GError **failure
         return;
     }
     share->event.end_ns = delcore_now_ns();
+    share->tile_ns =
+        MAX(share->tile_ns, (share->event.end_ns - share->event.start_ns) / share->n_running + 1);
     offload->observer(&share->event, offload->observer_data);
     share->event.asked_ns = share->event.end_ns;
 }
 
-static gboolean run_jobs(const DelcoreOffload *offload, const DelcoreBatch *whole, GError **error)
+static gboolean run_jobs(const DelcoreOffload *offload, const DelcoreBatch *whole, gint64 *tile_ns,
+                         gint64 *busy_ns, GError **error)
 {
     const char *name = whole->pass->kernel->name;
     const guint wanted = whole->pass->sequential ? 1 : MIN(offload->n_cores, whole->end_tile);
@@ -195,9 +243,10 @@ static gboolean run_jobs(const DelcoreOffload *offload, const DelcoreBatch *whol
     Share shares[MAX_CORES];
     GError *failure = NULL;
     const guint n_cores = delcore_cluster_take(offload->cluster, wanted, name, cores, &failure);
+    const gint64 start_ns = delcore_now_ns();
 
     for (guint i = 0; i < n_cores; i++) {
-        shares[i] = (Share){cores[i], *whole, event};
+        shares[i] = (Share){.core = cores[i], .batch = *whole, .event = event};
         shares[i].batch.first_tile = (whole->end_tile * i + n_cores - 1) / n_cores;
         shares[i].batch.end_tile = (whole->end_tile * (i + 1) + n_cores - 1) / n_cores;
         advance(offload, &shares[i], &failure);
@@ -206,14 +255,24 @@ static gboolean run_jobs(const DelcoreOffload *offload, const DelcoreBatch *whol
         finish(offload, share, &failure);
         advance(offload, share, &failure);
     }
+    thread_time_ns += delcore_now_ns() - event.asked_ns;
+    if (busy_ns)
+        *busy_ns = delcore_now_ns() - start_ns;
+    *tile_ns = 0;
+    for (guint i = 0; !failure && i < n_cores; i++)
+        *tile_ns = MAX(*tile_ns, shares[i].tile_ns);
     if (failure)
         g_propagate_error(error, failure);
     return !failure;
 }
 
-gboolean delcore_offload_run(DelcoreOffload *offload, const DelcorePass *pass,
-                             const DelcorePlan *plan, const DelcoreFrame *const *frames,
-                             GError **error)
+gint64 delcore_offload_get_thread_time(void)
+{
+    return thread_time_ns;
+}
+
+gboolean delcore_offload_run(DelcoreOffload *offload, const DelcorePass *pass, DelcorePlan *plan,
+                             const DelcoreFrame *const *frames, gint64 *busy_ns, GError **error)
 {
     const guint n_ports = pass->n_inputs + pass->n_outputs;
     const DelcoreFrame *reachable[DELCORE_MAX_PORTS] = {0};
@@ -222,8 +281,7 @@ gboolean delcore_offload_run(DelcoreOffload *offload, const DelcorePass *pass,
 
     if (plan->tiles->len == 0)
         return TRUE;
-    if (!batch.firmware &&
-        !(batch.firmware = delcore_offload_get_firmware(offload, pass->kernel->name, error)))
+    if (!batch.firmware && !(batch.firmware = get_firmware(offload, pass->kernel->name, error)))
         return FALSE;
     for (guint port = 0; port < n_ports; port++) {
         DelcoreStore *staging = &offload->staging[port];
@@ -239,7 +297,7 @@ gboolean delcore_offload_run(DelcoreOffload *offload, const DelcorePass *pass,
         if (obstacles[port] && !copy_port(offload, &batch, port, reachable[port], frames[port],
                                           obstacles[port], error))
             return FALSE;
-    if (!run_jobs(offload, &batch, error))
+    if (!run_jobs(offload, &batch, &plan->tile_ns, busy_ns, error))
         return FALSE;
     for (guint port = pass->n_inputs; port < n_ports; port++)
         if (obstacles[port] && !copy_port(offload, &batch, port, frames[port], reachable[port],

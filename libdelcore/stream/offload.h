@@ -12,14 +12,16 @@ void delcore_offload_free(DelcoreOffload *offload);
 
 DelcoreDevice *delcore_offload_get_device(const DelcoreOffload *offload);
 
-/* The image of a built-in kernel, which @offload keeps. */
-const DelcoreFirmware *delcore_offload_get_firmware(DelcoreOffload *offload, const char *name,
-                                                    GError **error);
+/* Fails unless some built-in kernel has an image. */
+gboolean delcore_offload_check_firmware(DelcoreOffload *offload, GError **error);
 
-/* No job is running when this returns, whatever the result. */
-gboolean delcore_offload_run(DelcoreOffload *offload, const DelcorePass *pass,
-                             const DelcorePlan *plan, const DelcoreFrame *const *frames,
-                             GError **error);
+/* No job is running when this returns, whatever the result. *@busy_ns, if asked for, is the time
+ * from getting the cores to giving the last back. */
+gboolean delcore_offload_run(DelcoreOffload *offload, const DelcorePass *pass, DelcorePlan *plan,
+                             const DelcoreFrame *const *frames, gint64 *busy_ns, GError **error);
+
+/* How long this thread has waited for cores and jobs, in all its streams. */
+gint64 delcore_offload_get_thread_time(void);
 
 static inline gint64 delcore_now_ns(void)
 {

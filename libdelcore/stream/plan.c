@@ -359,8 +359,8 @@ static DelcorePlan *plan_new(const DelcorePass *pass, DelcorePlanTarget target,
     return plan;
 }
 
-const DelcorePlan *delcore_pass_get_plan(DelcorePass *pass, DelcorePlanTarget target,
-                                         gint32 max_tile_width, gint32 max_tile_height)
+DelcorePlan *delcore_pass_get_plan(DelcorePass *pass, DelcorePlanTarget target,
+                                   gint32 max_tile_width, gint32 max_tile_height)
 {
     DelcorePlan **plan = &pass->plans[target];
 

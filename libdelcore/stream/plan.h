@@ -27,11 +27,13 @@ struct DelcorePlan {
     DelcoreRect bounds[DELCORE_MAX_PORTS][DELCORE_MAX_PLANES]; /* of all windows */
     guint64 bytes;                                             /* that SDMA moves */
     guint n_descriptors;
+
+    gint64 tile_ns; /* in the slowest job of the last run on a DSP; 0 before the first */
 };
 
 /* The pass keeps the plan. A limit of 0 leaves that side of a tile to the planner. */
-const DelcorePlan *delcore_pass_get_plan(DelcorePass *pass, DelcorePlanTarget target,
-                                         gint32 max_tile_width, gint32 max_tile_height);
+DelcorePlan *delcore_pass_get_plan(DelcorePass *pass, DelcorePlanTarget target,
+                                   gint32 max_tile_width, gint32 max_tile_height);
 void delcore_plan_free(DelcorePlan *plan);
 
 /* @window widened to whole beats: what SDMA moves, and packs into the arena row after row. */

@@ -1,11 +1,11 @@
 /* Chooses the back end, turns to the CPU when the DSP fails, and keeps the counts. */
 #include "libdelcore/debug.h"
 #include "libdelcore/device/private.h"
-#include "libdelcore/stream/offload.h"
-#include "libdelcore/stream/workers.h"
+#include "libdelcore/stream/referee.h"
 
 #define MAX_FAILURES_IN_A_ROW 3
 #define MAX_THREADS 64
+#define LONGEST_INTERVAL_NS (3600 * (guint64)1000000000)
 
 struct DelcoreStream {
     gboolean automatic; /* the back end was not asked for by name */
@@ -13,8 +13,12 @@ struct DelcoreStream {
     gint32 max_tile_width, max_tile_height;
     DelcoreOffload *offload; /* NULL on the cpu back end */
     DelcoreWorkers *workers;
+    DelcoreReferee *referee; /* NULL but for auto on a board */
+    gint64 interval_ns;
+    GSList *unusable_kernels; /* whose firmware is missing, stale or wrong */
 
     gboolean frame_fell_back, frame_failed;
+    gboolean frame_used_dsp, frame_avoided_dsp;
     guint failures_in_a_row;
     gboolean short_of_memory; /* and has said so */
     GError *warning;
@@ -66,9 +70,10 @@ static gboolean open_offload(DelcoreStream *stream, const DelcoreStreamConfig *c
     g_autoptr(GError) cause = NULL;
 
     stream->offload = delcore_offload_new(stream->stats.backend, config, record, stream, &cause);
-    if (stream->offload &&
-        (!on_board || delcore_offload_get_firmware(stream->offload, "convert", &cause)))
+    if (stream->offload && (!on_board || delcore_offload_check_firmware(stream->offload, &cause))) {
+        stream->referee = stream->automatic && on_board ? delcore_referee_new() : NULL;
         return TRUE;
+    }
 
     stay_on_cpu(stream);
     if (!(stream->automatic && on_board) &&
@@ -115,6 +120,8 @@ void delcore_stream_free(DelcoreStream *stream)
         return;
     g_clear_pointer(&stream->offload, delcore_offload_free);
     delcore_workers_free(stream->workers);
+    g_clear_pointer(&stream->referee, delcore_referee_free);
+    g_slist_free(stream->unusable_kernels);
     g_clear_error(&stream->warning);
     g_mutex_clear(&stream->stats_lock);
     g_free(stream);
@@ -125,8 +132,13 @@ DelcoreDevice *delcore_stream_get_device(const DelcoreStream *stream)
     return stream->offload ? delcore_offload_get_device(stream->offload) : NULL;
 }
 
-static const DelcorePlan *get_plan(const DelcoreStream *stream, DelcorePass *pass,
-                                   DelcorePlanTarget target)
+void delcore_stream_set_frame_interval(DelcoreStream *stream, guint64 nanoseconds)
+{
+    stream->interval_ns = (gint64)MIN(nanoseconds, LONGEST_INTERVAL_NS);
+}
+
+static DelcorePlan *get_plan(const DelcoreStream *stream, DelcorePass *pass,
+                             DelcorePlanTarget target)
 {
     return delcore_pass_get_plan(pass, target, stream->max_tile_width, stream->max_tile_height);
 }
@@ -138,29 +150,52 @@ static gboolean run_on_cpu(DelcoreStream *stream, DelcorePass *pass,
     const guint n_ports = pass->n_inputs + pass->n_outputs;
     DelcoreEvent event = {DELCORE_EVENT_CPU, pass->kernel->name, .bytes = plan->bytes};
     DelcoreFrame mapped[DELCORE_MAX_PORTS];
-    guint n_mapped = 0;
 
     event.asked_ns = event.start_ns = delcore_now_ns();
-    while (n_mapped < n_ports && delcore_frame_map(frames[n_mapped], &mapped[n_mapped], error))
-        n_mapped++;
-    if (n_mapped == n_ports) {
-        delcore_workers_run(stream->workers, pass, plan, mapped);
-        event.end_ns = delcore_now_ns();
-        record(&event, stream);
+    if (!delcore_frames_map(frames, n_ports, mapped, error))
+        return FALSE;
+    delcore_workers_run(stream->workers, pass, plan, mapped);
+    event.end_ns = delcore_now_ns();
+    record(&event, stream);
+    delcore_frames_unmap(mapped, n_ports);
+    return TRUE;
+}
+
+static gboolean should_avoid_dsp(const DelcoreStream *stream, const DelcorePass *pass)
+{
+    return (stream->referee && delcore_referee_rules_out_dsp(stream->referee, pass)) ||
+           g_slist_find(stream->unusable_kernels, pass->kernel);
+}
+
+/* FALSE with no error leaves the pass to the CPU. */
+static gboolean try_dsp(DelcoreStream *stream, DelcorePass *pass, const DelcoreFrame *const *frames,
+                        GError **error)
+{
+    gboolean on_dsp = !should_avoid_dsp(stream, pass);
+    DelcorePlan *plan = on_dsp ? get_plan(stream, pass, DELCORE_PLAN_DSP) : NULL;
+    const DelcoreProof proof = {stream->offload, stream->workers, pass, plan, frames, 0};
+
+    if (plan &&
+        (!plan->fits ||
+         (stream->referee && !delcore_referee_admit(stream->referee, proof, &on_dsp, error)) ||
+         (on_dsp && !delcore_offload_run(stream->offload, pass, plan, frames, NULL, error)))) {
+        stream->frame_fell_back = TRUE;
+        return FALSE;
     }
-    for (guint port = 0; port < n_mapped; port++)
-        delcore_frame_unmap(&mapped[port]);
-    return n_mapped == n_ports;
+    stream->frame_used_dsp |= on_dsp;
+    stream->frame_avoided_dsp |= !on_dsp;
+    return on_dsp;
 }
 
 /* Decides what follows from @cause. FALSE if the CPU may not step in. */
-static gboolean absorb_failure(DelcoreStream *stream, const GError *cause)
+static gboolean absorb_failure(DelcoreStream *stream, const DelcorePass *pass, const GError *cause)
 {
     if (cause->code == DELCORE_ERROR_FIRMWARE) {
         if (!stream->automatic)
             return FALSE;
         warn(stream, cause, "running on the CPU");
-        stay_on_cpu(stream);
+        stream->unusable_kernels = g_slist_prepend(stream->unusable_kernels, (void *)pass->kernel);
+        stream->frame_avoided_dsp = TRUE;
         return TRUE;
     }
     if (stream->no_fallback)
@@ -194,17 +229,15 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
 
     /* After a failure the rest of the frame stays off the DSP, so that it costs one timeout. */
     if (stream->offload && !stream->frame_failed) {
-        const DelcorePlan *plan = get_plan(stream, pass, DELCORE_PLAN_DSP);
         g_autoptr(GError) cause = NULL;
 
-        if (plan->fits && delcore_offload_run(stream->offload, pass, plan, frames, &cause))
+        if (try_dsp(stream, pass, frames, &cause))
             return TRUE;
         pass->has_hung |= pass->may_hang && cause && cause->code == DELCORE_ERROR_TIMEOUT;
-        if (cause && (pass->has_hung || !absorb_failure(stream, cause))) {
+        if (cause && (pass->has_hung || !absorb_failure(stream, pass, cause))) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return FALSE;
         }
-        stream->frame_fell_back = TRUE;
     }
     if (pass->has_hung) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_TIMEOUT,
@@ -234,6 +267,14 @@ void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
     delcore_store_reserve(store, NULL, layout, NULL);
 }
 
+static void hear_referee(DelcoreStream *stream)
+{
+    g_autoptr(GError) news = delcore_referee_end_frame(stream->referee, stream->frame_used_dsp);
+
+    if (news)
+        warn(stream, news, "the DSP misses the frame rate");
+}
+
 gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op, const DelcoreFrame *inputs,
                             guint n_inputs, const DelcoreFrame *output, GError **error)
 {
@@ -243,14 +284,23 @@ gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op, const DelcoreF
         return FALSE;
     }
     stream->frame_fell_back = stream->frame_failed = FALSE;
+    stream->frame_used_dsp = stream->frame_avoided_dsp = FALSE;
+    if (stream->referee)
+        delcore_referee_begin_frame(stream->referee, stream->interval_ns);
     if (!op->klass->run(op, stream, inputs, output, error))
         return FALSE;
 
+    if (stream->referee && !stream->frame_failed)
+        hear_referee(stream);
     if (!stream->frame_failed)
         stream->failures_in_a_row = 0;
     if (!stream->frame_fell_back)
         stream->short_of_memory = FALSE;
     g_mutex_lock(&stream->stats_lock);
+    if (stream->frame_avoided_dsp && !stream->frame_used_dsp)
+        stream->stats.backend = DELCORE_BACKEND_CPU;
+    else if (stream->frame_used_dsp && stream->offload)
+        stream->stats.backend = delcore_device_get_backend(delcore_stream_get_device(stream));
     stream->stats.frames++;
     stream->stats.fallbacks += stream->frame_fell_back;
     g_mutex_unlock(&stream->stats_lock);

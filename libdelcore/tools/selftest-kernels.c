@@ -274,6 +274,7 @@ gboolean selftest_operation(const Selftest *test, guint index, Throughput *throu
     if (!run(&operations[index], &on_device, got, &measured.frames_per_second, error) ||
         !run(&operations[index], &on_cpu, wanted, &measured.cpu_frames_per_second, error))
         return FALSE;
+    *throughput = measured;
     for (guint i = 0, size = got->len / N_FRAMES; i < got->len; i++) {
         if (got->data[i] != wanted->data[i]) {
             g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FAILED,
@@ -282,6 +283,6 @@ gboolean selftest_operation(const Selftest *test, guint index, Throughput *throu
             return FALSE;
         }
     }
-    *throughput = measured;
+    throughput->bytes_agree = TRUE;
     return TRUE;
 }

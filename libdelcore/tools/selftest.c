@@ -3,6 +3,7 @@
 
 #include "libdelcore/device/private.h"
 #include "libdelcore/driver/driver.h"
+#include "libdelcore/stream/choice.h"
 #include "libdelcore/tools/device-commands.h"
 
 #include <stdio.h>
@@ -43,8 +44,20 @@ static void add_rate(JsonBuilder *json, const char *name, double rate)
         json_builder_add_double_value(json_builder_set_member_name(json, name), rate);
 }
 
+/* On a board, for a stream of this operation alone at 30 frames a second. */
+static const char *foretell_auto(const Throughput *throughput)
+{
+    return throughput->bytes_agree &&
+                   delcore_choice_prefers_dsp((gint64)(1e9 / throughput->frames_per_second),
+                                              (gint64)(1e9 / throughput->cpu_frames_per_second),
+                                              DELCORE_DEFAULT_INTERVAL_NS)
+               ? "dsp"
+               : "cpu";
+}
+
+/* @choice is NULL for a check that is not of an operation. */
 static void report_check(Report *report, const char *name, Verdict verdict, const GError *error,
-                         const Throughput *throughput)
+                         const Throughput *throughput, const char *choice)
 {
     report->counts[verdict]++;
     if (report->json) {
@@ -55,6 +68,11 @@ static void report_check(Report *report, const char *name, Verdict verdict, cons
         add_rate(report->json, "megabytes_per_second", throughput->megabytes_per_second);
         add_rate(report->json, "frames_per_second", throughput->frames_per_second);
         add_rate(report->json, "cpu_frames_per_second", throughput->cpu_frames_per_second);
+        if (throughput->frames_per_second > 0)
+            json_builder_add_boolean_value(
+                json_builder_set_member_name(report->json, "bytes_agree"), throughput->bytes_agree);
+        if (choice)
+            command_add_json_text(report->json, "auto", choice);
         json_builder_end_object(report->json);
         return;
     }
@@ -64,8 +82,11 @@ static void report_check(Report *report, const char *name, Verdict verdict, cons
     if (throughput->megabytes_per_second > 0)
         printf("  %.0f MB/s", throughput->megabytes_per_second);
     if (throughput->frames_per_second > 0)
-        printf("  %.0f frames/s (cpu: %.0f)", throughput->frames_per_second,
+        printf("  bytes %s  %.1f frames/s (cpu: %.1f)",
+               throughput->bytes_agree ? "agree" : "differ", throughput->frames_per_second,
                throughput->cpu_frames_per_second);
+    if (choice)
+        printf("  auto: %s", choice);
     putchar('\n');
     /* If a board hangs, its owner should see how far it got. */
     fflush(stdout);
@@ -78,7 +99,8 @@ static void run_checks(const Selftest *test, Report *report)
         Throughput throughput = {0};
         gboolean passed = driver_checks[i].run(test, driver_checks[i].n_cores, &throughput, &error);
 
-        report_check(report, driver_checks[i].name, passed ? PASSED : FAILED, error, &throughput);
+        report_check(report, driver_checks[i].name, passed ? PASSED : FAILED, error, &throughput,
+                     NULL);
     }
     for (guint i = 0; selftest_get_operation_name(i); i++) {
         g_autoptr(GError) error = NULL;
@@ -89,7 +111,8 @@ static void run_checks(const Selftest *test, Report *report)
         if (g_error_matches(error, DELCORE_ERROR, DELCORE_ERROR_FIRMWARE) &&
             !g_file_test(delcore_firmware_get_folder(), G_FILE_TEST_IS_DIR))
             verdict = SKIPPED;
-        report_check(report, selftest_get_operation_name(i), verdict, error, &throughput);
+        report_check(report, selftest_get_operation_name(i), verdict, error, &throughput,
+                     foretell_auto(&throughput));
     }
 }
 
@@ -136,7 +159,8 @@ int selftest_main(int argc, char **argv)
     if (!device_options_parse(
             &options,
             "Checks jobs, cancelling and SDMA, then each kernel against the cpu "
-            "back end.\nExit status: 0 nothing failed, 1 something did, 2 bad usage.",
+            "back end,\nand says what auto would choose at 30 frames a second.\nExit status: 0 "
+            "nothing failed, 1 something did, 2 bad usage.",
             entries, argc, argv))
         return DEVICE_STATUS_USAGE;
 
@@ -150,7 +174,7 @@ int selftest_main(int argc, char **argv)
     Report report = {json, {0}};
 
     begin_report(&report, options.backend, emulated);
-    report_check(&report, "open", device ? PASSED : FAILED, error, &(Throughput){0});
+    report_check(&report, "open", device ? PASSED : FAILED, error, &(Throughput){0}, NULL);
     if (device)
         run_checks(&test, &report);
     end_report(&report);

@@ -11,10 +11,11 @@ typedef struct {
     gint timeout_ms;
 } Selftest;
 
-/* What a check that passed has measured. Zeroes are not shown. */
+/* What a check has measured. Zeroes are not shown. */
 typedef struct {
     double megabytes_per_second;
     double frames_per_second, cpu_frames_per_second;
+    gboolean bytes_agree; /* if there are frame rates */
 } Throughput;
 
 /* The driver, with the test programs. DELCORE_ERROR_FAILED is a wrong result. */

@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -145,6 +146,21 @@ def test_selftest_finds_wrong_results():
         Path(folder, "fibonacci.fw.bin").write_text("delcore-emulator-image 1\nkernel sum\nend\n")
         checks = report("selftest", f"--test-firmware={folder}", status=1, DELCORE_EMULATOR="fault=dma@1+")["checks"]
     assert "sum.fw.bin" in checks[1]["message"] and "ended by itself" in checks[3]["message"]
+
+
+def test_selftest_foretells_auto():
+    def get_operations(options, status=0):
+        checks = report("selftest", status=status, DELCORE_EMULATOR=options)["checks"]
+        return {check["name"]: check for check in checks[len(DRIVER_CHECKS) :]}
+
+    for check in get_operations("fault=wrong@1+", status=1).values():
+        assert (check["result"], check["bytes_agree"], check["auto"]) == ("failed", False, "cpu"), check
+        assert check["frames_per_second"] > 0 and check["cpu_frames_per_second"] > 0
+    for check in get_operations("slow=40").values():
+        holds = check["frames_per_second"] >= min(30, check["cpu_frames_per_second"])
+        assert check["bytes_agree"] and check["auto"] == ("dsp" if holds else "cpu"), check
+    line = r"^convert +passed  bytes agree  [0-9.]+ frames/s \(cpu: [0-9.]+\)  auto: (dsp|cpu)$"
+    assert re.search(line, delcore("selftest").stdout, re.M)
 
 
 def test_auto_on_a_board():

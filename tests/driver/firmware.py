@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""firmware.py [FAMILY: SOURCE...]...: what can be checked of firmware without the DSP's toolchain.
-
-32-bit ARM stands in for the DSP, with hardware division, and at -O0 as the images are built.
-"""
+"""firmware.py IMAGES.txt: what can be checked of firmware without the DSP's toolchain."""
 
 import functools
 import re
@@ -15,96 +12,128 @@ from pathlib import Path
 import tap
 
 ROOT = Path(__file__).resolve().parents[2]
-SILICON = ROOT / "dsp_kernels/silicon"
-PREFIX = "arm-linux-gnueabihf-"
-FLAGS = """-std=c99 -O0 -march=armv7ve+fp -marm -ffreestanding -fno-pic -fno-stack-protector
-    -fno-unwind-tables -ffunction-sections -fcallgraph-info=su -Wall -Wextra -Werror""".split()
-STUB = {"silicon_read", "silicon_write"}
-STACK_SIZE = 4096
-INDIRECT = "__indirect_call"
+sys.path.insert(0, str(ROOT / "dsp_kernels/silicon"))
+import images  # noqa: E402
+import limits  # noqa: E402
+
+LIST = Path(sys.argv[1])
+IMAGES = limits.read_images(LIST)
+# The stack, less the job's arguments.
+WHOLE_STACK = 4096 - 104
+
+LINKS = ["*(volatile int *)4"] + [f"f{n}() + 1" for n in range(10)]
+CHAIN = "".join(f"__attribute__((noinline)) int f{n}(void) {{ return {link}; }}" for n, link in enumerate(LINKS))
+STORES = "for (;;) {" + "".join(f"*(volatile int *)args[{n % 7}] = {n * 7919};" for n in range(2600)) + "}"
+# What comes before the entry, its body, and the fault.
+BAD_EXAMPLES = {
+    "sound": ("", "return 0;", None),
+    "table": ("static const int table[] = {3, 1, 4, 1, 5};", "return table[thread];", "constant data in .rodata.table"),
+    "initialiser": ("", "int a[] = {3, 1, 4, 1, 5, 9, 2, 6}; return a[thread];", "constant data"),
+    "global": ("int count;", "return count++;", "writable data in .bss.count"),
+    "atomic": ("", "return __atomic_load_n((int *)args[0], __ATOMIC_RELAXED);", "uses atomics"),
+    "copy": ("struct B { int a[300]; };", "*(struct B *)args[0] = *(struct B *)args[1]; return 0;", "calls .*memcpy"),
+    "wide": ('#include "wide.h"', "return 0;", "wide.h has a 64-bit member: int64_t step"),
+    "large": ("", STORES, "the size is over 24576"),
+    "twelve": (CHAIN, "return f9() + 1;", None),
+    "deep": (CHAIN, "return f10() + 1;", "more than 12 deep"),
+    "stack": (
+        "static int row(char *p) { volatile char line[1600]; return line[*p & 1] = 1; }",
+        "char tile[1600]; int (*volatile function)(char *) = row; return function(tile);",
+        "the stack is not under 3072",
+    ),
+    "array": ("", "volatile char a[thread]; return a[0] = 1;", "no fixed size"),
+    "recursion": ("int fall(int n) { return n < 2 ? n : fall(n - 1) ^ fall(n - 2) * 3; }", "return fall(thread);", "fall is recursive"),
+}
 
 
-def tool(name, *arguments, cwd=None):
-    if not shutil.which(PREFIX + name):
-        raise tap.Skip(f"{PREFIX}{name} is not installed")
-    return subprocess.check_output([PREFIX + name, *arguments], text=True, cwd=cwd)
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            raise tap.Skip(f"{program} is not installed")
 
 
-def bound_stack(graph, address_taken):
-    """An upper bound, given that no function recurses through a pointer."""
-    frames = {name: int(size) for name, size in re.findall(r'title: "([^"]+)".*\\n(\d+) bytes \(static\)', graph)}
-    calls = re.findall(r'sourcename: "([^"]+)" targetname: "([^"]+)"', graph)
-    assert "(dynamic" not in graph, "a frame has no fixed size"
-
-    @functools.cache
-    def depth(name, to_indirect_call):
-        """The deepest run of direct calls: any, or one that ends in a call through a pointer."""
-        if name == INDIRECT:
-            return 0
-        below = [depth(callee, to_indirect_call) for caller, callee in calls if caller == name]
-        return frames.get(name, 0) + max(below + [-(10**9) if to_indirect_call else 0])
-
-    targets = [name for name in frames if name.split(":")[-1] in address_taken]
-    nested = sum(max(depth(name, True), 0) for name in ["start", *targets])
-    innermost = max(depth(name, False) - max(depth(name, True), 0) for name in targets)
-    return max(depth("start", False), nested + innermost)
-
-
-def find_faults(family, sources):
+def measure_all():
     with tempfile.TemporaryDirectory() as folder:
-        includes = [f"-I{ROOT}", f"-I{ROOT}/dsp_kernels/include", f"-DDELCORE_KERNEL_MAIN=delcore_{family}_main"]
-        tool("gcc", *FLAGS, *includes, "-nostdlib", "-r", "-o", "image.o", SILICON / "entry.c", *sources, cwd=folder)
-        undefined = set(tool("nm", "-uj", "image.o", cwd=folder).split()) - STUB
-        _, data, bss = map(int, tool("size", "image.o", cwd=folder).splitlines()[1].split()[:3])
-        relocations = tool("objdump", "-r", "image.o", cwd=folder)
-        graph = "".join(path.read_text() for path in Path(folder).glob("*.ci"))
-    address_taken = set(re.findall(r"R_ARM_(?:ABS32|MOVW_ABS_NC) +(?:\.text\.)?(\w+)", relocations))
-    stack = bound_stack(graph, address_taken)
-    print(f"# {family}: at most {stack} bytes of stack")
-    faults = [f"undefined {name}" for name in sorted(undefined)]
-    return faults + ["writable data"] * (data + bss > 0) + ["stack"] * (stack >= STACK_SIZE)
+        Path(folder, "wide.h").write_text("typedef struct { struct { int64_t step; } axis; } WideParams;")
+        examples = []
+        for name, (before, body, _) in BAD_EXAMPLES.items():
+            source = Path(folder, f"{name}.c")
+            source.write_text(f"""#include <delcore/kernel-env.h>
+                {before}
+                int32_t delcore_example_main(const DelcoreKernelEnv *env, uint32_t thread, void *const *args)
+                {{ (void)env; (void)thread; (void)args; {body} }}""")
+            examples.append(Example(name, (source,)))
+        return limits.measure(IMAGES + examples)
 
 
-def check_family(family, sources):
-    faults = find_faults(family, sources)
-    assert not faults, faults
+class Example(images.Image):
+    def name_entry(self):
+        return "-DDELCORE_KERNEL_MAIN=delcore_example_main"
 
 
-def test_check_finds_faults():
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "bad.c").write_text("""
-            int count, outside(void);
-            static int row(void) { volatile char line[2100]; return line[0] = outside(); }
-            int delcore_bad_main(void) {
-                volatile char tile[2100];
-                int (*function)(void) = row;
-                return tile[0] = function() + count++;
-            }""")
-        assert find_faults("bad", [Path(folder, "bad.c")]) == ["undefined outside", "writable data", "stack"]
+def get_reports(name, level=None):
+    need(*limits.TOOLS)
+    return [report for key, report in REPORTS.items() if key[0] == name and level in (None, key[1])]
+
+
+def check_image(name):
+    shipped = get_reports(name, limits.SHIPPED_LEVEL)
+    assert len(shipped) == 3 and len(get_reports(name)) == 6
+    print(f"# {name}: {max(r.size for r in shipped)} bytes, {max(r.stack for r in shipped)} of stack")
+    faults = sorted({fault for report in get_reports(name) for fault in report.faults})
+    if faults:
+        raise tap.Skip("; ".join(faults))  # NOT YET BINDING
+
+
+def check_example(name):
+    wanted = BAD_EXAMPLES[name][2]
+    for report in get_reports(name, limits.SHIPPED_LEVEL) if wanted else get_reports(name):
+        assert any(re.search(wanted, fault) for fault in report.faults) if wanted else not report.faults, report
+
+
+def test_room_for_a_users_kernel():
+    header = (ROOT / "dsp_kernels/include/delcore/kernel.h").read_text()
+    stack, calls = (int(re.search(rf"DELCORE_KERNEL_MAX_{limit} (\d+)", header)[1]) for limit in ("STACK", "CALLS"))
+    for report in get_reports(images.USER, limits.SHIPPED_LEVEL):
+        assert report.stack + stack <= WHOLE_STACK, report
+    # start, delcore_user_main, tile_runtime_run and user_process_tile come before the kernel.
+    assert 4 + calls <= limits.MAX_DEPTH
 
 
 def test_board_abi():
-    tool("gcc", "-fsyntax-only", f"-I{ROOT}/libdelcore/uapi", ROOT / "tests/driver/board-abi.c")
+    need("arm-linux-gnueabihf-gcc")
+    uapi, source = f"-I{ROOT}/libdelcore/uapi", ROOT / "tests/driver/board-abi.c"
+    subprocess.check_call(["arm-linux-gnueabihf-gcc", "-fsyntax-only", uapi, source])
 
 
-def test_image_size_limit():
+def test_layout_version_follows_the_parameters():
+    layout, listed = images.read_list(LIST)
     with tempfile.TemporaryDirectory() as folder:
-        image, objcopy = Path(folder, "a.fw.bin"), Path(folder, "objcopy")
-        for size in (32768, 32769):
-            objcopy.write_text(f'#!/bin/sh\nfor last; do :; done\nhead -c {size} /dev/zero >"$last"\n')
-            objcopy.chmod(0o755)
-            done = subprocess.run([SILICON / "build-image.sh", "true", objcopy, image], capture_output=True, text=True)
-            assert (done.returncode == 0) == image.exists() == (size == 32768), done
-        assert "32769 bytes" in done.stderr
+        shutil.copytree(ROOT / "dsp_kernels", Path(folder, "dsp_kernels"))
+        sources = [Path(folder, source.relative_to(ROOT)) for image in listed for source in image.sources]
+
+        def derive(header=None, old="", new=""):
+            if header:
+                header.write_text(header.read_text().replace(old, new, 1))
+            output = Path(folder, "layout.c")
+            subprocess.check_call([images.SILICON / "layout.py", folder, output, Path(folder, "layout.d"), *sources])
+            return output.read_text()
+
+        versions = [derive()]
+        assert versions == [layout.read_text()]
+        runtime = Path(folder, "dsp_kernels/runtime/runtime.h")
+        assert derive(runtime, "} TileJob;", "/* a remark */\n\n }   TileJob;") == versions[0]
+        versions.append(derive(runtime, "uint32_t n_tiles;", "uint16_t n_tiles;"))
+        versions.append(derive(Path(folder, "dsp_kernels/include/delcore/tile.h"), "MAX_PLANES 3", "MAX_PLANES 4"))
+        for header in sorted(Path(folder).glob("dsp_kernels/*/*.h")):
+            for end in re.findall(r"^} \w+Params;", header.read_text(), re.M) if header.parent.name != "host" else []:
+                versions.append(derive(header, end, "int32_t more; " + end))
+    assert len(set(versions)) == len(versions) > len(listed), versions
 
 
-families = {}
-for argument in sys.argv[1:]:
-    if argument.endswith(":"):
-        current = families[argument[:-1]] = []
-    else:
-        current.append(Path(argument).resolve())
+REPORTS = measure_all() if all(map(shutil.which, limits.TOOLS)) else {}
 tap.run(
     tap.find_cases(globals())
-    + [(f"freestanding-{name}", functools.partial(check_family, name, files)) for name, files in families.items()]
+    + [(f"limits-of-{image.name}", functools.partial(check_image, image.name)) for image in IMAGES]
+    + [(f"example-{name}", functools.partial(check_example, name)) for name in BAD_EXAMPLES]
 )

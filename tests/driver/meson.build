@@ -7,13 +7,10 @@ driver_test = executable('test-driver',
   dependencies: delcore_private_dep)
 test('driver', driver_test, kwargs: test_defaults + {'depends': test_kernels})
 
-family_arguments = []
-foreach name, sources : kernel_families
-  family_arguments += [name + ':', sources]
-endforeach
-family_arguments += ['user:', user_firmware_sources, files('../kernel/deepest.c')]
-test('firmware', find_program('firmware.py'), args: family_arguments,
-  kwargs: test_defaults + tap_script_env)
+test('firmware', find_program('firmware.py'), args: firmware_list,
+  kwargs: test_defaults + tap_script_env + {'depends': firmware_list, 'timeout': 900})
+test('toolchain', find_program('toolchain.py'), args: firmware_list,
+  kwargs: test_defaults + tap_script_env + {'depends': firmware_list})
 
 if json_dep.found() and not meson.is_cross_build()
   board_programs = []

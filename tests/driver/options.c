@@ -30,8 +30,11 @@ static int try_allocate(gsize size)
 static void test_syntax(void)
 {
     static const char *const bad[] = {
-        "strcit", "strict=1",    "cma=",          "cma=12Q",       "cma=-1", "cma=99999999999999G",
-        "share=", "fault=error", "fault=error@0", "fault=smoke@1",
+        "strcit",        "strict=1",    "cma=",
+        "cma=12Q",       "cma=-1",      "cma=99999999999999G",
+        "share=",        "fault=error", "fault=error@0",
+        "fault=smoke@1", "slow=0",      "slow=",
+        "slow=1.5",      "slow=100001",
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(bad); i++) {
@@ -119,6 +122,36 @@ static void test_dma_fault(void)
     g_assert_cmphex(bench.tiles[1].words[0], ==, 0);
 }
 
+static void test_wrong_fault(void)
+{
+    const struct sdma_descriptor word = {0, 0, 4, 1, CCR_4, 4, SDMA_DESCRIPTOR_E1I1, 0};
+
+    use_options("fault=wrong@2");
+
+    Bench bench = new_bench(PAGE);
+
+    for (guint n = 1; n <= 3; n++) {
+        bench.tiles[0].words[0] = 0x11223344;
+        g_assert_cmpint(set_up(&bench, SDMA_CHANNEL_OUTPUT, &word, 1), ==, 0);
+        program_bench(&bench, STEPS({STEP_TRANSFER, 1, 0}));
+        g_assert_cmpint(run_job(bench.job_fd), ==, DELCORE30M_JOB_SUCCESS);
+        g_assert_cmpint(bench.external.words[0] != 0x11223344, ==, n == 2);
+    }
+}
+
+/* Only a lower bound, which a busy host cannot break. */
+static void test_slow(void)
+{
+    use_options("slow=1000");
+
+    /* No processor makes a call through a pointer in under a nanosecond. */
+    Scripted job = new_scripted(new_cores(1, "run_script").fd, 0, STEPS({STEP_TAG, 1, 49999}));
+    const gint64 start = g_get_monotonic_time();
+
+    g_assert_cmpint(run_job(job.fd), ==, DELCORE30M_JOB_SUCCESS);
+    g_assert_cmpint(g_get_monotonic_time() - start, >=, 49000);
+}
+
 static void test_import_fault(void)
 {
     use_options("fault=import@1");
@@ -204,6 +237,8 @@ void add_option_cases(void)
     add_case("/options/fault-counts", test_fault_counts);
     add_case("/options/job-faults", test_job_faults);
     add_case("/options/dma-fault", test_dma_fault);
+    add_case("/options/wrong-fault", test_wrong_fault);
+    add_case("/options/slow", test_slow);
     add_case("/options/import-fault", test_import_fault);
     add_case("/options/share", test_share);
 }

@@ -120,6 +120,23 @@ static void test_other_core(void)
     g_assert_cmpint(wait_for(first.job_fd), ==, DELCORE30M_JOB_SUCCESS);
 }
 
+static void test_two_outputs(void)
+{
+    const Step *both = STEPS(START(0), START(1), {STEP_AWAIT, 0, 0}, {STEP_AWAIT, 1, 0});
+    const Step *in_turn = STEPS({STEP_TRANSFER, 0, 0}, {STEP_TRANSFER, 1, 0});
+
+    use_options("strict");
+
+    Bench bench = new_bench(PAGE);
+
+    bench.requests[0].channel.type = SDMA_CHANNEL_OUTPUT;
+    g_assert_cmpint(set_up(&bench, SDMA_CHANNEL_INPUT, words, 2), ==, 0);
+    g_assert_cmpint(set_up(&bench, SDMA_CHANNEL_OUTPUT, words, 2), ==, 0);
+    program_bench(&bench, in_turn);
+    g_assert_cmpint(run_job(bench.job_fd), ==, DELCORE30M_JOB_SUCCESS);
+    assert_steps_fail(&bench, both, "one core's output transfers overlap");
+}
+
 static void test_strict_rules(void)
 {
     use_options("strict");
@@ -146,6 +163,7 @@ void add_register_cases(void)
     add_case("/registers/mistakes", test_mistakes);
     add_case("/registers/spinlock", test_spinlock);
     add_case("/strict/late-transfers", test_late_transfers);
+    add_case("/strict/two-outputs", test_two_outputs);
     add_case("/strict/overlap", test_overlap);
     add_case("/strict/other-core", test_other_core);
     add_case("/strict/rules", test_strict_rules);

@@ -2,6 +2,7 @@
 """delcore kernel new, build and check."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -128,22 +129,81 @@ def test_wrong_and_damaged_files():
         delcore("check", path, status=1, says="not a regular file of at most 16 MiB")
 
 
-def test_dsp_image():
-    """The host's compiler stands in for the vendor's, and shows that the sources are complete."""
-    Path("tool chain").mkdir()
+def make_toolchain(compiler):
+    """The host's compiler stands in for the vendor's, which calls its linker by name."""
+    Path("tool chain").mkdir(exist_ok=True)
     script(
         "tool chain/clang",
-        """for word; do shift; case $word in -target|elcore|-mcpu=*|-Wa,*|*.s) ;; *) set -- "$@" "$word";; esac; done
-        exec gcc -r -nostdlib "$@" """,
+        f"""echo "$*" >>commands; elcore-ld || exit
+        for word; do shift; case $word in -target|elcore|-mcpu=*|-Wa,*|*start.s) ;; *) set -- "$@" "$word";; esac; done
+        exec {compiler} -w -r -nostdlib "$@" """,
     )
+    script("tool chain/elcore-ld", "")
     script("tool chain/elcore-elvis-elf-objcopy", 'shift 4; nm -P "$1" >"$2"')
+
+
+def get_last_command():
+    return Path("commands").read_text().splitlines()[-1]
+
+
+def test_dsp_image():
+    make_toolchain("gcc -fno-stack-protector")
     build()
-    delcore("build", "k.c", "--toolchain=tool chain", says="the DSP")
+    delcore("build", "k.c", "--toolchain=tool chain", says=", the DSP")
     built = Path("k.dck").read_bytes()
     for symbol in (b"start T", b"delcore_user_main T", b"tile_runtime_run T", b"delcore_kernel_process T"):
         assert b"\n" + symbol in built, symbol
+    assert set(re.findall(rb"\n([a-z]\w+) U ", built)) == {b"silicon_read", b"silicon_write"}
+    assert " -Os " in get_last_command() and re.search(r"\w+\.[sc] ", get_last_command())[0] == "start.s "
     delcore("check", "k.dck")
+    delcore("build", "k.c", "--toolchain=tool chain", "--optimization=2")
+    assert " -O2 " in get_last_command()
+    delcore("build", "k.c", "--optimization=fast", status=2, says="takes 0, 1, 2, 3 or s")
     delcore("build", "k.c", "--toolchain=absent", status=1, says="toolchain in absent failed")
+
+
+def assert_no_dsp_code(*words):
+    delcore("build", "k.c", "--toolchain=tool chain", says=["no code for the DSP", *words])
+    assert b"tile_runtime_run" not in Path("k.dck").read_bytes()
+    delcore("check", "k.dck", says=["no code for the DSP", "RGB   ok", *words])
+
+
+LOOK_UP = "for (int y = 0; y < p->height; y++) for (int x = 0; x < p->width; x++) delcore_kernel_put(p, x, y, %s);"
+INDEX = "[delcore_kernel_get(p, x, y) & 7]"
+
+
+def test_constant_tables_get_no_dsp_code():
+    make_toolchain("gcc")
+    values = "[] = {3, 1, 4, 1, 5, 9, 2, 6};"
+    build(LOOK_UP % f"curve{INDEX}", "static const uint8_t curve" + values, says="`curve` is constant data")
+    assert_no_dsp_code("`curve`", "`table` property")
+    build(f"static const int inner{values}" + LOOK_UP % f"inner{INDEX} + outer{INDEX}", "const short outer" + values)
+    assert_no_dsp_code("`inner`", "`outer`")
+    build(LOOK_UP % f'"31415926"{INDEX}')
+    assert_no_dsp_code("a string")
+
+    build(LOOK_UP % f"tile->table{INDEX} * gain * 0.7f + bias", "static const int gain = 3; const int bias = 2;")
+    delcore("build", "k.c", "--toolchain=tool chain", says=", the DSP")
+    delcore("check", "k.dck", "--table=<3,1,4>")
+    delcore("check", "k.dck", "--table=256", status=2, says="from 0 to 255")
+    delcore("check", "k.dck", "--table=" + "1," * 4096 + "1", status=2, says="the limit is 4096")
+
+
+def test_initialisers_that_clang_keeps_as_data():
+    if not shutil.which("clang"):
+        raise tap.Skip("clang is not installed")
+    make_toolchain(shutil.which("clang"))
+    build("const int weights[] = {3, 1, 4, 1, 5, 9, 2, 6};" + LOOK_UP % f"weights{INDEX}")
+    assert_no_dsp_code("`weights`")
+
+
+def test_deep_calls_get_no_dsp_code():
+    make_toolchain("gcc")
+    chain = "static void f0(void) {}" + "".join(f"static void f{n + 1}(void) {{ f{n}(); }}" for n in range(7))
+    build("f7();", chain)
+    assert_no_dsp_code("calls go 9 deep")
+    build("f6();", chain)
+    delcore("build", "k.c", "--toolchain=tool chain", says=", the DSP")
 
 
 def test_code_for_the_board():

@@ -5,6 +5,7 @@ foreach name, choices : {
   mixers += shared_module(name, 'mixer.c', name_prefix: '',
     c_args: ['-DHALO=@0@'.format(choices[0]), '-DMODELS=@0@'.format(choices[1])])
 endforeach
+mixers += shared_module('look-up', 'look-up.c', name_prefix: '', include_directories: project_includes)
 test('kernel-running',
   executable('test-kernel-running', 'running.c',
     c_args: '-DKERNEL_FOLDER="@0@"'.format(meson.current_build_dir()),

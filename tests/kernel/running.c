@@ -12,7 +12,7 @@ static const gint halos[] = {0, 1, 3, 32};
 static const DelcoreVideoInfo picture = {.format = DELCORE_FORMAT_NV12, .width = 70, .height = 50};
 static char *folder;
 
-static const char *const names[] = {"halo-0", "halo-1", "halo-3", "halo-32", "only-rgb"};
+static const char *const names[] = {"halo-0", "halo-1", "halo-3", "halo-32", "only-rgb", "look-up"};
 
 static void set_up(void)
 {
@@ -184,6 +184,51 @@ GST_START_TEST(properties_are_live)
 }
 GST_END_TEST
 
+static gint table_byte(gint index, gint size)
+{
+    return index < size ? (index * 7 + index / 256) & 255 : 0;
+}
+
+static void set_table(GstElement *element, gint size)
+{
+    g_autoptr(GString) text = g_string_new("<");
+
+    for (gint i = 0; i < size; i++)
+        g_string_append_printf(text, "%s%d.0", i ? "," : "", table_byte(i, size));
+    test_set_property(element, "table", g_string_append_c(text, '>')->str);
+}
+
+GST_START_TEST(table_reaches_the_kernel)
+{
+    static const gint sizes[] = {0, 4096, 201};
+    g_autoptr(GstHarness) harness =
+        open_element("location=look-up " PATIENT, test_backend_name(__i__));
+    g_autoptr(TestFrame) input = make_noise(&picture);
+
+    for (gsize k = 0; k < G_N_ELEMENTS(sizes); k++) {
+        if (sizes[k] > 0)
+            set_table(harness->element, sizes[k]);
+
+        g_autoptr(TestFrame) output = test_harness_process(harness, input, &picture);
+
+        for (gint i = 0; i < picture.width * picture.height; i++) {
+            const gint x = i % picture.width, y = i / picture.width;
+            const gint value = test_frame_get(input, 0, x, y);
+            const gint sum = table_byte(value, sizes[k]) + table_byte(4095 - value, sizes[k]);
+
+            g_assert_cmpint(test_frame_get(output, 0, x, y), ==, (sum + sizes[k]) & 255);
+        }
+    }
+    g_assert_cmpuint(test_get_stat(harness->element, "fallbacks"), ==, 0);
+    set_table(harness->element, 4097);
+    assert_refusal(harness, "the table has 4097 bytes; the limit is 4096");
+    test_set_property(harness->element, "table", "<1.0,256.0>");
+    assert_refusal(harness, "member 2 of table is 256");
+    test_set_property(harness->element, "table", "<0.5>");
+    assert_refusal(harness, "not a whole number");
+}
+GST_END_TEST
+
 GST_START_TEST(only_its_formats_are_negotiated)
 {
     GstElement *pipeline =
@@ -232,6 +277,7 @@ static Suite *kernel_suite(void)
     tcase_add_test(tests, every_format_and_halo);
     ADD_SIGNAL_TEST(tests, hung_kernel_stays_off_the_cpu);
     tcase_add_loop_test(tests, properties_are_live, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, table_reaches_the_kernel, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, only_its_formats_are_negotiated);
     ADD_SIGNAL_TEST(tests, hang_is_an_error);
     tcase_add_test(tests, failed_job_is_redone);

@@ -7,6 +7,7 @@ demo_packages=(gstreamer1.0-libav)
 test_packages=(
     gstreamer1.0-x fonts-dejavu-core
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
+    clang lld llvm
     pciutils
     git groff-base abigail-tools
     gstreamer1.0-libav gstreamer1.0-plugins-bad

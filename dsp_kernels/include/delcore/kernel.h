@@ -13,6 +13,10 @@
 #define DELCORE_KERNEL_MAX_PARAMS 64
 /** The bytes of a core's 4 KiB stack that are the kernel's. */
 #define DELCORE_KERNEL_MAX_STACK 2048
+/** How deep its calls may go on the DSP, its own function included. */
+#define DELCORE_KERNEL_MAX_CALLS 8
+/** The bytes at DelcoreKernelTile.table. */
+#define DELCORE_KERNEL_MAX_TABLE 4096
 
 /** What the planes of a picture are. */
 typedef enum {
@@ -40,6 +44,9 @@ typedef struct {
     const float *params; /**< as many as the kernel declares */
     float amount;        /**< one more parameter, which a controller can move; 1 unless set */
     void *scratch;       /**< aligned to 32 bytes; nothing in it lasts from one tile to the next */
+    /** The element's table, then zeroes; aligned to 4 bytes. The DSP cannot read `static const`. */
+    const uint8_t *table;
+    int32_t table_size; /**< the bytes that were given */
 } DelcoreKernelTile;
 
 /** What a kernel needs. Declare it with DELCORE_KERNEL(). */
@@ -79,11 +86,15 @@ static inline void delcore_kernel_put(const DelcoreKernelPlane *plane, int32_t x
 /** Passes @plane through unchanged. */
 static inline void delcore_kernel_copy(const DelcoreKernelPlane *plane)
 {
-    const DelcoreKernelPlane own = *plane;
+    const int32_t width = plane->width, height = plane->height;
 
-    for (int32_t y = 0; y < own.height; y++)
-        for (int32_t x = 0; x < own.width; x++)
-            delcore_kernel_put(&own, x, y, delcore_kernel_get(&own, x, y));
+    for (int32_t y = 0; y < height; y++) {
+        const uint8_t *in = plane->in + (intptr_t)y * plane->in_stride;
+        uint8_t *out = plane->out + (intptr_t)y * plane->out_stride;
+
+        for (int32_t x = 0; x < width; x++)
+            out[x] = in[x];
+    }
 }
 
 #endif

@@ -92,8 +92,14 @@ DELCORE_API DelcoreStream *delcore_stream_new(const DelcoreStreamConfig *config,
 /** Frees @stream, which may be NULL. */
 DELCORE_API void delcore_stream_free(DelcoreStream *stream);
 
-/** Returns the device to allocate frames on, or NULL while the stream runs on the CPU. */
+/** Returns the device to allocate frames on, or NULL if the stream runs only on the CPU. */
 DELCORE_API DelcoreDevice *delcore_stream_get_device(const DelcoreStream *stream);
+
+/**
+ * Tells @stream the time from one frame to the next; 0, as at first, stands for 30 frames a second.
+ * On a board, the back end AUTO keeps the DSP while it holds that rate.
+ */
+DELCORE_API void delcore_stream_set_frame_interval(DelcoreStream *stream, guint64 nanoseconds);
 
 /** Runs @op on @inputs and returns when @output is complete. */
 DELCORE_API gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op,

@@ -24,10 +24,12 @@ typedef struct {
     const gdouble *params; /**< copied; the kernel's defaults stand for those that are missing */
     guint n_params;
     gdouble amount;
-    gpointer reserved[4];
+    const guint8 *table; /**< copied; at most 4096 bytes, for the kernel's `tile->table` */
+    gsize table_size;
+    gpointer reserved[2];
 } DelcoreUserKernelSettings;
 
-/** Sets no parameters, and an amount of 1. */
+/** Sets no parameters, no table, and an amount of 1. */
 DELCORE_API void delcore_user_kernel_settings_init(DelcoreUserKernelSettings *settings);
 
 /**

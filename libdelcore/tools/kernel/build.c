@@ -20,7 +20,10 @@
 typedef struct {
     const char *source; /* as the user knows it, and safe from being taken for an option */
     char *folder;       /* temporary */
+    const char *toolchain, *level;
     char *include_flag;
+    GPtrArray *runtime;   /* the sources that surround a kernel on the DSP */
+    GPtrArray *obstacles; /* why it gets no code for the DSP itself */
     GVariantBuilder *parts;
     GString *targets;
     guint64 stack;
@@ -51,6 +54,9 @@ static gboolean extract(const Build *build, const char *name, GError **error)
 
     if ((copy && fclose(copy) != 0) || !done)
         return KERNEL_FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
+    /* The stub comes first, since the DSP starts at address 0. */
+    if (g_str_has_suffix(name, ".s") || (g_str_has_suffix(name, ".c") && !strstr(name, "example")))
+        g_ptr_array_insert(build->runtime, g_str_has_suffix(name, ".s") ? 0 : -1, g_strdup(path));
     for (char **child = children; done && child && *child; child++) {
         g_autofree char *child_name = g_strconcat(name, *child, NULL);
 
@@ -59,7 +65,20 @@ static gboolean extract(const Build *build, const char *name, GError **error)
     return done;
 }
 
-/* Unoptimised, as the DSP's code is. */
+/* Optimised, since a constant that is folded into the code needs no data. */
+static gboolean check_constants(const Build *build, GError **error)
+{
+    g_autofree char *assembly = NULL;
+
+    if (!RUN(&assembly, error, GCC, C_FLAGS, build->include_flag, "-Os", "-w", "-fno-pic",
+             "-fno-jump-tables", "-fno-tree-switch-conversion", "-fno-section-anchors", "-S", "-o",
+             "-", "-xc", build->source))
+        return FALSE;
+    kernel_check_constants(assembly, build->obstacles);
+    return TRUE;
+}
+
+/* Unoptimised, so that they hold at any level. */
 static gboolean check_rules(Build *build, GError **error)
 {
     g_autofree char *object = g_build_filename(build->folder, "kernel.o", NULL);
@@ -74,7 +93,7 @@ static gboolean check_rules(Build *build, GError **error)
         !g_file_get_contents(graph_path, &graph, NULL, error))
         return FALSE;
     kernel_check_symbols(symbols, faults);
-    build->stack = kernel_check_stack(graph, faults);
+    build->stack = kernel_check_stack(graph, faults, build->obstacles);
     for (guint i = 0; i < faults->len; i++)
         fprintf(stderr, "%s: error: %s\n", build->source, (char *)faults->pdata[i]);
     return faults->len == 0 || KERNEL_FAIL(error, "a DSP could not run it");
@@ -112,39 +131,88 @@ static gboolean build_for_host(Build *build, const char *compiler, GError **erro
            add_part(build, name, object, target, error);
 }
 
-static gboolean build_for_dsp(Build *build, const char *toolchain, GError **error)
+/* The build's own says the same; see silicon/layout.py. */
+static gboolean write_layout(const char *path, GError **error)
 {
-    static const char *const runtime[] = {
-        "silicon/start.s", "silicon/entry.c", "runtime/runtime.c", "planes/packing.c",
-        "planes/rows.c",   "user/user.c",     "user/firmware.c"};
-    g_autofree char *name = g_strdup_printf(KERNEL_PART_DSP_FORMAT, TILE_JOB_VERSION);
-    g_autofree char *image = g_build_filename(build->folder, "kernel.fw.bin", NULL);
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
-    const char *const last[] = {build->include_flag,
-                                "-DDELCORE_KERNEL_MAIN=delcore_user_main",
-                                "-fsigned-char",
-                                "-fwrapv",
-                                "-xc",
-                                build->source,
-                                NULL};
+    g_autofree char *code = g_strdup_printf(
+        "#include <stdint.h>\nuint32_t tile_job_version(void)\n{\n    return 0x%08xu;\n}\n",
+        tile_job_version());
 
-    g_ptr_array_add(argv, g_strdup("sh"));
-    g_ptr_array_add(argv, g_strconcat(build->folder, "/dsp_kernels/silicon/build-image.sh", NULL));
-    g_ptr_array_add(argv, g_build_filename(toolchain, "clang", NULL));
-    g_ptr_array_add(argv, g_build_filename(toolchain, DSP_OBJCOPY, NULL));
-    g_ptr_array_add(argv, g_strdup(image));
-    g_ptr_array_add(argv, g_strconcat("-I", build->folder, NULL));
-    for (gsize i = 0; i < G_N_ELEMENTS(runtime); i++)
-        g_ptr_array_add(argv, g_build_filename(build->folder, "dsp_kernels", runtime[i], NULL));
-    for (gsize i = 0; i < G_N_ELEMENTS(last); i++)
-        g_ptr_array_add(argv, g_strdup(last[i]));
-    if (!run((const char *const *)argv->pdata, NULL, NULL))
-        return KERNEL_FAIL(error, "the DSP's toolchain in %s failed", toolchain);
-    return add_part(build, name, image, "the DSP", error);
+    return g_file_set_contents(path, code, -1, error);
+}
+
+/* Makes the file @name in the build's folder, from the kernel and @others. Returns its path. */
+static char *run_toolchain(const Build *build, const char *name, const GPtrArray *others,
+                           GError **error)
+{
+    g_autofree char *script =
+        g_strconcat(build->folder, "/dsp_kernels/silicon/build-image.sh", NULL);
+    g_autofree char *layout = g_build_filename(build->folder, "layout.c", NULL);
+    g_autofree char *output = g_build_filename(build->folder, name, NULL);
+    const char *const first[] = {"sh",
+                                 script,
+                                 build->toolchain,
+                                 build->level,
+                                 layout,
+                                 output,
+                                 build->include_flag,
+                                 "-I",
+                                 build->folder,
+                                 "-DDELCORE_KERNEL_MAIN=delcore_user_main",
+                                 "-fsigned-char",
+                                 "-fwrapv"};
+    const char *const last[] = {"-xc", build->source, NULL};
+    g_autoptr(GArray) argv = g_array_new(FALSE, FALSE, sizeof(char *));
+
+    g_array_append_vals(argv, first, G_N_ELEMENTS(first));
+    if (others)
+        g_array_append_vals(argv, others->pdata, others->len);
+    g_array_append_vals(argv, last, G_N_ELEMENTS(last));
+    if (!write_layout(layout, error))
+        return NULL;
+    if (run((const void *)argv->data, NULL, NULL))
+        return g_steal_pointer(&output);
+    (void)KERNEL_FAIL(error, "the DSP's toolchain in %s failed", build->toolchain);
+    return NULL;
+}
+
+static gboolean build_for_dsp(Build *build, GError **error)
+{
+    g_autofree char *name = g_strdup_printf(KERNEL_PART_DSP_FORMAT, tile_job_version());
+    g_autofree char *assembly_path = run_toolchain(build, "dsp.s", NULL, error);
+    g_autofree char *assembly = NULL;
+
+    if (!assembly_path || !g_file_get_contents(assembly_path, &assembly, NULL, error))
+        return FALSE;
+    /* Unlike GCC, clang keeps a local array's initial values as constant data. */
+    kernel_check_constants(assembly, build->obstacles);
+    if (build->obstacles->len > 0)
+        return TRUE;
+
+    g_autofree char *image = run_toolchain(build, "kernel.fw.bin", build->runtime, error);
+
+    return image && add_part(build, name, image, "the DSP", error);
+}
+
+/* NULL if there is none. */
+static char *describe_obstacles(const Build *build)
+{
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < build->obstacles->len; i++)
+        g_string_append_printf(text, "%s%s", i ? ". " : "", (char *)build->obstacles->pdata[i]);
+    return g_string_free(text, text->len == 0);
 }
 
 static gboolean write_kernel(const Build *build, const char *path, GError **error)
 {
+    g_autofree char *obstacles = describe_obstacles(build);
+
+    if (obstacles)
+        g_variant_builder_add(
+            build->parts, "{s@ay}", KERNEL_PART_NO_DSP,
+            g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, obstacles, strlen(obstacles), 1));
+
     g_autoptr(GVariant) parts = g_variant_ref_sink(g_variant_builder_end(build->parts));
     g_autoptr(GBytes) file = delcore_kernel_file_pack(parts);
 
@@ -164,6 +232,8 @@ static void build_clear(Build *build)
         nftw(build->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     g_free(build->folder);
     g_free(build->include_flag);
+    g_ptr_array_unref(build->runtime);
+    g_ptr_array_unref(build->obstacles);
     g_variant_builder_unref(build->parts);
     g_string_free(build->targets, TRUE);
 }
@@ -185,20 +255,19 @@ static gboolean check_paths(const char *source, const char *output, GError **err
     return S_ISREG(to.st_mode) || KERNEL_FAIL(error, "%s is not a regular file", output);
 }
 
-static gboolean build_all(Build *build, char **compilers, const char *toolchain, const char *output,
-                          GError **error)
+static gboolean build_all(Build *build, char **compilers, const char *output, GError **error)
 {
     if (!check_paths(build->source, output, error) ||
         !(build->folder = g_dir_make_tmp("delcore-kernel-XXXXXX", error)))
         return FALSE;
     build->include_flag = g_strconcat("-I", build->folder, "/dsp_kernels/include", NULL);
     if (!extract(build, "dsp_kernels/", error) || !check_rules(build, error) ||
-        !build_for_host(build, GCC, error))
+        !check_constants(build, error) || !build_for_host(build, GCC, error))
         return FALSE;
     for (char **compiler = compilers; compiler && *compiler; compiler++)
         if (!build_for_host(build, *compiler, error))
             return FALSE;
-    return (!toolchain || build_for_dsp(build, toolchain, error)) &&
+    return (!build->toolchain || build->obstacles->len > 0 || build_for_dsp(build, error)) &&
            write_kernel(build, output, error);
 }
 
@@ -221,6 +290,7 @@ int kernel_build_main(int argc, char **argv)
 {
     g_autofree char *output = NULL;
     g_autofree char *toolchain = NULL;
+    g_autofree char *level = NULL;
     g_auto(GStrv) compilers = NULL;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
@@ -229,6 +299,8 @@ int kernel_build_main(int argc, char **argv)
          "Add code for another processor, such as the board's, by this compiler", "PROGRAM"},
         {"toolchain", 0, 0, G_OPTION_ARG_FILENAME, &toolchain,
          "The bin folder of the DSP's toolchain, if it is not on PATH", "DIR"},
+        {"optimization", 'O', 0, G_OPTION_ARG_STRING, &level,
+         "The level for the DSP's code: 0, 1, 2, 3 or s (default: s)", "LEVEL"},
         {0}};
     g_autofree char *source = kernel_parse_options(
         "FILE.c", "Compiles a kernel, and refuses what a DSP could not run. Needs GCC 10 or later.",
@@ -236,6 +308,8 @@ int kernel_build_main(int argc, char **argv)
 
     if (!source)
         return KERNEL_STATUS_USAGE;
+    if (level && (strlen(level) != 1 || !strchr("0123s", *level)))
+        return command_fail(KERNEL_STATUS_USAGE, "--optimization takes 0, 1, 2, 3 or s");
     if (!output)
         output = name_output(source);
     if (!toolchain)
@@ -243,15 +317,24 @@ int kernel_build_main(int argc, char **argv)
 
     g_autofree char *operand = g_strconcat(strchr("-@", *source) ? "./" : "", source, NULL);
     g_auto(Build) build = {.source = operand,
+                           .toolchain = toolchain,
+                           .level = level ? level : "s",
+                           .runtime = g_ptr_array_new_with_free_func(g_free),
+                           .obstacles = g_ptr_array_new_with_free_func(g_free),
                            .parts = g_variant_builder_new(KERNEL_PARTS_TYPE),
                            .targets = g_string_new(NULL)};
     g_autoptr(GError) error = NULL;
 
-    if (!build_all(&build, compilers, toolchain, output, &error))
+    if (!build_all(&build, compilers, output, &error))
         return command_fail(KERNEL_STATUS_FAILED, "cannot build %s: %s", source, error->message);
     printf("Wrote %s for %s; it takes %" G_GUINT64_FORMAT " of %d bytes of stack\n", output,
            build.targets->str, build.stack, DELCORE_KERNEL_MAX_STACK);
-    if (!toolchain)
-        puts("It has no code for the DSP itself, since " DSP_OBJCOPY " is not on PATH");
+
+    g_autofree char *obstacles = describe_obstacles(&build);
+
+    if (obstacles)
+        printf(KERNEL_NO_DSP_CODE "%s\n", obstacles);
+    else if (!toolchain)
+        puts(KERNEL_NO_DSP_CODE DSP_OBJCOPY " is not on PATH");
     return KERNEL_STATUS_OK;
 }

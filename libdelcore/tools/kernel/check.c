@@ -164,17 +164,36 @@ static gboolean parse_params(char *text, GArray *params)
     return TRUE;
 }
 
+static gboolean parse_table(char *text, GByteArray *table)
+{
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(gdouble));
+
+    if (!parse_params(text, numbers))
+        return FALSE;
+    for (guint i = 0; i < numbers->len; i++) {
+        const gdouble number = g_array_index(numbers, gdouble, i);
+
+        if (!(number >= 0 && number <= G_MAXUINT8) || number != (guint8)number)
+            return FALSE;
+        g_byte_array_append(table, &(guint8){(guint8)number}, 1);
+    }
+    return TRUE;
+}
+
 int kernel_check_main(int argc, char **argv)
 {
     Check check = {.timeout = 2};
     g_autofree char *list = NULL;
+    g_autofree char *table_list = NULL;
     const GOptionEntry options[] = {
         {"params", 0, 0, G_OPTION_ARG_STRING, &list, "The kernel's parameters", "A,B,..."},
+        {"table", 0, 0, G_OPTION_ARG_STRING, &table_list, "The bytes of its table", "A,B,..."},
         {"amount", 0, 0, G_OPTION_ARG_DOUBLE, &check.settings.amount, "Its amount (1)", "NUMBER"},
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &check.timeout, "What counts as a hang (2)",
          "SECONDS"},
         {0}};
     g_autoptr(GArray) params = g_array_new(FALSE, FALSE, sizeof(gdouble));
+    g_autoptr(GByteArray) table = g_byte_array_new();
     g_autoptr(GError) error = NULL;
 
     delcore_user_kernel_settings_init(&check.settings);
@@ -189,6 +208,9 @@ int kernel_check_main(int argc, char **argv)
         return KERNEL_STATUS_USAGE;
     if (list && !parse_params(list, params))
         return command_fail(KERNEL_STATUS_USAGE, "--params takes numbers with commas between");
+    if (table_list && !parse_table(table_list, table))
+        return command_fail(KERNEL_STATUS_USAGE,
+                            "--table takes whole numbers from 0 to 255 with commas between");
     if (!(check.timeout >= 0.01 && check.timeout <= 3600))
         return command_fail(KERNEL_STATUS_USAGE, "--timeout takes from 0.01 to 3600 seconds");
 
@@ -199,5 +221,10 @@ int kernel_check_main(int argc, char **argv)
     check.kernel = kernel;
     check.settings.params = (const gdouble *)(gconstpointer)params->data;
     check.settings.n_params = params->len;
+    check.settings.table = table->data;
+    check.settings.table_size = table->len;
+    if (kernel->code->dsp_obstacle)
+        printf(KERNEL_NO_DSP_CODE "%s\n", kernel->code->dsp_obstacle);
+    fflush(stdout);
     return check_in_child(&check);
 }

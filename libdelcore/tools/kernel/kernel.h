@@ -8,6 +8,7 @@
 #define KERNEL_EXTENSION ".dck"
 /* The example, the header and the DSP's runtime are in the command, so they always match it. */
 #define KERNEL_RESOURCES "/delcore"
+#define KERNEL_NO_DSP_CODE "It has no code for the DSP itself, since "
 
 enum {
     KERNEL_STATUS_OK,

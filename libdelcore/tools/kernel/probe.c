@@ -164,13 +164,15 @@ gboolean kernel_probe(const KernelCode *code, const DelcoreUserKernelSettings *s
     const DelcoreFormatInfo *info = delcore_format_get_info(format);
     const DelcoreRect rect = {is_whole ? 0 : 40, is_whole ? 0 : 22, width, height};
     const DelcoreRect picture = {0, 0, width + 2 * rect.x, height + 2 * rect.y};
-    float params[DELCORE_KERNEL_MAX_PARAMS];
+    UserParams params = {0};
     DelcoreKernelTile tile = {.n_planes = info->family == DELCORE_FAMILY_GRAY ? 1 : 3,
                               .model = delcore_kernel_model_of(format),
-                              .params = params,
+                              .params = params.values,
+                              .table = params.table,
+                              .table_size = (gint32)settings->table_size,
                               .amount = (float)settings->amount};
 
-    delcore_kernel_fill_params(code, settings, params);
+    delcore_kernel_fill_params(code, settings, &params);
     for (gint32 i = 0; i < tile.n_planes; i++) {
         const gint32 x_shift = i ? info->x_shift : 0, y_shift = i ? info->y_shift : 0;
         const DelcoreRect part = rect_subsample(rect, x_shift, y_shift);

@@ -31,6 +31,51 @@ void kernel_check_symbols(const char *listing, GPtrArray *faults)
     }
 }
 
+#define USE_THE_TABLE                                                                              \
+    " is constant data, which the DSP cannot read; give its bytes to the element's `table` "       \
+    "property, and read tile->table"
+
+/* Whether a line other than @symbol's own declarations names it. */
+static gboolean is_used(const char *assembly, const char *symbol)
+{
+    g_autofree char *escaped = g_regex_escape_string(symbol, -1);
+    g_autofree char *pattern = g_strdup_printf(
+        "^[ \\t]+(?![ \\t]|[#;@]|\\.(?:type|size|globa?l|local|hidden|section|comm|file|addrsig))"
+        ".*(?<![\\w.])%s(?![\\w.])",
+        escaped);
+
+    return g_regex_match_simple(pattern, assembly, LINES, 0);
+}
+
+/* Compilers put the function's name before a local one, or a number after it. */
+static char *find_source_name(const char *symbol)
+{
+    g_auto(GStrv) parts = g_strsplit(symbol, ".", -1);
+    guint last = g_strv_length(parts) - 1;
+
+    while (last > 0 && g_ascii_isdigit(*parts[last]))
+        last--;
+    return g_strdup(parts[last]);
+}
+
+void kernel_check_constants(const char *assembly, GPtrArray *obstacles)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("^\\s*\\.type\\s+([^,\\s]+),\\s*[@%]object", LINES, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    for (g_regex_match(regex, assembly, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *symbol = g_match_info_fetch(match, 1);
+        g_autofree char *name = find_source_name(symbol);
+
+        if (is_used(assembly, symbol))
+            ADD_FAULT(obstacles, "`%s`" USE_THE_TABLE, name);
+    }
+    if (g_regex_match_simple("^\\.LC\\d+:\\n\\s*\\.(string|ascii)", assembly, LINES, 0))
+        ADD_FAULT(obstacles, "a string" USE_THE_TABLE);
+}
+
 typedef enum {
     UNSEEN,
     ENTERED,
@@ -40,6 +85,7 @@ typedef enum {
 typedef struct Function {
     char *name;
     guint64 frame, depth;
+    guint calls_below;
     GPtrArray *callees;
     const struct Function *deepest_callee;
     Progress progress;
@@ -119,6 +165,7 @@ static void measure(Function *function, GPtrArray *faults)
                       function->name);
         if (callee->progress == UNSEEN)
             measure(callee, faults);
+        function->calls_below = MAX(function->calls_below, callee->calls_below + 1);
         if (callee->progress == ENTERED) {
             ADD_FAULT(faults, "`%s` is recursive, so its stack has no known limit", callee->name);
         } else if (function->frame + callee->depth > function->depth) {
@@ -129,7 +176,7 @@ static void measure(Function *function, GPtrArray *faults)
     function->progress = MEASURED;
 }
 
-guint64 kernel_check_stack(const char *graph, GPtrArray *faults)
+guint64 kernel_check_stack(const char *graph, GPtrArray *faults, GPtrArray *obstacles)
 {
     g_autoptr(GHashTable) functions =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, function_free);
@@ -148,5 +195,8 @@ guint64 kernel_check_stack(const char *graph, GPtrArray *faults)
         ADD_FAULT(faults, "a kernel has %d bytes of stack, and %s; use tile->scratch",
                   DELCORE_KERNEL_MAX_STACK, chain->str);
     }
+    if (entry->calls_below >= DELCORE_KERNEL_MAX_CALLS)
+        ADD_FAULT(obstacles, "its calls go %u deep, and the DSP has room for %d; merge functions",
+                  entry->calls_below + 1, DELCORE_KERNEL_MAX_CALLS);
     return entry->depth;
 }
