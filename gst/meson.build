@@ -12,6 +12,7 @@ plugin_sources = files(
   'base/negotiate.c',
   'base/numbers.c',
   'base/orientation.c',
+  'base/polygons.c',
   'base/pool.c',
   'base/region.c',
   'base/settings.c',

@@ -18,6 +18,7 @@ delcore_sources += files(
   'lens.c',
   'mesh.c',
   'overlay.c',
+  'polygon.c',
   'resampler.c',
   'warp.c',
   'user-kernel.c',

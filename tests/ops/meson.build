@@ -8,6 +8,7 @@ op_tests = {
   'denoise': ['denoise.c'],
   'filter': ['filter.c'],
   'motion': ['motion.c'],
+  'polygon': ['polygon.c', 'polygon-reference.c'],
   'warp': ['warp.c'],
   'warp-clip': ['warp-clip.c'],
 }
