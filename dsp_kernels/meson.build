@@ -1,53 +1,23 @@
-# The portable sources of each firmware image. Its entry is delcore_NAME_main.
+# Each folder's meson.build adds to these five.
+kernel_families = {} # the portable sources of each firmware image, whose entry is delcore_NAME_main
+orc_folders = []     # those with FOLDER.orc and rows-orc.c
+simd_sources = []    # loops in the vector vocabulary
+avx2_sources = []    # loops that are written for one processor
+neon_sources = []
+
 kernel_runtime = files('runtime/runtime.c')
-kernel_planes = files('planes/packing.c', 'planes/rows.c')
-kernel_families = {
-  'audio': kernel_runtime + files('audio/audio.c', 'audio/rows.c'),
-  'blend': kernel_runtime + kernel_planes + files(
-    'blend/blend.c', 'blend/cells.c', 'blend/over.c', 'blend/rows.c'),
-  'convert': kernel_runtime + kernel_planes + files(
-    'convert/colour.c', 'convert/convert.c', 'convert/fetch.c', 'convert/rows.c'),
-  'filter': kernel_runtime + kernel_planes + files(
-    'filter/direct.c', 'filter/filter.c', 'filter/lane.c', 'filter/rows.c'),
-  'debayer': kernel_runtime + kernel_planes + files(
-    'convert/rows.c', 'debayer/debayer.c', 'debayer/rows.c'),
-  'denoise': kernel_runtime + kernel_planes + files('denoise/denoise.c', 'denoise/rows.c'),
-  'motion': kernel_runtime + kernel_planes + files('motion/motion.c', 'motion/rows.c'),
-  'warp': kernel_runtime + kernel_planes + files('warp/rows.c', 'warp/warp.c'),
-}
+subdir('planes')
+subdir('audio')
+subdir('blend')
+subdir('convert')
+subdir('debayer')
+subdir('denoise')
+subdir('filter')
+subdir('motion')
+subdir('warp')
+
 # An image of a user's kernel is these and the user's file.
 user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c', 'user/user.c')
-
-# Folders with FOLDER.orc and rows-orc.c.
-orc_folders = ['blend', 'convert', 'debayer', 'denoise', 'filter', 'motion', 'planes', 'warp']
-
-# Loops in the vector vocabulary, and those that are written for one processor.
-simd_sources = files(
-  'planes/rows-simd.c',
-)
-avx2_sources = files(
-  'audio/rows-avx2.c',
-  'blend/rows-avx2.c',
-  'convert/rows-avx2.c', 'convert/columns-avx2.c', 'convert/direct-avx2.c', 'convert/reorder-avx2.c',
-  'convert/repack-avx2.c', 'convert/to-rgb32-avx2.c',
-  'debayer/rows-avx2.c',
-  'denoise/rows-avx2.c',
-  'filter/rows-avx2.c',
-  'motion/rows-avx2.c',
-  'planes/transpose-avx2.c',
-  'warp/rows-avx2.c',
-)
-neon_sources = files(
-  'audio/rows-neon.c',
-  'blend/rows-neon.c',
-  'convert/rows-neon.c',
-  'debayer/rows-neon.c',
-  'denoise/rows-neon.c',
-  'filter/rows-neon.c',
-  'motion/rows-neon.c',
-  'planes/transpose-neon.c',
-  'warp/rows-neon.c',
-)
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')
 kernel_host_sources += files('host/user.c', 'user/user.c')

@@ -1,0 +1,5 @@
+kernel_planes = files('packing.c', 'rows.c')
+orc_folders += 'planes'
+simd_sources += files('rows-simd.c')
+avx2_sources += files('transpose-avx2.c')
+neon_sources += files('transpose-neon.c')
