@@ -1,5 +1,5 @@
-kernel_families += {'debayer': kernel_runtime + kernel_planes + files(
-  '../convert/rows.c', 'debayer.c', 'rows.c')}
+kernel_families += {'debayer': kernel_runtime + kernel_planes + kernel_convert_rows + files(
+  'debayer.c', 'rows.c')}
 orc_folders += 'debayer'
 avx2_sources += files('rows-avx2.c')
 neon_sources += files('rows-neon.c')
