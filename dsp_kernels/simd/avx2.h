@@ -44,6 +44,32 @@ ALWAYS_INLINE void words_store_bytes(uint8_t *to, Words words)
                                  _mm256_extracti128_si256(RAW(words), 1)));
 }
 
+ALWAYS_INLINE WideBytes words_load_next_scaled(const uint8_t **from, uint8_t factor)
+{
+    *from += BYTE_LANES;
+    return (WideBytes){{words_load_bytes(*from - BYTE_LANES) * factor,
+                        words_load_bytes(*from - WORD_LANES) * factor}};
+}
+
+ALWAYS_INLINE Bytes bytes_load_and_advance(const uint8_t **from, intptr_t distance)
+{
+    *from += distance;
+    return bytes_load(*from - distance);
+}
+
+ALWAYS_INLINE void words_store_next(int16_t **to, WideBytes words)
+{
+    words_store(*to, words.of[0]);
+    words_store(*to + WORD_LANES, words.of[1]);
+    *to += 2 * WORD_LANES;
+}
+
+ALWAYS_INLINE WideBytes words_load_next(const int16_t **from)
+{
+    *from += 2 * WORD_LANES;
+    return (WideBytes){{words_load(*from - 2 * WORD_LANES), words_load(*from - WORD_LANES)}};
+}
+
 ALWAYS_INLINE BytePlanes bytes_load2(const uint8_t *from)
 {
     const __m256i a = _mm256_shuffle_epi8(load_lanes(from, from + 32), EVEN_THEN_ODD);
@@ -190,6 +216,23 @@ ALWAYS_INLINE Bytes bytes_lerp(Bytes a, Bytes b, Lerp lerp)
                        _mm256_maddubs_epi16(lerp, _mm256_unpackhi_epi8(first, second)));
 }
 
+/* The weights of a pair add up to 255, so with centred samples the sum cannot saturate. */
+ALWAYS_INLINE __m256i mix_pairs(__m256i weights, __m256i centred)
+{
+    const Words sum = (Words)_mm256_maddubs_epi16(weights, centred) + (int16_t)(128 * 255 + 128);
+
+    return _mm256_mulhi_epu16(RAW(sum), _mm256_set1_epi16(257));
+}
+
+ALWAYS_INLINE Bytes bytes_mix(Bytes a, Bytes b, Bytes weights)
+{
+    const __m256i first = centre_bytes(a), second = centre_bytes(b), rest = RAW(~weights);
+
+    return (Bytes)_mm256_packus_epi16(
+        mix_pairs(_mm256_unpacklo_epi8(rest, RAW(weights)), _mm256_unpacklo_epi8(first, second)),
+        mix_pairs(_mm256_unpackhi_epi8(rest, RAW(weights)), _mm256_unpackhi_epi8(first, second)));
+}
+
 /* From bytes to words and back. */
 
 ALWAYS_INLINE WideBytes bytes_widen(Bytes bytes)
@@ -319,6 +362,7 @@ ALWAYS_INLINE UnsignedWords unsigned_splat(uint16_t value)
 
 SAME_AS(UnsignedWords, unsigned_min, _mm256_min_epu16)
 SAME_AS(UnsignedWords, unsigned_max, _mm256_max_epu16)
+SAME_AS(UnsignedWords, unsigned_average, _mm256_avg_epu16)
 SAME_AS(UnsignedWords, unsigned_add_saturated, _mm256_adds_epu16)
 SAME_AS(UnsignedWords, unsigned_subtract_saturated, _mm256_subs_epu16)
 
@@ -398,6 +442,14 @@ ALWAYS_INLINE WideWords sums_add_products(WideWords sums, Words a, Words b, TapP
 ALWAYS_INLINE Words sums_narrow(WideWords sums, int bits)
 {
     return (Words)_mm256_packs_epi32(RAW(sums.of[0] >> bits), RAW(sums.of[1] >> bits));
+}
+
+ALWAYS_INLINE Words sums_narrow_by(WideWords sums, int32_t bits)
+{
+    const __m256i all = _mm256_set1_epi32(bits);
+
+    return (Words)_mm256_packs_epi32(_mm256_srav_epi32(RAW(sums.of[0]), all),
+                                     _mm256_srav_epi32(RAW(sums.of[1]), all));
 }
 
 /* Colour. */

@@ -35,6 +35,68 @@ ALWAYS_INLINE void words_store_bytes(uint8_t *to, Words words)
     vst1_u8(to, vqmovun_s16(words));
 }
 
+/* These move their pointer on. That is part of the instruction, and saves an addition for each
+ * address, but GCC seldom sees it. */
+#if defined(__clang__)
+#elif defined(__arm__)
+#define LOAD_AND_ADVANCE "vld1.8 {%q0}, [%1], %2"
+#define LOAD_TWO "vld1.16 %h0, [%1]!"
+#define STORE_TWO "vst1.16 %h1, [%0]!"
+#else
+#define LOAD_AND_ADVANCE "ld1 {%0.16b}, [%1], %2"
+#define LOAD_TWO "ld1 {%S0.8h - %T0.8h}, [%1], #32"
+#define STORE_TWO "st1 {%S1.8h - %T1.8h}, [%0], #32"
+#endif
+
+ALWAYS_INLINE Bytes bytes_load_and_advance(const uint8_t **from, intptr_t distance)
+{
+#ifdef LOAD_AND_ADVANCE
+    Bytes bytes;
+
+    __asm__(LOAD_AND_ADVANCE : "=w"(bytes), "+r"(*from) : "r"(distance) : "memory");
+    return bytes;
+#else
+    *from += distance;
+    return vld1q_u8(*from - distance);
+#endif
+}
+
+/* BYTE_LANES bytes times @factor, which is at most 128, in order. */
+ALWAYS_INLINE WideBytes words_load_next_scaled(const uint8_t **from, uint8_t factor)
+{
+    const Bytes bytes = bytes_load_and_advance(from, BYTE_LANES);
+
+    return (WideBytes){{(Words)vmull_u8(vget_low_u8(bytes), vdup_n_u8(factor)),
+                        (Words)vmull_u8(vget_high_u8(bytes), vdup_n_u8(factor))}};
+}
+
+/* Two vectors of consecutive words. */
+ALWAYS_INLINE WideBytes words_load_next(const int16_t **from)
+{
+#ifdef LOAD_TWO
+    int16x8x2_t both;
+
+    __asm__(LOAD_TWO : "=w"(both), "+r"(*from) : : "memory");
+    return (WideBytes){{both.val[0], both.val[1]}};
+#else
+    *from += 2 * WORD_LANES;
+    return (WideBytes){{vld1q_s16(*from - 2 * WORD_LANES), vld1q_s16(*from - WORD_LANES)}};
+#endif
+}
+
+ALWAYS_INLINE void words_store_next(int16_t **to, WideBytes words)
+{
+#ifdef STORE_TWO
+    const int16x8x2_t both = {{words.of[0], words.of[1]}};
+
+    __asm__ volatile(STORE_TWO : "+r"(*to) : "w"(both) : "memory");
+#else
+    vst1q_s16(*to, words.of[0]);
+    vst1q_s16(*to + WORD_LANES, words.of[1]);
+    *to += 2 * WORD_LANES;
+#endif
+}
+
 /* BYTE_LANES pixels of two, three or four bytes. */
 ALWAYS_INLINE BytePlanes bytes_load2(const uint8_t *from)
 {
@@ -144,6 +206,23 @@ ALWAYS_INLINE Bytes bytes_lerp(Bytes a, Bytes b, Lerp lerp)
     return vcombine_u8(
         vrshrn_n_u16(vmlal_u8(vmull_u8(vget_low_u8(a), lerp.a), vget_low_u8(b), lerp.b), 8),
         vrshrn_n_u16(vmlal_u8(vmull_u8(vget_high_u8(a), lerp.a), vget_high_u8(b), lerp.b), 8));
+}
+
+ALWAYS_INLINE uint8x8_t mix_half(uint8x8_t a, uint8x8_t rest, uint8x8_t b, uint8x8_t weights)
+{
+    const UnsignedWords sum = vmlal_u8(vmull_u8(a, rest), b, weights);
+
+    return vraddhn_u16(sum, vrshrq_n_u16(sum, 8));
+}
+
+/* Moves @a towards @b by @weights / 255, rounded to the nearest. */
+ALWAYS_INLINE Bytes bytes_mix(Bytes a, Bytes b, Bytes weights)
+{
+    const Bytes rest = ~weights;
+
+    return vcombine_u8(
+        mix_half(vget_low_u8(a), vget_low_u8(rest), vget_low_u8(b), vget_low_u8(weights)),
+        mix_half(vget_high_u8(a), vget_high_u8(rest), vget_high_u8(b), vget_high_u8(weights)));
 }
 
 /* From bytes to words and back. Narrowing saturates. */
@@ -256,6 +335,7 @@ ALWAYS_INLINE Words words_add_pairs(Words first, Words second)
 #define unsigned_splat vdupq_n_u16
 SAME_AS(UnsignedWords, unsigned_min, vminq_u16)
 SAME_AS(UnsignedWords, unsigned_max, vmaxq_u16)
+SAME_AS(UnsignedWords, unsigned_average, vrhaddq_u16) /* (a + b + 1) / 2 */
 SAME_AS(UnsignedWords, unsigned_distance, vabdq_u16)
 SAME_AS(UnsignedWords, unsigned_add_saturated, vqaddq_u16)
 SAME_AS(UnsignedWords, unsigned_subtract_saturated, vqsubq_u16)
@@ -329,6 +409,12 @@ ALWAYS_INLINE WideWords sums_add_products(WideWords sums, Words a, Words b, TapP
 /* Drops from 1 to 16 @bits, and saturates. */
 #define sums_narrow(sums, bits)                                                                    \
     vcombine_s16(vqshrn_n_s32((sums).of[0], bits), vqshrn_n_s32((sums).of[1], bits))
+
+/* The same for from 0 to 31 @bits that are not a constant. */
+ALWAYS_INLINE Words sums_narrow_by(WideWords sums, int32_t bits)
+{
+    return vcombine_s16(vqmovn_s32(sums.of[0] >> bits), vqmovn_s32(sums.of[1] >> bits));
+}
 
 /* Colour. A "level" is a sample in the 16-bit form that this processor makes and multiplies most
  * cheaply: sample * LEVEL_ONE + LEVEL_ZERO. */
