@@ -1,4 +1,4 @@
-/* The seam: all that differs between a board and the emulator. */
+/* The seam: where the emulator stands in for a board's driver. */
 #pragma once
 
 #include <glib.h>

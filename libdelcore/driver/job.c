@@ -4,6 +4,7 @@
 #include "libdelcore/driver/driver.h"
 #include "libdelcore/driver/log.h"
 #include "libdelcore/driver/sdma.h"
+#include "libdelcore/driver/slow.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -208,6 +209,7 @@ static int create(struct delcore30m_job *request, Resource *cores)
     for (guint core = 0; core < MAX_CORES; core++)
         if (request->flags & DELCORE30M_PROFILE && cores->mask & 1u << core)
             job->profiles[core] = g_new0(Profile, 1);
+    delcore_slow_prepare(job);
     job->rc = request->rc;
     signal_idle(job);
     fcntl(ends[0], F_SETFD, 0);

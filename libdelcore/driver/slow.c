@@ -1,5 +1,6 @@
 #include "libdelcore/driver/slow.h"
 
+#include <sys/mman.h>
 #include <time.h>
 
 #define SHORTEST_SLEEP_US 100
@@ -14,6 +15,15 @@ static gint64 read_thread_time_ns(void)
 
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * (gint64)1000000000 + now.tv_nsec;
+}
+
+/* A board has no page faults, so the host's should not be multiplied. */
+void delcore_slow_prepare(G_GNUC_UNUSED const Job *job)
+{
+#ifdef MADV_POPULATE_READ
+    for (guint i = 0; delcore_options.slow > 1 && i < job->n_arguments; i++)
+        madvise(job->memories[i]->data, job->memories[i]->size, MADV_POPULATE_READ);
+#endif
 }
 
 void delcore_slow_begin_run(Core *core)

@@ -84,9 +84,9 @@ gboolean delcore_proof_run(const DelcoreProof *proof, gint64 *dsp_ns, GError **e
 
     sample.tiles = tiles;
     *dsp_ns = G_MAXINT64;
-    /* Loading firmware and starting jobs weigh heavily on a few tiles, and only ever add time. So
-     * a pass that seems too slow gets larger samples, while they are quick. */
-    for (gboolean is_last = FALSE; !is_last; count = MIN(n_tiles, count * SAMPLE_GROWTH)) {
+    /* Loading firmware and starting jobs weigh heavily on a few tiles, and only ever add time. So a
+     * pass that seems too slow has its sample run again, and then larger ones, while that is quick. */
+    for (guint round = 0;; round++) {
         gint64 busy_ns;
 
         pick_tiles(proof, count, tiles);
@@ -95,14 +95,15 @@ gboolean delcore_proof_run(const DelcoreProof *proof, gint64 *dsp_ns, GError **e
                                  error) ||
             !compare_with_cpu(proof, &sample, error))
             return FALSE;
-
-        const gboolean is_first = *dsp_ns == G_MAXINT64;
-
         *dsp_ns = MIN(*dsp_ns, busy_ns * n_tiles / count);
         delcore_debug("stream", "proof of %s: %u of %u tiles agree, in %" G_GINT64_FORMAT " ns",
                       proof->pass->kernel->name, count, n_tiles, busy_ns);
-        is_last = *dsp_ns <= proof->interval_ns || (count == n_tiles && !is_first) ||
-                  busy_ns * SAMPLE_GROWTH > LONGEST_SAMPLE_NS;
+
+        const guint next = round == 0 ? count : MIN(n_tiles, count * SAMPLE_GROWTH);
+
+        if (*dsp_ns <= proof->interval_ns || (round > 0 && next == count) ||
+            *dsp_ns / n_tiles * next > LONGEST_SAMPLE_NS)
+            return TRUE;
+        count = next;
     }
-    return TRUE;
 }
