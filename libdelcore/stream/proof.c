@@ -85,7 +85,8 @@ gboolean delcore_proof_run(const DelcoreProof *proof, gint64 *dsp_ns, GError **e
     sample.tiles = tiles;
     *dsp_ns = G_MAXINT64;
     /* Loading firmware and starting jobs weigh heavily on a few tiles, and only ever add time. So a
-     * pass that seems too slow has its sample run again, and then larger ones, while that is quick. */
+     * pass that seems too slow has its sample run again, and then larger ones, while that is quick.
+     */
     for (guint round = 0;; round++) {
         gint64 busy_ns;
 
