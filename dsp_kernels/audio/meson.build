@@ -1,4 +1,3 @@
 kernel_families += {'audio': kernel_runtime + files(
   'audio.c', 'rows.c')}
-avx2_sources += files('rows-avx2.c')
-neon_sources += files('rows-neon.c')
+simd_sources += files('rows-simd.c')

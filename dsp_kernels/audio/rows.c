@@ -1,8 +1,5 @@
 #include "dsp_kernels/audio/audio.h"
 
-/* Adding this leaves a float no bits for a fraction, and so rounds it to even. */
-#define ROUNDER 0x1.8p23f
-
 static void copy(void *out, const void *in, int32_t n)
 {
     for (int32_t i = 0; i < n; i++)
@@ -11,11 +8,14 @@ static void copy(void *out, const void *in, int32_t n)
 
 void audio_clean_f32_c(void *out, const void *in, int32_t n)
 {
+    const float quietest = AUDIO_QUIETEST;
+    const float loudest = AUDIO_LOUDEST;
+
     for (int32_t i = 0; i < n; i++) {
         const float sample = ((const float *)in)[i];
         const float size = sample < 0 ? -sample : sample;
 
-        ((float *)out)[i] = size >= AUDIO_QUIETEST && size <= AUDIO_LOUDEST ? sample : 0;
+        ((float *)out)[i] = size >= quietest && size <= loudest ? sample : 0;
     }
 }
 
@@ -27,13 +27,17 @@ void audio_from_s16_c(void *out, const void *in, int32_t n)
 
 void audio_to_s16_c(void *out, const void *in, int32_t n)
 {
+    const float lowest = -audio_power_of_two(15), highest = -lowest - audio_power_of_two(0);
+    /* Adding this leaves a float no bits for a fraction, and so rounds it to even. */
+    const float rounder = audio_power_of_two(23) + audio_power_of_two(22);
+
     for (int32_t i = 0; i < n; i++) {
         float sample = ((const float *)in)[i];
 
-        sample = sample > INT16_MIN ? sample : INT16_MIN;
-        sample = sample < INT16_MAX ? sample : INT16_MAX;
-        sample += ROUNDER;
-        ((int16_t *)out)[i] = (int16_t)(sample - ROUNDER);
+        sample = sample > lowest ? sample : lowest;
+        sample = sample < highest ? sample : highest;
+        sample += rounder;
+        ((int16_t *)out)[i] = (int16_t)(sample - rounder);
     }
 }
 
@@ -70,9 +74,11 @@ void audio_fir_c(float *out, const float *in, const float *taps, int32_t n_taps,
     }
 }
 
-static void cascade(float *out, const float *in, const float *sections, int32_t n_sections,
-                    float *state, int32_t channels, int32_t n)
+void audio_cascade_c(float *out, const float *in, const float *sections, int32_t n_sections,
+                     float *state, int32_t channels, int32_t n)
 {
+    const float bias = AUDIO_BIAS;
+
     for (int32_t s = 0; s < n_sections; s++, in = out, state += 2 * channels) {
         const float *c = &sections[s * SECTION_SIZE];
 
@@ -85,7 +91,7 @@ static void cascade(float *out, const float *in, const float *sections, int32_t 
                 out[i] = c[SECTION_REST_GAIN] * rest +
                          (c[SECTION_BAND_GAIN] * band + c[SECTION_LOW_GAIN] * low);
                 low += c[SECTION_COUPLING] * band + c[SECTION_LEAK] * rest;
-                band = (band + AUDIO_BIAS) + c[SECTION_DAMPING] * band + c[SECTION_COUPLING] * rest;
+                band = (band + bias) + c[SECTION_DAMPING] * band + c[SECTION_COUPLING] * rest;
             }
             state[channel] = band;
             state[channels + channel] = low;
@@ -100,5 +106,5 @@ void audio_rows_init(AudioRows *rows)
     rows->from_s16 = audio_from_s16_c;
     rows->to_s16 = audio_to_s16_c;
     rows->fir = audio_fir_c;
-    rows->cascade = cascade;
+    rows->cascade = audio_cascade_c;
 }

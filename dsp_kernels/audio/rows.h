@@ -3,12 +3,27 @@
 
 #include <stdint.h>
 
-/* F32 samples of a magnitude outside these, NaN too, count as 0. Denormals are slow, and
- * processors disagree about them and about the bits of a NaN. */
-#define AUDIO_QUIETEST 0x1p-60f
-#define AUDIO_LOUDEST 0x1p60f
-/* Added to a section's state at each step, so that silence never lets it decay into denormals. */
-#define AUDIO_BIAS 0x1p-80f
+#define AUDIO_MAX_CHANNELS 8
+#define AUDIO_MAX_SECTIONS 16
+
+/* F32 samples of a magnitude outside these, NaN too, count as 0. Denormals are slow,
+ * and processors disagree about them and about the bits of a NaN. */
+#define AUDIO_QUIETEST audio_power_of_two(-60)
+#define AUDIO_LOUDEST audio_power_of_two(60)
+/* Added to a section's state at each step, so that silence never lets it decay into
+ * denormals. */
+#define AUDIO_BIAS audio_power_of_two(-80)
+
+/* Made at run time: a float constant would be data, which firmware cannot have. */
+static inline float audio_power_of_two(volatile int32_t exponent)
+{
+    const union {
+        int32_t bits;
+        float value;
+    } number = {(127 + exponent) << 23};
+
+    return number.value;
+}
 
 /* A section is a state-variable filter: in single precision the direct forms lose low frequencies
  * in their own noise, and jump when their coefficients change. Its states are `band` and `low`,
@@ -30,7 +45,7 @@ typedef void AudioConvert(void *out, const void *in, int32_t n);
 #define AUDIO_TAP_STEP 8
 typedef void AudioFir(float *out, const float *in, const float *taps, int32_t n_taps,
                       int32_t channels, int32_t n);
-/* Here @n counts frames. */
+/* Here @n counts frames. @out does not overlap @in. */
 typedef void AudioCascade(float *out, const float *in, const float *sections, int32_t n_sections,
                           float *state, int32_t channels, int32_t n);
 
@@ -45,5 +60,6 @@ typedef struct {
 
 AudioConvert audio_clean_f32_c, audio_from_s16_c, audio_to_s16_c;
 AudioFir audio_fir_c;
+AudioCascade audio_cascade_c;
 
 void audio_rows_use_simd(AudioRows *rows);

@@ -7,74 +7,13 @@ void blend_take_components(BlendWork *work, BlendComponents *components)
         components->of[c] = blend_take_row(work);
 }
 
-static int32_t count_fields(const Packing *packing)
-{
-    return packing->kind == PACKING_RGB16 ? 3 : packing->step;
-}
-
 uint32_t blend_list_components(const Packing *packing)
 {
     uint32_t components = 0;
 
-    for (int32_t k = 0; k < count_fields(packing); k++)
-        components |= 1u << packing->components[k];
+    for (int32_t k = 0; k < packing_count_components(packing); k++)
+        components |= 1u << packing_get_component(packing, k);
     return components;
-}
-
-/* Packed 4:2:2 is luma and chroma in turn: @fields gets those two, and then chroma's two. */
-static void order_fields(const BlendWork *work, const Packing *packing,
-                         const BlendComponents *components, uint8_t **fields)
-{
-    const int32_t chroma = packing->components[0] == 0 ? 1 : 0;
-
-    if (packing->kind != PACKING_422) {
-        for (int32_t k = 0; k < count_fields(packing); k++)
-            fields[k] = components->of[packing->components[k]];
-        return;
-    }
-    fields[chroma] = work->pairs;
-    fields[1 - chroma] = components->of[0];
-    fields[2] = components->of[packing->components[chroma]];
-    fields[3] = components->of[packing->components[chroma + 2]];
-}
-
-void blend_unpack(const BlendWork *work, const Packing *packing, const BlendComponents *components,
-                  const uint8_t *in, int32_t n)
-{
-    const PlaneRows *rows = &work->rows->planes;
-    uint8_t *fields[4];
-
-    order_fields(work, packing, components, fields);
-    if (packing->kind == PACKING_RGB16) {
-        rows->split_rgb16(fields, in, n);
-    } else if (packing->kind == PACKING_422) {
-        rows->split2(fields, in, 2 * n);
-        rows->split2(fields + 2, work->pairs, n);
-    } else if (packing->step > 1) {
-        plane_rows_get_split(rows, packing->step)(fields, in, n);
-    } else {
-        rows->copy(components->of[packing->components[0]], in, n);
-    }
-}
-
-void blend_pack(const BlendWork *work, const Packing *packing, uint8_t *out,
-                const BlendComponents *components, int32_t n)
-{
-    const PlaneRows *rows = &work->rows->planes;
-    uint8_t *fields[4];
-    const uint8_t *const *ins = (const uint8_t *const *)fields;
-
-    order_fields(work, packing, components, fields);
-    if (packing->kind == PACKING_RGB16) {
-        rows->merge_rgb16(out, ins, n);
-    } else if (packing->kind == PACKING_422) {
-        rows->merge2(work->pairs, ins + 2, n);
-        rows->merge2(out, ins, 2 * n);
-    } else if (packing->step > 1) {
-        plane_rows_get_merge(rows, packing->step)(out, ins, n);
-    } else {
-        rows->copy(out, components->of[packing->components[0]], n);
-    }
 }
 
 static void copy_base(const BlendWork *work, const DelcoreView *base)
@@ -106,7 +45,7 @@ static void mix(BlendWork *work)
         work->rows->planes.fill(weights, params->opacity, n);
         /* After an odd width, the second luma of the last four bytes is not the layer's. */
         if (packing->kind == PACKING_422 && work->inside.width & 1)
-            weights[n - (packing->components[0] == 0 ? 2 : 1)] = 0;
+            weights[n - 2 + packing_find_luma_byte(packing)] = 0;
         for (int32_t y = samples.y; y < samples.y + samples.height; y++)
             work->rows->mix(packing_address(packing, work->output, samples.x, y),
                             packing_address(packing, work->layer, samples.x - left, y - top),
@@ -124,13 +63,14 @@ static void straighten(BlendWork *work)
     blend_take_components(work, &straight);
     straight.of[COMPONENT_ALPHA] = given.of[COMPONENT_ALPHA];
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
-        blend_unpack(work, packing, &given, packing_address(packing, work->layer, rect.x, y),
-                     rect.width);
+        packing_unpack(&work->rows->planes, packing, given.of,
+                       packing_address(packing, work->layer, rect.x, y), rect.width);
         for (int32_t c = 0; c < 3; c++)
             work->rows->divide(straight.of[c], given.of[c], given.of[COMPONENT_ALPHA],
                                work->params->colours[0][c], rect.width);
-        blend_pack(work, packing, packing_address(packing, work->output, rect.x, y), &straight,
-                   rect.width);
+        packing_pack(&work->rows->planes, packing,
+                     packing_address(packing, work->output, rect.x, y), straight.to_read,
+                     rect.width);
     }
 }
 
@@ -148,7 +88,6 @@ void blend_process_tile(const DelcoreTile *tile)
     work.inside = rect_intersect(tile->rect, params->place);
     work.scratch = (Scratch){tile->scratch, 0};
     work.row_size = blend_scratch_stride(tile->rect.width * unit);
-    work.pairs = blend_take_row(&work);
 
     if (params->has_base)
         copy_base(&work, tile->views[0]);

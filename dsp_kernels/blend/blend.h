@@ -41,7 +41,7 @@ typedef struct {
 } BlendParams;
 
 /* The rows of scratch that a tile takes, each as long as the tile is wide. */
-#define BLEND_SCRATCH_ROWS 20
+#define BLEND_SCRATCH_ROWS 19
 
 static inline int32_t blend_scratch_stride(int32_t width)
 {

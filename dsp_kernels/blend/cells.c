@@ -58,7 +58,7 @@ void blend_paint(BlendWork *work)
             const DelcoreRect samples = rect_subsample(band, packing->x_shift, packing->y_shift);
             uint8_t *first = packing_address(packing, work->output, samples.x, samples.y);
 
-            blend_pack(work, packing, first, &row, samples.width);
+            packing_pack(&work->rows->planes, packing, first, row.to_read, samples.width);
             for (int32_t y = samples.y + 1; y < samples.y + samples.height; y++)
                 work->rows->planes.copy(packing_address(packing, work->output, samples.x, y), first,
                                         samples.width * packing->step);
@@ -80,8 +80,8 @@ static void sum_columns(const BlendWork *work, uint16_t *const *sums, const Blen
         const uint32_t components = blend_list_components(packing);
 
         for (int32_t y = samples.y; y < samples.y + samples.height; y++) {
-            blend_unpack(work, packing, row, packing_address(packing, work->layer, samples.x, y),
-                         samples.width);
+            packing_unpack(&work->rows->planes, packing, row->of,
+                           packing_address(packing, work->layer, samples.x, y), samples.width);
             for (int32_t c = 0; c < N_COMPONENTS; c++)
                 if (components >> c & 1)
                     work->rows->accumulate(sums[c], row->of[c],

@@ -29,10 +29,10 @@ static void fetch_layer_row(const Over *over, const BlendComponents *row, int32_
         shifted.of[c] = row->of[c] + skip;
     if (params->opacity < 255)
         shifted.of[COMPONENT_ALPHA] = over->spare[0];
-    blend_unpack(work, &params->layer_packing, &shifted,
-                 packing_address(&params->layer_packing, work->layer,
-                                 inside.x - params->layer_origin.x, y - params->layer_origin.y),
-                 inside.width);
+    packing_unpack(&work->rows->planes, &params->layer_packing, shifted.of,
+                   packing_address(&params->layer_packing, work->layer,
+                                   inside.x - params->layer_origin.x, y - params->layer_origin.y),
+                   inside.width);
     if (params->opacity < 255)
         work->rows->mix(alpha + skip, over->spare[0], over->opacity, inside.width);
     for (int32_t c = 0; c < N_COMPONENTS && over->span.x + n > params->width; c++)
@@ -70,7 +70,7 @@ static void mix_samples(const Over *over, const Packing *packing, int32_t y,
         work->rows->mix(bytes, layer->of[0], weights, n_pixels);
         return;
     }
-    blend_unpack(work, packing, &over->canvas, bytes, samples.width);
+    packing_unpack(&work->rows->planes, packing, over->canvas.of, bytes, samples.width);
     /* A colour's weight is the layer's share of the alpha that the two have together. */
     if (params->is_translucent) {
         work->rows->mix(over->canvas.of[COMPONENT_ALPHA], over->solid, weights, n_pixels);
@@ -85,7 +85,7 @@ static void mix_samples(const Over *over, const Packing *packing, int32_t y,
         else
             work->rows->mix(over->canvas.of[c], layer->of[c], weights, n_pixels);
     }
-    blend_pack(work, packing, bytes, &over->canvas, samples.width);
+    packing_pack(&work->rows->planes, packing, bytes, over->canvas.to_read, samples.width);
 }
 
 void blend_over(BlendWork *work)

@@ -11,12 +11,12 @@ typedef struct {
     DelcoreRect inside; /* the part of it that is drawn on */
     Scratch scratch;
     int32_t row_size;
-    uint8_t *pairs; /* packed 4:2:2's chroma on its way in or out */
 } BlendWork;
 
 /* One row of each component. */
-typedef struct {
+typedef union {
     uint8_t *of[N_COMPONENTS];
+    const uint8_t *to_read[N_COMPONENTS];
 } BlendComponents;
 
 static inline uint8_t *blend_take_row(BlendWork *work)
@@ -28,12 +28,6 @@ void blend_take_components(BlendWork *work, BlendComponents *components);
 
 /* A bit for each component that @packing holds. */
 uint32_t blend_list_components(const Packing *packing);
-
-/* @n counts the packing's samples. */
-void blend_unpack(const BlendWork *work, const Packing *packing, const BlendComponents *components,
-                  const uint8_t *in, int32_t n);
-void blend_pack(const BlendWork *work, const Packing *packing, uint8_t *out,
-                const BlendComponents *components, int32_t n);
 
 /* The pixels of @rect on the grid of @component. */
 static inline DelcoreRect blend_samples_of(const BlendParams *params, int32_t component,

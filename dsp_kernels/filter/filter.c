@@ -1,8 +1,7 @@
 /* Walks a tile row by row: unpacks with a halo, replicates the picture's edges, and packs. */
 #include "dsp_kernels/filter/lane.h"
 
-/* The components of one packing in one tile. Those of packed 4:2:2 are luma, then the two others
- * in their order. */
+/* The components of one packing in one tile, in the order of packing_get_component. */
 typedef struct {
     const FilterParams *params;
     const Packing *packing;
@@ -13,22 +12,11 @@ typedef struct {
     bool only_keeps, only_fills, only_applies;
     int32_t n_lanes;
     FilterLane lanes[N_COMPONENTS];
-    uint8_t *chroma; /* of 4:2:2, apart from its luma */
 } Group;
-
-static int32_t luma_place(const Packing *packing)
-{
-    return packing->components[0] == 0 ? 0 : 1;
-}
 
 static const FilterComponent *component_of(const Group *group, int32_t lane)
 {
-    const Packing *packing = group->packing;
-    int32_t place = lane;
-
-    if (packing->kind == PACKING_422)
-        place = lane == 0 ? luma_place(packing) : 2 * lane - 1 - luma_place(packing);
-    return &group->params->components[packing->components[place]];
+    return &group->params->components[packing_get_component(group->packing, lane)];
 }
 
 /* 1 for the luma of packed 4:2:2, which has two samples for each of the packing's. */
@@ -98,16 +86,15 @@ static int32_t start_group(Group *group, DelcoreRect rect, Scratch scratch)
     const DelcoreRect picture = {0, 0, group->params->width, group->params->height};
     const DelcoreRect samples = rect_subsample(rect, packing->x_shift, packing->y_shift);
 
-    group->n_lanes = packing->kind == PACKING_BYTES ? packing->step : 3;
+    group->n_lanes = packing_count_components(packing);
 
     const int32_t radius_x = survey_components(group);
-    const DelcoreRect reach = {samples.x - radius_x, samples.y - group->radius_y,
-                               samples.width + 2 * radius_x, samples.height + 2 * group->radius_y};
 
     group->samples = samples;
-    group->source =
-        rect_intersect(reach, rect_subsample(picture, packing->x_shift, packing->y_shift));
-    group->chroma = scratch_take(&scratch, packing->kind == PACKING_422 ? 2 * reach.width : 0);
+    group->source = rect_intersect((DelcoreRect){samples.x - radius_x, samples.y - group->radius_y,
+                                                 samples.width + 2 * radius_x,
+                                                 samples.height + 2 * group->radius_y},
+                                   rect_subsample(picture, packing->x_shift, packing->y_shift));
     if (stays_packed(group))
         group->n_lanes = 1;
     for (int32_t i = 0; i < group->n_lanes; i++) {
@@ -122,44 +109,6 @@ static int32_t clamp_row(const Group *group, int32_t y)
     return clamp32(y, group->source.y, group->source.y + group->source.height - 1);
 }
 
-static void split_row(const Group *group, uint8_t *const *outs, const uint8_t *in)
-{
-    const PlaneRows *rows = &group->rows->planes;
-    const int32_t n = group->source.width;
-
-    if (group->packing->kind == PACKING_422) {
-        uint8_t *halves[2] = {group->chroma, group->chroma};
-
-        halves[luma_place(group->packing)] = outs[0];
-        rows->split2(halves, in, 2 * n);
-        rows->split2(outs + 1, group->chroma, n);
-    } else if (group->packing->kind == PACKING_RGB16) {
-        rows->split_rgb16(outs, in, n);
-    } else {
-        plane_rows_get_split(rows, group->n_lanes)(outs, in, n);
-    }
-}
-
-static void merge_row(const Group *group, uint8_t *out, const uint8_t *const *ins)
-{
-    const PlaneRows *rows = &group->rows->planes;
-    const int32_t n = group->samples.width;
-
-    if (group->packing->kind == PACKING_422) {
-        const uint8_t *halves[2] = {group->chroma, group->chroma};
-
-        halves[luma_place(group->packing)] = ins[0];
-        rows->merge2(group->chroma, ins + 1, n);
-        rows->merge2(out, halves, 2 * n);
-    } else if (group->packing->kind == PACKING_RGB16) {
-        rows->merge_rgb16(out, ins, n);
-    } else if (group->n_lanes > 1) {
-        plane_rows_get_merge(rows, group->n_lanes)(out, ins, n);
-    } else if (ins[0] != out) {
-        rows->copy(out, ins[0], n);
-    }
-}
-
 static int16_t *find_words(const FilterLane *lane, const DelcoreView *views, int32_t y)
 {
     const FilterComponent *component = lane->component;
@@ -171,11 +120,15 @@ static int16_t *find_words(const FilterLane *lane, const DelcoreView *views, int
 static const uint8_t *blur_stored_words(const Group *group, const FilterLane *lane, uint8_t *out,
                                         const DelcoreView *input, int32_t y)
 {
-    const int16_t *rows[2 * FILTER_MAX_TERMS];
+    const FilterComponent *component = lane->component;
 
-    for (int32_t k = 0; k < lane->depth; k++)
-        rows[k] = find_words(lane, input, clamp_row(group, y - group->radius_y + k));
-    filter_lane_blur_down(lane, out, rows + group->radius_y);
+    for (int32_t k = 0; k < component->down.n_terms; k++) {
+        const int32_t distance = min32(k, component->radius_y);
+
+        lane->terms[2 * k] = find_words(lane, input, clamp_row(group, y - distance));
+        lane->terms[2 * k + 1] = find_words(lane, input, clamp_row(group, y + distance));
+    }
+    lane->rows->sum_to_bytes(out, lane->terms, &component->down, lane->width);
     return out;
 }
 
@@ -185,12 +138,13 @@ static void take_in_row(Group *group, const DelcoreTile *tile, int32_t y)
         packing_address(group->packing, tile->views[0], group->source.x, clamp_row(group, y));
     const uint8_t *next =
         packing_address(group->packing, tile->views[0], group->source.x, clamp_row(group, y + 1));
-    uint8_t *unpacked[N_COMPONENTS] = {in, NULL, NULL, NULL};
+    uint8_t *unpacked[N_COMPONENTS];
 
     if (group->n_lanes > 1) {
         for (int32_t i = 0; i < group->n_lanes; i++)
-            unpacked[i] = filter_lane_get_entrance(&group->lanes[i]);
-        split_row(group, unpacked, in);
+            unpacked[packing_get_component(group->packing, i)] =
+                filter_lane_get_entrance(&group->lanes[i]);
+        packing_unpack(&group->rows->planes, group->packing, unpacked, in, group->source.width);
     }
     for (int32_t i = 0; i < group->n_lanes; i++) {
         FilterLane *lane = &group->lanes[i];
@@ -198,26 +152,29 @@ static void take_in_row(Group *group, const DelcoreTile *tile, int32_t y)
                             lane->component->action == FILTER_ACTION_APPLY;
 
         lane->upcoming = next + i * group->source.width;
-        filter_lane_enter(lane, unpacked[i], stores ? find_words(lane, tile->views[1], y) : NULL);
+        filter_lane_enter(lane, group->n_lanes > 1 ? filter_lane_get_entrance(lane) : in,
+                          stores ? find_words(lane, tile->views[1], y) : NULL);
     }
 }
 
 static void put_out_row(const Group *group, const DelcoreTile *tile, int32_t y)
 {
     uint8_t *out = packing_address(group->packing, tile->views[1], group->samples.x, y);
-    const uint8_t *results[N_COMPONENTS] = {NULL, NULL, NULL, NULL};
+    const uint8_t *results[N_COMPONENTS];
 
     for (int32_t i = 0; i < group->n_lanes; i++) {
         const FilterLane *lane = &group->lanes[i];
         uint8_t *target = group->n_lanes == 1 ? out : lane->result;
+        const uint8_t **result = &results[packing_get_component(group->packing, i)];
 
         if (group->params->kind == FILTER_BLUR_DOWN &&
             lane->component->action == FILTER_ACTION_APPLY)
-            results[i] = blur_stored_words(group, lane, target, tile->views[0], y);
+            *result = blur_stored_words(group, lane, target, tile->views[0], y);
         else
-            results[i] = filter_lane_produce(lane, target);
+            *result = filter_lane_produce(lane, target);
     }
-    merge_row(group, out, results);
+    if (!stays_packed(group))
+        packing_pack(&group->rows->planes, group->packing, out, results, group->samples.width);
 }
 
 static void copy_group(const Group *group, const DelcoreTile *tile)

@@ -10,10 +10,10 @@ shlw out, word, shift
 .dest 2 total int16_t
 .source 2 centre int16_t
 .param 2 weight
-.param 2 offset
 .temp 2 term
-mulhuw term, centre, weight
-addw total, term, offset
+addw term, centre, centre
+mulhuw term, term, weight
+avguw total, term, 0
 
 .function filter_orc_smooth_pair
 .dest 2 total int16_t
@@ -21,8 +21,10 @@ addw total, term, offset
 .source 2 b int16_t
 .param 2 weight
 .temp 2 term
-addw term, a, b
+avguw term, a, b
+addw term, term, term
 mulhuw term, term, weight
+avguw term, term, 0
 addw total, total, term
 
 .function filter_orc_smooth_two_pairs
@@ -35,10 +37,14 @@ addw total, total, term
 .param 2 second_weight
 .temp 2 first
 .temp 2 second
-addw first, a, b
+avguw first, a, b
+addw first, first, first
 mulhuw first, first, first_weight
-addw second, c, d
+avguw first, first, 0
+avguw second, c, d
+addw second, second, second
 mulhuw second, second, second_weight
+avguw second, second, 0
 addw first, first, second
 addw total, total, first
 
@@ -47,6 +53,7 @@ addw total, total, first
 .source 2 total int16_t
 .temp 2 doubled
 addw doubled, total, total
+addw doubled, doubled, 128
 convhwb out, doubled
 
 .function filter_orc_start_sum

@@ -1,5 +1,8 @@
 #include "dsp_kernels/filter/lane.h"
 
+/* The host measures the scratch, and the DSP takes it. */
+#define WIDEST_POINTER 8
+
 static bool takes_words(const FilterLane *lane)
 {
     return lane->component->action == FILTER_ACTION_APPLY && lane->params->kind >= FILTER_CONVOLVE;
@@ -13,6 +16,10 @@ void filter_lane_start(FilterLane *lane, Scratch *scratch)
     lane->next = 0;
     lane->line = NULL;
     lane->result = scratch_take(scratch, lane->width);
+    if (takes_words(lane) && kind != FILTER_SMOOTH)
+        lane->terms = scratch_take(
+            scratch, 2 * WIDEST_POINTER *
+                         max32(lane->component->across.n_terms, lane->component->down.n_terms));
     if (lane->component->action == FILTER_ACTION_FILL) {
         lane->line = scratch_take(scratch, length);
         if (lane->rows)
@@ -57,7 +64,7 @@ static void replicate_edges(const FilterLane *lane, uint8_t *row, int32_t size)
 static void blur_across(const FilterLane *lane, int16_t *out, const int16_t *words)
 {
     const FilterComponent *component = lane->component;
-    const int16_t *ins[2 * FILTER_MAX_TERMS];
+    const int16_t **ins = lane->terms;
 
     for (int32_t k = 0; k < component->across.n_terms; k++) {
         const int32_t distance = min32(k, component->radius_x) * lane->step;
@@ -93,10 +100,11 @@ void filter_lane_enter(FilterLane *lane, const uint8_t *in, int16_t *words)
     lane->next = lane->next + 1 < lane->depth ? lane->next + 1 : 0;
 }
 
-void filter_lane_blur_down(const FilterLane *lane, uint8_t *out, const int16_t *const *centre)
+/* @centre is the middle one of 2 * radius_y + 1 rows. */
+static void blur_down(const FilterLane *lane, uint8_t *out, const int16_t *const *centre)
 {
     const FilterComponent *component = lane->component;
-    const int16_t *ins[2 * FILTER_MAX_TERMS];
+    const int16_t **ins = lane->terms;
 
     for (int32_t k = 0; k < component->down.n_terms; k++) {
         const int32_t distance = min32(k, component->radius_y);
@@ -111,7 +119,7 @@ static void convolve(const FilterLane *lane, uint8_t *out, const int16_t *const 
 {
     const FilterComponent *component = lane->component;
     const int16_t *zeroes = (const void *)lane->workspace.data;
-    const int16_t *ins[2 * FILTER_MAX_TERMS];
+    const int16_t **ins = lane->terms;
 
     for (int32_t k = 0; k < 2 * component->down.n_terms; k++) {
         const FilterTap tap = lane->params->taps[k];
@@ -135,7 +143,7 @@ static void produce_from_words(const FilterLane *lane, uint8_t *out)
         lane->rows->smooth_down(out, rows + lane->component->radius_y,
                                 &lane->component->smooth_down, lane->width);
     else
-        filter_lane_blur_down(lane, out, rows + lane->component->radius_y);
+        blur_down(lane, out, rows + lane->component->radius_y);
 }
 
 void filter_lane_apply_to_bytes(const FilterLane *lane, uint8_t *out, const uint8_t *const *ins,

@@ -17,6 +17,7 @@ typedef struct {
     uint8_t *line;   /* for unpacking, where the ring holds something made of the row */
     Plane workspace; /* sorted columns, or one row of words */
     uint8_t *result;
+    const int16_t **terms;   /* the rows of a FilterSum, which are too many for the stack */
     bool bypass_cache;       /* the tile's */
     const uint8_t *upcoming; /* what a CPU may prefetch while it works on the row that enters */
 } FilterLane;
@@ -33,9 +34,6 @@ void filter_lane_enter(FilterLane *lane, const uint8_t *in, int16_t *words);
 
 /* Makes the row at the middle of a full ring, in @out unless it lies ready elsewhere. */
 const uint8_t *filter_lane_produce(const FilterLane *lane, uint8_t *out);
-
-/* A blur's second direction. @centre is the middle one of 2 * radius_y + 1 rows. */
-void filter_lane_blur_down(const FilterLane *lane, uint8_t *out, const int16_t *const *centre);
 
 /* A median or Sobel of @ins. Only the largest median needs a @workspace, of five rows. */
 void filter_lane_apply_to_bytes(const FilterLane *lane, uint8_t *out, const uint8_t *const *ins,

@@ -1,28 +1,22 @@
-/* Comparison networks, which every SIMD level runs. */
+/* Comparison networks, which every SIMD level runs. X(low, high) leaves the lesser of two wires'
+ * values on the first, and the greater on the second. They are code, since firmware has no tables.
+ */
 #pragma once
 
-#include <stdint.h>
+/* clang-format off */
+#define SORT5_NETWORK(X) \
+    X(0, 1) X(3, 4) X(2, 4) X(2, 3) X(1, 4) X(0, 3) X(0, 2) X(1, 3) X(1, 2)
 
-/* Leaves the lesser of two wires' values on the first, and the greater on the second. */
-typedef struct {
-    uint8_t low, high;
-} Exchange;
-
-#define NETWORK_LENGTH(network) ((int32_t)(sizeof(network) / sizeof(Exchange)))
-
-static const Exchange sort5_network[] = {{0, 1}, {3, 4}, {2, 4}, {2, 3}, {1, 4},
-                                         {0, 3}, {0, 2}, {1, 3}, {1, 2}};
-
-/* Wire 5 * r + c starts with rank r of sorted column c. Sorting each rank, and then the three
- * middle diagonals, leaves three candidates; exchanges that cannot change the result are left out.
- */
-static const Exchange median25_network[] = {
-    {0, 1},   {3, 4},   {2, 4},   {2, 3},   {1, 4},   {0, 3},   {1, 3},   {8, 9},
-    {5, 6},   {6, 7},   {5, 8},   {6, 9},   {7, 9},   {6, 8},   {7, 8},   {13, 14},
-    {10, 11}, {10, 12}, {11, 12}, {10, 13}, {11, 14}, {12, 14}, {11, 13}, {12, 13},
-    {15, 16}, {17, 19}, {17, 18}, {16, 19}, {15, 18}, {15, 17}, {16, 18}, {16, 17},
-    {20, 21}, {23, 24}, {22, 23}, {21, 24}, {20, 23}, {20, 22}, {21, 22}, {3, 7},
-    {11, 15}, {7, 15},  {4, 8},   {16, 20}, {12, 16}, {8, 20},  {4, 16},  {4, 12},
-    {8, 16},  {8, 12},  {9, 13},  {17, 21}, {9, 17},  {15, 12}, {12, 9},  {15, 12}};
+/* Wire 5 * r + c starts with rank r of sorted column c. Sorting each rank, and then the three middle
+ * diagonals, leaves three candidates; exchanges that cannot change the result are left out. */
+#define MEDIAN25_NETWORK(X) \
+    X(0, 1) X(3, 4) X(2, 4) X(2, 3) X(1, 4) X(0, 3) X(1, 3) X(8, 9) X(5, 6) \
+    X(6, 7) X(5, 8) X(6, 9) X(7, 9) X(6, 8) X(7, 8) X(13, 14) X(10, 11) X(10, 12) \
+    X(11, 12) X(10, 13) X(11, 14) X(12, 14) X(11, 13) X(12, 13) X(15, 16) X(17, 19) X(17, 18) \
+    X(16, 19) X(15, 18) X(15, 17) X(16, 18) X(16, 17) X(20, 21) X(23, 24) X(22, 23) X(21, 24) \
+    X(20, 23) X(20, 22) X(21, 22) X(3, 7) X(11, 15) X(7, 15) X(4, 8) X(16, 20) X(12, 16) \
+    X(8, 20) X(4, 16) X(4, 12) X(8, 16) X(8, 12) X(9, 13) X(17, 21) X(9, 17) X(15, 12) \
+    X(12, 9) X(15, 12)
+/* clang-format on */
 
 #define MEDIAN25_RESULT 12

@@ -14,18 +14,19 @@ static void widen(int16_t *out, const uint8_t *in, int32_t shift, int32_t n)
     filter_orc_widen(out, in, shift, n);
 }
 
+/* Orc has no rounding product. It halves that of a doubled sample and a doubled weight. */
 static void smooth_chunk(int16_t *totals, const int16_t *const *centre,
                          const FilterSmoothing *smoothing, int32_t i, int32_t n)
 {
-    const uint16_t *weights = smoothing->weights;
+    const int16_t *weights = smoothing->weights;
     int32_t k = 1;
 
-    filter_orc_start_smoothing(totals, centre[0] + i, weights[0], smoothing->offset, n);
+    filter_orc_start_smoothing(totals, centre[0] + i, 2 * weights[0], n);
     for (; k < smoothing->radius; k += 2)
         filter_orc_smooth_two_pairs(totals, centre[-k] + i, centre[k] + i, centre[-k - 1] + i,
-                                    centre[k + 1] + i, weights[k], weights[k + 1], n);
+                                    centre[k + 1] + i, 2 * weights[k], 2 * weights[k + 1], n);
     if (k == smoothing->radius)
-        filter_orc_smooth_pair(totals, centre[-k] + i, centre[k] + i, weights[k], n);
+        filter_orc_smooth_pair(totals, centre[-k] + i, centre[k] + i, 2 * weights[k], n);
 }
 
 static void smooth_across(int16_t *out, const int16_t *in, int32_t step,
@@ -98,18 +99,17 @@ typedef struct {
     const uint8_t *values;
 } Wire;
 
-static void run_network(Wire *wires, const Exchange *network, int32_t length, int32_t n)
+static void exchange(Wire *a, Wire *b, int32_t n)
 {
-    for (int32_t k = 0; k < length; k++) {
-        Wire *a = &wires[network[k].low], *b = &wires[network[k].high];
-        uint8_t *low = a->buffers[a->values == a->buffers[0]];
-        uint8_t *high = b->buffers[b->values == b->buffers[0]];
+    uint8_t *low = a->buffers[a->values == a->buffers[0]];
+    uint8_t *high = b->buffers[b->values == b->buffers[0]];
 
-        filter_orc_exchange(low, high, a->values, b->values, n);
-        a->values = low;
-        b->values = high;
-    }
+    filter_orc_exchange(low, high, a->values, b->values, n);
+    a->values = low;
+    b->values = high;
 }
+
+#define EXCHANGE(low, high) exchange(wires + (low), wires + (high), count);
 
 static void sort5(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
 {
@@ -120,7 +120,7 @@ static void sort5(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
 
         for (int32_t k = 0; k < 5; k++)
             wires[k].values = ins[k] + i;
-        run_network(wires, sort5_network, NETWORK_LENGTH(sort5_network), count);
+        SORT5_NETWORK(EXCHANGE)
         for (int32_t k = 0; k < 5; k++)
             memcpy(outs[k] + i, wires[k].values, count);
     }
@@ -164,7 +164,7 @@ static void median25(uint8_t *out, const uint8_t *const *ins, int32_t n)
 
         for (int32_t k = 0; k < 25; k++)
             wires[k].values = ins[k / 5] + i + k % 5;
-        run_network(wires, median25_network, NETWORK_LENGTH(median25_network), count);
+        MEDIAN25_NETWORK(EXCHANGE)
         memcpy(out + i, wires[MEDIAN25_RESULT].values, count);
     }
 }

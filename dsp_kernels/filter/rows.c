@@ -7,9 +7,9 @@ void filter_widen_c(int16_t *out, const uint8_t *in, int32_t shift, int32_t n)
         out[i] = (int16_t)(in[i] << shift);
 }
 
-static uint32_t weigh(int32_t value, uint32_t weight)
+static int32_t weigh_pair(int32_t a, int32_t b, int32_t weight)
 {
-    return (uint32_t)value * weight >> 16;
+    return (((a + b + 1) >> 1) * weight + 16384) >> 15;
 }
 
 void filter_smooth_across_c(int16_t *out, const int16_t *in, int32_t step,
@@ -17,10 +17,10 @@ void filter_smooth_across_c(int16_t *out, const int16_t *in, int32_t step,
 {
     (void)upcoming;
     for (int32_t i = 0; i < n; i++) {
-        uint32_t total = smoothing->offset + weigh(in[i], smoothing->weights[0]);
+        int32_t total = 0;
 
-        for (int32_t k = 1; k <= smoothing->radius; k++)
-            total += weigh(in[i - k * step] + in[i + k * step], smoothing->weights[k]);
+        for (int32_t k = 0; k <= smoothing->radius; k++)
+            total += weigh_pair(in[i - k * step], in[i + k * step], smoothing->weights[k]);
         out[i] = (int16_t)total;
     }
 }
@@ -29,10 +29,10 @@ void filter_smooth_down_c(uint8_t *out, const int16_t *const *centre,
                           const FilterSmoothing *smoothing, int32_t n)
 {
     for (int32_t i = 0; i < n; i++) {
-        uint32_t total = smoothing->offset + weigh(centre[0][i], smoothing->weights[0]);
+        int32_t total = 1 << (FILTER_SMOOTH_BITS - 1);
 
-        for (int32_t k = 1; k <= smoothing->radius; k++)
-            total += weigh(centre[-k][i] + centre[k][i], smoothing->weights[k]);
+        for (int32_t k = 0; k <= smoothing->radius; k++)
+            total += weigh_pair(centre[-k][i], centre[k][i], smoothing->weights[k]);
         out[i] = (uint8_t)(total >> FILTER_SMOOTH_BITS);
     }
 }
@@ -55,22 +55,22 @@ void filter_sum_to_words_c(int16_t *out, const int16_t *const *ins, const Filter
 void filter_sum_to_bytes_c(uint8_t *out, const int16_t *const *ins, const FilterSum *sum, int32_t n)
 {
     for (int32_t i = 0; i < n; i++)
-        out[i] = clamp_u8(sum_at(ins, sum, i));
+        out[i] = (uint8_t)clamp32(sum_at(ins, sum, i), 0, 255);
 }
 
-static void run_network(int32_t *wires, const Exchange *network, int32_t length)
+static void exchange(int32_t *low, int32_t *high)
 {
-    for (int32_t k = 0; k < length; k++) {
-        const int32_t a = wires[network[k].low], b = wires[network[k].high];
+    const int32_t a = *low, b = *high;
 
-        wires[network[k].low] = min32(a, b);
-        wires[network[k].high] = max32(a, b);
-    }
+    *low = min32(a, b);
+    *high = max32(a, b);
 }
+
+#define EXCHANGE(low, high) exchange(wires + (low), wires + (high));
 
 static int32_t middle_of(int32_t a, int32_t b, int32_t c)
 {
-    return clamp32(c, min32(a, b), max32(a, b));
+    return min32(max32(min32(a, b), c), max32(a, b));
 }
 
 void filter_sort5_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
@@ -80,7 +80,7 @@ void filter_sort5_c(uint8_t *const *outs, const uint8_t *const *ins, int32_t n)
 
         for (int32_t k = 0; k < 5; k++)
             wires[k] = ins[k][i];
-        run_network(wires, sort5_network, NETWORK_LENGTH(sort5_network));
+        SORT5_NETWORK(EXCHANGE)
         for (int32_t k = 0; k < 5; k++)
             outs[k][i] = (uint8_t)wires[k];
     }
@@ -132,7 +132,7 @@ void filter_median25_c(uint8_t *out, const uint8_t *const *ins, int32_t n)
         for (int32_t rank = 0; rank < 5; rank++)
             for (int32_t column = 0; column < 5; column++)
                 wires[5 * rank + column] = ins[rank][i + column];
-        run_network(wires, median25_network, NETWORK_LENGTH(median25_network));
+        MEDIAN25_NETWORK(EXCHANGE)
         out[i] = (uint8_t)wires[MEDIAN25_RESULT];
     }
 }

@@ -18,13 +18,12 @@ typedef struct {
 #define FILTER_MAX_SMOOTH_RADIUS 20
 #define FILTER_SMOOTH_BITS 7
 
-/* A symmetric blur in 16 bits, which takes half the work: offset, plus the high halves of the
- * centre times weights[0] and of each pair at distance k times weights[k]. Its words have
- * FILTER_SMOOTH_BITS below the point, and it must not overflow. */
+/* A symmetric blur in 16 bits, which takes half the work: the centre times weights[0], plus the
+ * mean of each pair at distance k times weights[k]. Each mean and product is rounded. Its words
+ * have FILTER_SMOOTH_BITS below the point and its weights 15, which add up to one at most. */
 typedef struct {
     int32_t radius;
-    uint16_t offset;
-    uint16_t weights[FILTER_MAX_SMOOTH_RADIUS + 1];
+    int16_t weights[FILTER_MAX_SMOOTH_RADIUS + 1];
 } FilterSmoothing;
 
 /* How a gradient's magnitude is shown: added to black, or from a threshold that is not 0 on as
@@ -85,3 +84,4 @@ FilterSobel filter_sobel_c;
 
 void filter_rows_use_orc(FilterRows *rows);
 void filter_rows_use_simd(FilterRows *rows);
+void filter_rows_use_simd_medians(FilterRows *rows);

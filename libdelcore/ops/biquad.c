@@ -5,6 +5,9 @@
 #include <delcore/error.h>
 #include <math.h>
 
+G_STATIC_ASSERT(DELCORE_MAX_CHANNELS <= AUDIO_MAX_CHANNELS);
+G_STATIC_ASSERT(DELCORE_MAX_SECTIONS <= AUDIO_MAX_SECTIONS);
+
 #define MAX_GAIN 1e9
 
 /* The factors of s^2, s and 1. */

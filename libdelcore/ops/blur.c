@@ -1,6 +1,8 @@
 /* From sigma to a Gaussian's weights, in one pass or in two. */
 #include "libdelcore/ops/filter.h"
 
+#include "dsp_kernels/simd/blocks.h"
+
 #include <delcore/error.h>
 #include <math.h>
 
@@ -72,15 +74,14 @@ static FilterParams *design_params(const DelcoreVideoInfo *info, gdouble sigma)
     return params;
 }
 
-/* The same weights for 16 bits. Each product loses half a unit on average, which the offset adds.
- */
-static FilterSmoothing design_smoothing(const FilterSum *sum, gint32 radius, gint32 rounding)
+/* The same weights, each for the mean of a pair and not for its sum. */
+static FilterSmoothing design_smoothing(const FilterSum *sum, gint32 radius)
 {
-    FilterSmoothing smoothing = {radius, rounding + radius / 2 + 1, {0}};
+    FilterSmoothing smoothing = {radius, {0}};
 
-    smoothing.weights[0] = MIN(sum->weights[0] << (17 - WEIGHT_BITS), G_MAXUINT16);
-    for (gint32 k = 1; k <= radius; k++)
-        smoothing.weights[k] = sum->weights[k] << (16 - WEIGHT_BITS);
+    G_STATIC_ASSERT(WEIGHT_BITS == 15);
+    for (gint32 k = 0; k <= radius; k++)
+        smoothing.weights[k] = MIN(2 * sum->weights[k], G_MAXINT16);
     return smoothing;
 }
 
@@ -90,10 +91,20 @@ static void switch_to_smoothing(FilterParams *params)
     for (gint c = 0; c < N_COMPONENTS; c++) {
         FilterComponent *component = &params->components[c];
 
-        component->smooth_across = design_smoothing(&component->across, component->radius_x, 0);
-        component->smooth_down =
-            design_smoothing(&component->down, component->radius_y, 1 << (FILTER_SMOOTH_BITS - 1));
+        component->smooth_across = design_smoothing(&component->across, component->radius_x);
+        component->smooth_down = design_smoothing(&component->down, component->radius_y);
     }
+}
+
+/* Each row of the ring is read once for every tap. A processor that does not prefetch by itself
+ * would wait for each line, so there the ring is to stay in a first cache of 32 KiB. */
+static void fit_ring_to_cache(DelcorePass *pass, const FilterParams *params)
+{
+    const gint32 n_rows = 2 * params->components[0].radius_y + 2;
+    const gint32 n_words = MAX(26 * 1024 / (2 * n_rows), 512);
+
+    pass->cpu_tile_width = MIN(round_up(n_words / params->packings[0].step - 32, 64), 2048);
+    pass->cpu_tile_height = 272;
 }
 
 /* Components on one grid share a plane, row about. */
@@ -178,5 +189,10 @@ DelcoreOp *delcore_op_new_blur(const DelcoreVideoInfo *info, const DelcoreBlurSe
         return wide_blur_new(info, params);
     if (settings->sigma > 0)
         switch_to_smoothing(params);
-    return delcore_filter_op_new(info, params);
+
+    DelcoreOp *op = delcore_filter_op_new(info, params);
+
+    if (!READS_AHEAD_BY_ITSELF)
+        fit_ring_to_cache(&op->pass, params);
+    return op;
 }

@@ -14,6 +14,12 @@ static float *take_floats(RowCheck *check, gint32 n, float largest)
     return values;
 }
 
+/* At times so small that products are denormal, which ARMv7's NEON would flush to zero. */
+static float choose_loudness(RowCheck *check)
+{
+    return row_check_int(check, 0, 3) ? 1 : 0x1p-120f;
+}
+
 /* Every bit pattern: infinities, NaNs and denormals too. */
 static float *take_any_floats(RowCheck *check, gint32 n)
 {
@@ -55,7 +61,7 @@ static void call_fir(RowCheck *check, const void *rows, gint32 n)
 {
     const gint32 n_taps = row_check_int(check, 1, 70), channels = row_check_int(check, 1, 8);
     const gint32 history = (n_taps - 1) * channels;
-    const float *in = take_floats(check, history + n, 1);
+    const float *in = take_floats(check, history + n, choose_loudness(check));
     const float *taps = take_floats(check, n_taps, 1);
 
     ROWS->fir(row_check_output(check, n, sizeof(float)), in + history, taps, n_taps, channels, n);
@@ -64,10 +70,11 @@ static void call_fir(RowCheck *check, const void *rows, gint32 n)
 static void call_cascade(RowCheck *check, const void *rows, gint32 n)
 {
     const gint32 n_sections = row_check_int(check, 1, 9), channels = row_check_int(check, 1, 8);
-    const float *in = take_floats(check, n * channels, 1);
+    const float loudness = choose_loudness(check);
+    const float *in = take_floats(check, n * channels, loudness);
     /* So small that even an unstable section stays finite. */
-    const float *sections = take_floats(check, n_sections * SECTION_SIZE, 0.01f);
-    float *state = take_floats(check, 2 * n_sections * channels, 1);
+    const float *sections = take_floats(check, n_sections * SECTION_SIZE, n % 4 ? 0.01f : 0x1p-50f);
+    float *state = take_floats(check, 2 * n_sections * channels, loudness);
 
     ROWS->cascade(row_check_output(check, n * channels, sizeof(float)), in, sections, n_sections,
                   state, channels, n);

@@ -22,12 +22,26 @@ static void call_halve(RowCheck *check, const void *rows, gint32 n)
     ROWS->halve(out, upper, lower, n);
 }
 
+/* NEON only estimates a quotient. */
+static void divide_every_pair(RowCheck *check, const void *rows)
+{
+    uint8_t *in = row_check_bytes(check, 65536), *divisors = row_check_bytes(check, 65536);
+
+    for (gint32 i = 0; i < 65536; i++) {
+        in[i] = i & 255;
+        divisors[i] = i >> 8;
+    }
+    ROWS->divide(row_check_output(check, 65536, 1), in, divisors, 0, 65536);
+}
+
 static void call_divide(RowCheck *check, const void *rows, gint32 n)
 {
     uint8_t *out = row_check_output(check, n, 1);
     const uint8_t *in = row_check_bytes(check, n), *divisors = row_check_bytes(check, n);
 
     ROWS->divide(out, in, divisors, (uint8_t)row_check_int(check, 0, 128), n);
+    if (n % 32 == 0)
+        divide_every_pair(check, rows);
 }
 
 static void call_accumulate(RowCheck *check, const void *rows, gint32 n)

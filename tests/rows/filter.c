@@ -10,18 +10,18 @@ static void call_widen(RowCheck *check, const void *rows, gint32 n)
     ROWS->widen(out, row_check_bytes(check, n), n % 8, n);
 }
 
-#define SMOOTH_WORDS 0, (255 << FILTER_SMOOTH_BITS) + 11
+#define SMOOTH_WORDS 0, (255 << FILTER_SMOOTH_BITS) + 21
 
 /* Its weights add up to one, as nearly as they can. */
 static FilterSmoothing make_smoothing(RowCheck *check)
 {
-    FilterSmoothing smoothing = {.radius = row_check_int(check, 0, FILTER_MAX_SMOOTH_RADIUS),
-                                 .weights = {65535}};
+    const gint32 largest = row_check_int(check, 0, 1) ? 5 : FILTER_MAX_SMOOTH_RADIUS;
+    FilterSmoothing smoothing = {.radius = row_check_int(check, 0, largest),
+                                 .weights = {G_MAXINT16}};
 
-    smoothing.offset = row_check_int(check, 0, 75);
     for (gint32 k = 1; k <= smoothing.radius; k++) {
         smoothing.weights[k] = row_check_int(check, 0, 32767 / smoothing.radius);
-        smoothing.weights[0] -= 2 * smoothing.weights[k];
+        smoothing.weights[0] -= smoothing.weights[k];
     }
     return smoothing;
 }
@@ -122,6 +122,23 @@ static void call_median9_pair(RowCheck *check, const void *rows, gint32 n)
     ROWS->median9_pair((uint8_t *const[]){first, first + stride}, ins, n, n % 2);
 }
 
+/* NEON only estimates a root. These are all the gradients whose sides are from 0 to 257: the two
+ * are both even or both odd. */
+static void find_every_magnitude(RowCheck *check, const void *rows)
+{
+    const gint32 n = 3 * 2 * 129 * 129;
+    g_autofree uint8_t *above = g_malloc0(n + 2), *level = g_malloc0(n + 2);
+    g_autofree uint8_t *below = g_malloc0(n + 2);
+
+    for (gint32 i = 0; i < n / 3; i++) {
+        below[3 * i + 2] = i & 1;
+        level[3 * i + 2] = i / 2 % 129;
+        below[3 * i + 1] = i / 2 / 129;
+    }
+    ROWS->sobel(row_check_output(check, n, 1), (const uint8_t *const[]){above, level, below},
+                &(FilterLevels){0, 255, 0}, n);
+}
+
 static void call_sobel(RowCheck *check, const void *rows, gint32 n)
 {
     const gint32 damping = row_check_int(check, 0, 3); /* or most magnitudes would saturate */
@@ -138,6 +155,8 @@ static void call_sobel(RowCheck *check, const void *rows, gint32 n)
         ins[k] = row;
     }
     ROWS->sobel(row_check_output(check, n, 1), ins, &levels, n);
+    if (n % 32 == 0)
+        find_every_magnitude(check, rows);
 }
 
 #define CASE(name) ROW_CASE(FilterRows, name, call_##name)

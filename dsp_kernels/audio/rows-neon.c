@@ -1,6 +1,0 @@
-#include "dsp_kernels/audio/rows.h"
-
-void audio_rows_use_simd(AudioRows *rows)
-{
-    (void)rows;
-}
