@@ -15,7 +15,7 @@ static int16_t *take_wide_row(ConvertWork *work, int32_t n)
     return scratch_take(&work->scratch, 2 * n + CONVERT_OVERREAD);
 }
 
-DelcoreRect convert_find_tint_region(const ConvertParams *params, DelcoreRect region)
+static DelcoreRect find_tint_region(const ConvertParams *params, DelcoreRect region)
 {
     const ConvertUpsampling *x = &params->upsampling_x, *y = &params->upsampling_y;
 
@@ -74,17 +74,45 @@ static void upsample(const Mixing *mixing, int32_t component, int32_t quarters, 
                  (mixing->region.width + 1) >> 1);
 }
 
+/* Writes the output itself. */
+static void mix_to_rgb(const Mixing *mixing)
+{
+    const ConvertWork *work = mixing->work;
+    const ConvertParams *params = work->params;
+    const ConvertUpsampling *across = &params->upsampling_x;
+    const DelcoreRect region = mixing->region;
+    ConvertYuvRow row;
+
+    row.step = 1 << across->shift;
+    row.quarters = region.x * row.step + across->offset - 4 * mixing->tint_region.x;
+    row.interpolates = across->fraction_mask != 0;
+    row.bypass_cache = work->bypass_cache;
+    for (int32_t y = region.y; work->rows && y < region.y + region.height; y++) {
+        const int32_t quarters = convert_quarters_at(&params->upsampling_y, y);
+
+        row.luma = pixel_row(mixing, 0, y);
+        row.lower_quarters = quarters & 3;
+        for (int32_t k = 0; k < 2; k++) {
+            const Plane plane = mixing->tint.planes[1 + (k ^ params->v_first)];
+
+            row.upper[k] = plane_row(plane, (quarters >> 2) - mixing->tint_region.y);
+            row.lower[k] = row.upper[k] + (row.lower_quarters ? plane.stride : 0);
+        }
+        work->rows->to_rgb(packing_address(params->targets, work->output, region.x, y), &row,
+                           &params->rgb, region.width);
+    }
+}
+
 /* The components that have a sample for each pixel, from chroma on the tint grid. */
 static void mix_tinted(const Mixing *mixing, const Components *result)
 {
     ConvertWork *work = mixing->work;
     const ConvertParams *params = work->params;
     const DelcoreRect region = mixing->region;
-    int16_t *luma = take_wide_row(work, params->has_rgb32 ? 0 : region.width);
+    int16_t *luma = take_wide_row(work, region.width);
     int16_t *const wide[] = {luma, take_wide_row(work, region.width),
                              take_wide_row(work, region.width)};
     int16_t *buffer = take_wide_row(work, mixing->tint_region.width);
-    const int16_t *const chroma[] = {wide[1 + params->v_first], wide[2 - params->v_first]};
     int32_t upsampled = INT32_MIN;
 
     for (int32_t y = region.y; work->rows && y < region.y + region.height; y++) {
@@ -93,13 +121,6 @@ static void mix_tinted(const Mixing *mixing, const Components *result)
         for (int32_t c = 1; c < 3 && quarters != upsampled; c++)
             upsample(mixing, c, quarters, wide[c], buffer);
         upsampled = quarters;
-        if (params->has_rgb32) {
-            work->rows->to_rgb32(packing_address(params->targets, work->output, region.x, y),
-                                 pixel_row(mixing, 0, y), chroma,
-                                 pixel_row(mixing, COMPONENT_ALPHA, y), &params->rgb32,
-                                 region.width);
-            continue;
-        }
         widen_one(work->rows, luma, pixel_row(mixing, 0, y), region.width);
         for (int32_t c = 0; c < params->n_full_size; c++)
             work->rows->mix16(plane_row(result->planes[c], y - region.y),
@@ -187,16 +208,20 @@ void convert_through_matrix(ConvertWork *work, DelcoreRect region, const Compone
     mixing.work = work;
     mixing.region = region;
     mixing.pixel_region = find_pixel_region(params, region);
-    mixing.tint_region = convert_find_tint_region(params, region);
+    mixing.tint_region = find_tint_region(params, region);
     convert_fetch(work, CONVERT_GRID_PIXELS, mixing.pixel_region, &none, &mixing.pixels);
     convert_fetch(work, CONVERT_GRID_TINT, mixing.tint_region, &none, &mixing.tint);
+    if (params->has_rgb) {
+        mix_to_rgb(&mixing);
+        return;
+    }
     convert_fill_in_absent(work, &mixing.pixels, mixing.pixel_region.width);
     for (int32_t c = 0; c < N_COMPONENTS; c++)
         pixels[c] = plane_at(mixing.pixels.planes[c], region.x - mixing.pixel_region.x,
                              region.y - mixing.pixel_region.y);
 
     result->planes[COMPONENT_ALPHA] = pixels[COMPONENT_ALPHA];
-    for (int32_t c = 0; c < params->n_full_size && !params->has_rgb32; c++) {
+    for (int32_t c = 0; c < params->n_full_size; c++) {
         result->planes[c] =
             convert_plane_or_new(work, targets->planes[c], region.width, region.height);
         if (!mixing.tint.planes[1].data)

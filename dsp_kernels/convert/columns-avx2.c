@@ -1,160 +1,119 @@
-/* Short horizontal filters whose taps are whole 256ths: bilinear, nearest, and chroma's halving
- * and doubling. One multiplication of bytes then serves two taps. */
-#include "dsp_kernels/convert/avx2.h"
+/* Horizontal filters with any taps. */
+#include "dsp_kernels/convert/gather-avx2.h"
+#include "dsp_kernels/convert/simd.h"
 
-#define UNIT (1 << (CONVERT_TAP_BITS - 8))
-#define BLOCK 32
-#define BLOCKS_PER_CHUNK 64
-/* One load serves eight columns, if their first taps lie no further apart than this. */
-#define MAX_SPREAD 14
+/* How far apart the first taps of sixteen columns lie decides how their samples are loaded. */
+typedef enum {
+    REACH_EIGHT, /* one load serves eight columns */
+    REACH_FOUR,
+    REACH_ONE,
+} Reach;
 
-/* Two vectors, of columns 0-7 and 16-23, then 8-15 and 24-31, which pack into order. */
+/* Sixteen columns as two vectors: 0-3 and 8-11, then 4-7 and 12-15, which pack into order. */
 typedef struct {
-    __m256i shuffles[2], weights[2];
-    int32_t bases[4];
-    int32_t x;
-} Block;
+    intptr_t bases[4];
+    int32_t starts[2][8];
+    __m256i shuffles[2];
+    __m256i taps[CONVERT_MAX_TAPS / 2][2];
+} Columns;
 
-typedef struct {
-    bool is_linear; /* the fraction is the second weight; else all columns have the same */
-    bool has_four_taps;
-    int16_t first_pair, second_pair;
-} ByteTaps;
-
-static bool is_linear(const int16_t *taps)
+static Reach prepare_columns(Columns *columns, const ConvertColumnFilter *filter,
+                             const int32_t *positions)
 {
-    const __m256i step = _mm256_set1_epi32(8 * UNIT * 0x10000 - 8 * UNIT);
-    __m256i expected =
-        _mm256_add_epi32(_mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
-                                            _mm256_set1_epi32(UNIT * 0xFFFF)),
-                         _mm256_set1_epi32(256 * UNIT));
-    __m256i differences = _mm256_setzero_si256();
+    Reach reach = REACH_EIGHT;
 
-    for (int phase = 0; phase < 256; phase += 8, expected = _mm256_add_epi32(expected, step))
-        differences |= expected ^ load32(taps + 2 * phase);
-    return _mm256_testz_si256(differences, differences);
-}
-
-static bool find_byte_taps(const ConvertColumnFilter *filter, ByteTaps *taps)
-{
-    int32_t weights[4] = {0}, total = 0;
-
-    *taps = (ByteTaps){.has_four_taps = filter->n_taps == 4};
-    if (filter->n_taps == 2 && filter->phase_shift == 0)
-        return taps->is_linear = is_linear(filter->taps);
-    if (filter->n_taps > 4 || filter->phase_shift != 8)
-        return false;
-    for (int32_t k = 0; k < filter->n_taps; k++) {
-        total += weights[k] = filter->taps[k] / UNIT;
-        if (filter->taps[k] < 0 || filter->taps[k] % UNIT != 0 || (k > 0 && weights[k] > 255))
-            return false;
+    for (int i = 0; i < 16; i += 4) {
+        if ((positions[i + 3] >> 8) - (positions[i] >> 8) > 14)
+            reach = REACH_ONE;
+        else if (reach == REACH_EIGHT && (positions[i + 3] >> 8) - (positions[i & 8] >> 8) > 14)
+            reach = REACH_FOUR;
     }
-    taps->first_pair = (int16_t)(weights[0] == 256 ? 0 : weights[0] | weights[1] << 8);
-    taps->second_pair = (int16_t)(weights[2] | weights[3] << 8);
-    /* A first pair of 0 is taken for a whole sample. */
-    return total == 256 && weights[0] + weights[1] > 0;
-}
-
-ALWAYS_INLINE __m256i load_relative(const int32_t *positions, int32_t base)
-{
-    return _mm256_sub_epi32(load32(positions), _mm256_set1_epi32(base << 8));
-}
-
-static void prepare_block(Block *block, const int32_t *positions, ByteTaps taps)
-{
     for (int i = 0; i < 4; i++)
-        block->bases[i] = positions[8 * i] >> 8;
+        columns->bases[i] = positions[4 * (reach == REACH_EIGHT ? i & 2 : i)] >> 8;
     for (int half = 0; half < 2; half++) {
-        const __m256i relative = swap_middle_quarters(
-            _mm256_packus_epi32(load_relative(positions + 8 * half, block->bases[half]),
-                                load_relative(positions + 8 * half + 16, block->bases[half + 2])));
-        const __m256i second = _mm256_slli_epi16(relative, 8);
-        const __m256i first = _mm256_sub_epi8(_mm256_setzero_si256(), _mm256_srli_epi16(second, 8));
-        const __m256i weights =
-            taps.is_linear ? _mm256_or_si256(first, second) : _mm256_set1_epi16(taps.first_pair);
-        /* 256 is no byte, so such a sample is taken twice, by halves. */
-        const __m256i is_whole = _mm256_cmpeq_epi16(weights, _mm256_setzero_si256());
-        const __m256i starts = _mm256_srli_epi16(relative, 8);
+        const __m256i position = load_lanes(positions + 4 * half, positions + 4 * half + 8);
+        const __m256i bases = _mm256_setr_m128i(_mm_set1_epi32(columns->bases[half]),
+                                                _mm_set1_epi32(columns->bases[half + 2]));
+        const __m256i phases = _mm256_srli_epi32(_mm256_and_si256(position, _mm256_set1_epi32(255)),
+                                                 filter->phase_shift);
+        const __m256i starts = _mm256_srli_epi32(position, 8);
+        const __m256i offsets = reach == REACH_ONE ? _mm256_setr_epi32(0, 4, 8, 12, 0, 4, 8, 12)
+                                                   : _mm256_sub_epi32(starts, bases);
+        int32_t phase_offsets[8];
 
-        block->weights[half] = weights | (is_whole & _mm256_set1_epi8(-128));
-        block->shuffles[half] =
-            _mm256_add_epi16(starts | _mm256_slli_epi16(starts, 8),
-                             _mm256_andnot_si256(is_whole, _mm256_set1_epi16(0x100)));
+        store32(columns->starts[half], starts);
+        store32(phase_offsets, _mm256_mullo_epi16(phases, _mm256_set1_epi32(2 * filter->n_taps)));
+        /* Picks a sample and the next one, as 16 bits each. */
+        columns->shuffles[half] =
+            _mm256_add_epi32(_mm256_or_si256(offsets, _mm256_slli_epi32(offsets, 16)),
+                             _mm256_set1_epi32((int32_t)0x80018000));
+        for (int32_t k = 0; k < filter->n_taps; k += 2)
+            columns->taps[k / 2][half] = gather(filter->taps + k, phase_offsets);
     }
+    return reach;
 }
 
-ALWAYS_INLINE __m256i weigh_pair(const Block *block, int half, const uint8_t *row, __m256i weights)
+ALWAYS_INLINE __m256i load_samples(const Columns *columns, const uint8_t *row, int half,
+                                   Reach reach)
 {
-    const __m256i samples = load_lanes(row + block->bases[half], row + block->bases[half + 2]);
-
-    return _mm256_maddubs_epi16(weights,
-                                _mm256_shuffle_epi8(centre_bytes(samples), block->shuffles[half]));
+    if (reach == REACH_ONE)
+        return gather(row, columns->starts[half]);
+    if (reach == REACH_EIGHT)
+        half = 0;
+    return load_lanes(row + columns->bases[half], row + columns->bases[half + 2]);
 }
 
-ALWAYS_INLINE __m256i filter_block(const Block *block, const uint8_t *row, int16_t second_pair,
-                                   bool has_four_taps)
+ALWAYS_INLINE __m256i filter_sixteen(const Columns *columns, const uint8_t *row, int32_t n_taps,
+                                     Reach reach)
 {
-    __m256i sums[2];
+    WideWords sums = sums_splat(CONVERT_TAP_ROUNDING);
 
+    for (int32_t k = 0; k < n_taps; k += 2) {
 #pragma GCC unroll 2
-    for (int half = 0; half < 2; half++) {
-        sums[half] = weigh_pair(block, half, row, block->weights[half]);
-        if (has_four_taps)
-            sums[half] = _mm256_add_epi16(
-                sums[half], weigh_pair(block, half, row + 2, _mm256_set1_epi16(second_pair)));
+        for (int half = 0; half < 2; half++) {
+            const __m256i samples = load_samples(columns, row + k, half, reach);
+
+            sums.of[half] += (Ints)_mm256_madd_epi16(
+                _mm256_shuffle_epi8(samples, columns->shuffles[half]), columns->taps[k / 2][half]);
+        }
     }
-    return pack_256ths(sums[0], sums[1]);
+    return RAW(sums_narrow(sums, CONVERT_TAP_BITS));
 }
 
-ALWAYS_INLINE void filter_chunk(Plane out, Plane in, int32_t height, const Block *restrict blocks,
-                                int32_t n_blocks, int16_t second_pair, bool has_four_taps)
+ALWAYS_INLINE void filter_downward(Plane out, Plane in, const Columns *restrict columns,
+                                   int32_t n_taps, Reach reach, int32_t height)
 {
-    /* Two rows share the loads of a block; a single one is made twice. */
+    /* Two rows fill a vector; a single one is made twice. */
     const int32_t next = height > 1;
 
     FOR_EACH_BLOCK (y, height, 1 + next) {
-        const uint8_t *upper = plane_row(in, y), *lower = plane_row(in, y + next);
+        const __m256i upper = filter_sixteen(columns, plane_row(in, y), n_taps, reach);
+        const __m256i lower = filter_sixteen(columns, plane_row(in, y + next), n_taps, reach);
 
-        for (const Block *block = blocks; block < blocks + n_blocks; block++) {
-            const __m256i first = filter_block(block, upper, second_pair, has_four_taps);
-            const __m256i second = filter_block(block, lower, second_pair, has_four_taps);
-            const intptr_t x = block->x;
-
-            store32(plane_row(out, y) + x, first);
-            store32(plane_row(out, y + next) + x, second);
-        }
+        store_lanes(plane_row(out, y), plane_row(out, y + next),
+                    swap_middle_quarters(_mm256_packus_epi16(upper, lower)));
     }
 }
 
-static bool is_close_enough(const int32_t *positions, int32_t width)
+void convert_filter_columns_simd(Plane out, Plane in, const ConvertColumnFilter *filter,
+                                 int32_t width, int32_t height)
 {
-    FOR_EACH_BLOCK (x, width, BLOCK)
-        for (intptr_t i = x; i < x + BLOCK; i += 8)
-            if ((positions[i + 7] >> 8) - (positions[i] >> 8) > MAX_SPREAD)
-                return false;
-    return true;
-}
+    const int32_t n_taps = filter->n_taps;
+    Columns columns;
 
-bool convert_filter_byte_columns_avx2(Plane out, Plane in, const ConvertColumnFilter *filter,
-                                      int32_t width, int32_t height)
-{
-    Block blocks[BLOCKS_PER_CHUNK];
-    ByteTaps taps;
+    if (width < 16)
+        return convert_filter_columns_c(out, in, filter, width, height);
+    FOR_EACH_BLOCK (x, width, 16) {
+        const Reach reach = prepare_columns(&columns, filter, filter->positions + x);
+        const Plane to = plane_at(out, x, 0);
 
-    if (width < BLOCK || !find_byte_taps(filter, &taps) ||
-        !is_close_enough(filter->positions, width))
-        return false;
-    for (int32_t x = 0; x < width;) {
-        int32_t n_blocks = 0;
-
-        for (; x < width && n_blocks < BLOCKS_PER_CHUNK; x += BLOCK, n_blocks++) {
-            blocks[n_blocks].x = min32(x, width - BLOCK);
-            prepare_block(&blocks[n_blocks], filter->positions + blocks[n_blocks].x, taps);
-        }
-        if (taps.has_four_taps)
-            filter_chunk(out, in, height, blocks, n_blocks, taps.second_pair, true);
+        if (reach == REACH_EIGHT && n_taps == 2)
+            filter_downward(to, in, &columns, 2, REACH_EIGHT, height);
+        else if (reach == REACH_EIGHT)
+            filter_downward(to, in, &columns, n_taps, REACH_EIGHT, height);
+        else if (reach == REACH_FOUR)
+            filter_downward(to, in, &columns, n_taps, REACH_FOUR, height);
         else
-            filter_chunk(out, in, height, blocks, n_blocks, 0, false);
+            filter_downward(to, in, &columns, n_taps, REACH_ONE, height);
     }
-    return true;
 }

@@ -17,7 +17,7 @@ void convert_fill_in_absent(ConvertWork *work, Components *components, int32_t w
     if (!planes[1].data)
         planes[1] = planes[2] = constant_plane(work, 128, width);
     if (!planes[COMPONENT_ALPHA].data)
-        planes[COMPONENT_ALPHA] = constant_plane(work, 255, width);
+        planes[COMPONENT_ALPHA] = constant_plane(work, work->params->alpha, width);
 }
 
 static DelcoreRect region_of(const ConvertParams *params, int32_t component, DelcoreRect pixels)
@@ -35,42 +35,26 @@ static Plane output_plane(const ConvertWork *work, const Packing *packing, Delco
                    work->output[packing->plane].stride};
 }
 
-static void pack_422_row(const PlaneRows *rows, const Packing *packing, uint8_t *out,
-                         const uint8_t *const *ins, uint8_t *buffer, int32_t n)
-{
-    const int32_t luma = packing->components[0] == 0 ? 0 : 1;
-    const uint8_t *const chroma[] = {ins[1 - luma], ins[3 - luma]};
-    const uint8_t *const halves[] = {luma == 0 ? ins[0] : buffer, luma == 0 ? buffer : ins[1]};
-
-    rows->merge2(buffer, chroma, n);
-    rows->merge2(out, halves, 2 * n);
-}
-
 static void pack_plane(ConvertWork *work, const Packing *packing, DelcoreRect strip,
                        const Components *components)
 {
     const DelcoreRect samples = rect_subsample(strip, packing->x_shift, packing->y_shift);
-    const int32_t n_ins = packing->kind == PACKING_RGB16 ? 3 : packing->step;
-    uint8_t *buffer =
-        scratch_take(&work->scratch, packing->kind == PACKING_422 ? 2 * samples.width : 0);
 
     for (int32_t y = 0; work->rows && y < samples.height; y++) {
-        const PlaneRows *rows = &work->rows->planes;
         uint8_t *out = packing_address(packing, work->output, samples.x, samples.y + y);
-        const uint8_t *ins[4] = {NULL, NULL, NULL, NULL};
+        const uint8_t *ins[N_COMPONENTS];
 
-        for (int32_t k = 0; k < n_ins; k++)
-            ins[k] = plane_row(components->planes[packing->components[k]], y);
-        if (packing->kind == PACKING_RGB16)
-            rows->merge_rgb16(out, ins, samples.width);
-        else if (packing->kind == PACKING_422)
-            pack_422_row(rows, packing, out, ins, buffer, samples.width);
-        else if (n_ins > 1)
-            plane_rows_get_merge(rows, n_ins)(out, ins, samples.width);
-        else if (ins[0] == out)
+        for (int32_t c = 0; c < N_COMPONENTS; c++)
+            ins[c] = plane_row(components->planes[c], y);
+
+        const uint8_t *first = ins[packing->components[0]];
+
+        if (first == out)
             return; /* it was made there */
+        if (packing->step == 1 && work->bypass_cache)
+            work->rows->planes.copy_past_cache(out, first, samples.width);
         else
-            (work->bypass_cache ? rows->copy_past_cache : rows->copy)(out, ins[0], samples.width);
+            packing_pack(&work->rows->planes, packing, out, ins, samples.width);
     }
 }
 
@@ -103,7 +87,7 @@ static void make_picture(ConvertWork *work, DelcoreRect region, const Components
         convert_fetch(work, CONVERT_GRID_CHROMA, region_of(work->params, 1, region), targets,
                       picture);
     }
-    if (!work->params->has_rgb32)
+    if (!work->params->has_rgb)
         convert_fill_in_absent(work, picture, region.width);
 }
 
@@ -131,7 +115,7 @@ static void convert_strip(ConvertWork *work, DelcoreRect strip)
     const bool has_border = !rect_equal(inside, strip);
     Components targets, components;
 
-    if (rect_is_empty(inside) || (has_border && params->has_rgb32)) {
+    if (rect_is_empty(inside) || (has_border && params->has_rgb)) {
         for (int32_t c = 0; c < N_COMPONENTS; c++)
             components.planes[c] = constant_plane(work, params->border[c], strip.width);
         pack(work, strip, &components);
@@ -142,7 +126,7 @@ static void convert_strip(ConvertWork *work, DelcoreRect strip)
     if (!has_border)
         find_targets(work, strip, &targets);
     make_picture(work, inside, &targets, &components);
-    if (params->has_rgb32)
+    if (params->has_rgb)
         return;
     for (int32_t c = 0; has_border && c < N_COMPONENTS; c++)
         components.planes[c] = add_border(work, c, components.planes[c], inside, strip);
@@ -164,12 +148,41 @@ static int32_t convert_strips(ConvertWork *work, DelcoreRect rect)
     return most;
 }
 
+static void copy_rows(const DelcoreTile *tile)
+{
+    const ConvertParams *params = tile->params;
+    const ConvertLoop *loop = &params->loop;
+    const PlaneRows *rows = &((const ConvertRows *)tile->rows)->planes;
+    PlaneCopy *copy = tile->bypass_cache ? rows->copy_past_cache : rows->copy;
+
+    for (int32_t i = 0; i < params->n_targets; i++) {
+        const Packing *from = &loop->from.packings[i], *to = &params->targets[i];
+        const DelcoreRect samples = rect_subsample(tile->rect, to->x_shift, to->y_shift);
+        const int32_t x = samples.x + (loop->dx >> to->x_shift), dy = loop->dy >> to->y_shift;
+
+        for (int32_t y = samples.y; y < samples.y + samples.height; y++)
+            copy(packing_address(to, tile->views[1], samples.x, y),
+                 packing_address(from, tile->views[0], x, y + dy), samples.width * to->step);
+    }
+}
+
+static bool suits_loop(const ConvertLoop *loop, DelcoreRect rect)
+{
+    return rect.width >= CONVERT_LOOP_MIN_WIDTH && !(rect.width & loop->width_mask) &&
+           !(rect.height & loop->height_mask) && rect_equal(rect_intersect(rect, loop->area), rect);
+}
+
 void convert_process_tile(const DelcoreTile *tile)
 {
     ConvertWork work = {tile->params, tile->rows,         tile->views[0],    tile->views[1],
                         NULL,         {tile->scratch, 0}, tile->bypass_cache};
+    const ConvertLoop *loop = &work.params->loop;
+    ConvertTileLoop *run =
+        loop->kind == CONVERT_LOOP_COPY ? copy_rows : work.rows->loops[loop->kind];
 
-    if (!work.rows->convert_directly || !work.rows->convert_directly(tile))
+    if (run && suits_loop(loop, tile->rect))
+        run(tile);
+    else
         convert_strips(&work, tile->rect);
 }
 

@@ -5,25 +5,51 @@
  * (colour.c), and packs the result (convert.c). */
 #pragma once
 
-#include "dsp_kernels/convert/rows.h"
-#include "dsp_kernels/planes/packing.h"
+#include "dsp_kernels/convert/loop.h"
 #include "dsp_kernels/runtime/runtime.h"
+
+/* A number of samples: with 8 bits of fraction, and 24 more below those. The DSP's compiler may
+ * have no 64-bit arithmetic. */
+typedef struct {
+    uint32_t coarse, fine;
+} ConvertDistance;
 
 /* How one direction of the source is sampled. Sample i is the output's coordinate, or its
  * negative if that direction is mirrored, so that positions always ascend. */
 typedef struct {
-    int64_t origin, step; /* of sample i's first tap, Q32 */
-    int32_t low, high;    /* the crop; its edges replicate */
-    int32_t n_taps;       /* each phase has them padded to an even number */
+    ConvertDistance origin, step; /* of sample i's first tap */
+    int32_t low, high;            /* the crop; its edges replicate */
+    int32_t n_taps;               /* each phase has them padded to an even number */
     int32_t phase_shift;
     int32_t first_tap; /* in ConvertParams.taps */
-    int32_t is_copy;
+    bool is_copy;
+    bool is_linear, has_byte_taps; /* see ConvertColumnFilter and filter_byte_columns */
 } ConvertAxis;
 
-/* Of @sample's first tap, with 8 bits of fraction. */
+/* Of @sample's first tap. The product is taken in two parts of 12 bits, to fit 32. */
+static inline ConvertDistance convert_distance_of(const ConvertAxis *axis, int32_t sample)
+{
+    const int32_t low =
+        (int32_t)(axis->origin.fine & 4095) + sample * (int32_t)(axis->step.fine & 4095);
+    const int32_t high = (int32_t)(axis->origin.fine >> 12) +
+                         sample * (int32_t)(axis->step.fine >> 12) + (low >> 12);
+
+    return (ConvertDistance){axis->origin.coarse + (uint32_t)sample * axis->step.coarse +
+                                 (uint32_t)(high >> 12),
+                             (uint32_t)((high & 4095) << 12 | (low & 4095))};
+}
+
+/* The same with 8 bits of fraction. */
 static inline int32_t convert_position_of(const ConvertAxis *axis, int32_t sample)
 {
-    return (int32_t)((axis->origin + sample * axis->step) >> 24);
+    return (int32_t)convert_distance_of(axis, sample).coarse;
+}
+
+/* For an axis with one tap. */
+static inline int32_t convert_find_nearest(const ConvertAxis *axis, int32_t sample, bool reversed)
+{
+    return clamp32(convert_position_of(axis, reversed ? -sample : sample) >> 8, axis->low,
+                   axis->high);
 }
 
 /* The grids that components are fetched onto. */
@@ -66,24 +92,33 @@ typedef struct {
     ConvertTone tone;
 
     bool has_matrix;
-    bool has_rgb32; /* rgb32 stands for the matrix */
-    bool v_first;   /* its first colour is red */
-    bool narrows;   /* chroma is averaged from the pixels */
+    bool has_rgb; /* rgb stands for the matrix, and packs its results */
+    bool v_first; /* its first colour is red */
+    bool narrows; /* chroma is averaged from the pixels */
     bool cosited_x, cosited_y;
     int32_t n_full_size; /* colour components of the output that have a sample for each pixel */
     ConvertMix matrix[3];
-    ConvertRgb32 rgb32;
+    ConvertRgb rgb;
     ConvertUpsampling upsampling_x, upsampling_y;
 
     DelcoreRect picture; /* the rest of the output is border */
     uint8_t border[N_COMPONENTS];
+    uint8_t alpha; /* of a picture that has none */
     int32_t chroma_x_shift, chroma_y_shift;
     int32_t strip_rows;
     int32_t n_targets;
     Packing targets[DELCORE_MAX_PLANES];
+    ConvertLoop loop;
 
     int16_t taps[];
 } ConvertParams;
+
+/* The grid whose sources hold the chroma, unless the tint grid's do. */
+static inline const ConvertFetch *convert_get_chroma_fetch(const ConvertParams *params)
+{
+    return &params->fetches[params->fetches[CONVERT_GRID_CHROMA].n_sources ? CONVERT_GRID_CHROMA
+                                                                           : CONVERT_GRID_PIXELS];
+}
 
 TILE_KERNEL_DECLARE(convert, ConvertRows);
 

@@ -98,16 +98,17 @@ static void replicate_edges(const Span *x, uint8_t *row)
         row[i] = row[right - 1];
 }
 
-/* Filters @source vertically and splits it into one plane for each of its @step bytes. */
-static void unpack(const Fetching *fetching, const RowSource *source, int32_t step,
-                   const int8_t *components)
+/* Filters @source vertically and splits it into a plane for each component of @packing. */
+static void unpack(const Fetching *fetching, const RowSource *source, const Packing *packing)
 {
     ConvertWork *work = fetching->work;
     const Span *x = &fetching->x;
+    const int32_t step = packing->step;
     const int32_t left = x->first_read - x->first, height = fetching->y.n_samples;
     const int32_t width = x->count + (fetching->fetch->x.is_copy ? 0 : CONVERT_OVERREAD);
     const bool needs_buffer = step > 1 && fetching->fetch->y.n_taps > 1;
     uint8_t *buffer = scratch_take(&work->scratch, needs_buffer ? x->n_read * step : 0);
+    const int8_t *components = packing->components;
     Plane planes[4];
 
     for (int32_t k = 0; k < step; k++) {
@@ -118,18 +119,15 @@ static void unpack(const Fetching *fetching, const RowSource *source, int32_t st
                 next_plane(fetching, components[k], width, height);
     }
     for (int32_t y = 0; work->rows && y < height; y++) {
-        uint8_t *outs[4] = {NULL, NULL, NULL, NULL};
+        uint8_t *outs[COMPONENT_NONE + 1];
 
         for (int32_t k = 0; k < step; k++)
-            outs[k] = plane_row(planes[k], y) + left;
+            outs[components[k]] = plane_row(planes[k], y) + left;
 
-        const uint8_t *row =
-            filter_row(fetching, source, y, step > 1 ? buffer : outs[0], x->n_read * step);
+        uint8_t *filtered = step > 1 ? buffer : plane_row(planes[0], y) + left;
 
-        if (step > 1)
-            plane_rows_get_split(&work->rows->planes, step)(outs, row, x->n_read);
-        else if (row != outs[0])
-            work->rows->planes.copy(outs[0], row, x->n_read);
+        packing_unpack(&work->rows->planes, packing, outs,
+                       filter_row(fetching, source, y, filtered, x->n_read * step), x->n_read);
         for (int32_t k = 0; x->count > x->n_read && k < step; k++)
             replicate_edges(x, plane_row(planes[k], y));
     }
@@ -148,11 +146,18 @@ static void unpack_rgb16(const Fetching *fetching, const Packing *packing)
         uint8_t *const outs[] = {plane_row(planes[0], y), plane_row(planes[1], y),
                                  plane_row(planes[2], y)};
 
-        work->rows->planes.split_rgb16(
-            outs, source_row(fetching, &packed, fetching->y.first_read + y), fetching->x.n_read);
+        packing_unpack(&work->rows->planes, packing, outs,
+                       source_row(fetching, &packed, fetching->y.first_read + y),
+                       fetching->x.n_read);
     }
-    for (int32_t k = 0; k < 3; k++)
-        unpack(fetching, &(RowSource){packing, planes[k]}, 1, &packing->components[k]);
+    for (int32_t c = 0; c < 3; c++) {
+        Packing plane = *packing;
+
+        plane.kind = PACKING_BYTES;
+        plane.step = 1;
+        plane.components[0] = (int8_t)c;
+        unpack(fetching, &(RowSource){packing, planes[c]}, &plane);
+    }
 }
 
 static bool can_use_in_place(const Fetching *fetching, const Packing *packing)
@@ -174,7 +179,7 @@ static void read_source(const Fetching *fetching, const Packing *packing)
     if (packing->kind == PACKING_RGB16) {
         unpack_rgb16(fetching, packing);
     } else if (!can_use_in_place(fetching, packing)) {
-        unpack(fetching, &(RowSource){packing, {NULL, 0}}, packing->step, packing->components);
+        unpack(fetching, &(RowSource){packing, {NULL, 0}}, packing);
     } else {
         const Plane plane = work->rows
                                 ? (Plane){packing_address(packing, work->input, read.x, read.y),
@@ -186,6 +191,23 @@ static void read_source(const Fetching *fetching, const Packing *packing)
     }
 }
 
+/* From the span's first sample. Scratch has room for whole eights, and of those a compiler makes
+ * vectors. */
+static void list_positions(int32_t *positions, const ConvertAxis *axis, const Span *span)
+{
+    const ConvertDistance step = axis->step;
+    ConvertDistance at = convert_distance_of(axis, span->first_sample);
+
+    at.coarse -= (uint32_t)span->first << 8;
+    for (int32_t *eight = positions; eight < positions + span->n_samples; eight += 8) {
+        for (uint32_t k = 0; k < 8; k++)
+            eight[k] = (int32_t)(at.coarse + k * step.coarse + ((at.fine + k * step.fine) >> 24));
+        at.fine += 8 * step.fine;
+        at.coarse += 8 * step.coarse + (at.fine >> 24);
+        at.fine &= 0xFFFFFF;
+    }
+}
+
 static void scale_horizontally(const Fetching *fetching)
 {
     ConvertWork *work = fetching->work;
@@ -193,15 +215,11 @@ static void scale_horizontally(const Fetching *fetching)
     const int32_t width = fetching->x.n_samples, height = fetching->y.n_samples;
     int32_t *positions = scratch_take(&work->scratch, width * (int32_t)sizeof *positions);
     const ConvertColumnFilter filter = {positions, work->params->taps + axis->first_tap,
-                                        round_up(axis->n_taps, 2), axis->phase_shift};
-    const uint64_t step = axis->step;
-    uint64_t position = axis->origin + fetching->x.first_sample * axis->step -
-                        fetching->x.first * ((int64_t)1 << 32);
+                                        round_up(axis->n_taps, 2), axis->phase_shift,
+                                        axis->is_linear};
 
-    /* Scratch has room for whole eights, and of those a compiler makes vectors. */
-    for (int32_t *eight = positions; work->rows && eight < positions + width; eight += 8)
-        for (int32_t k = 0; k < 8; k++, position += step)
-            eight[k] = (int32_t)(position >> 24);
+    if (work->rows)
+        list_positions(positions, axis, &fetching->x);
     for (int32_t c = 0; c < N_COMPONENTS; c++) {
         Plane *plane = &fetching->result->planes[c];
 
@@ -211,7 +229,8 @@ static void scale_horizontally(const Fetching *fetching)
         const Plane scaled = next_plane(fetching, c, width, height);
 
         if (work->rows)
-            work->rows->filter_columns(scaled, *plane, &filter, width, height);
+            (axis->has_byte_taps ? work->rows->filter_byte_columns : work->rows->filter_columns)(
+                scaled, *plane, &filter, width, height);
         *plane = scaled;
     }
 }

@@ -68,25 +68,46 @@ static void mix16(uint8_t *out, const int16_t *const *ins, const ConvertMix *mix
                       mix->factors[2], mix->offset, n);
 }
 
-static void to_rgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *chroma,
-                     const uint8_t *alpha, const ConvertRgb32 *matrix, int32_t n)
+/* Wide samples for @n pixels, the first of which lies at @quarters. */
+static void upsample(int16_t *out, const ConvertYuvRow *row, int32_t c, int32_t quarters, int32_t n)
 {
-    int16_t grey[CHUNK];
-    uint8_t first[CHUNK], green[CHUNK], third[CHUNK];
+    const int32_t mask = row->interpolates ? ~0 : ~3, unit = row->step == 4 ? 64 : 16;
+    const int32_t first = quarters >> 2,
+                  last = (((quarters + (n - 1) * row->step) & mask) + 3) >> 2;
+    const int32_t even = (quarters & mask) - 4 * first, odd = ((quarters + 2) & mask) - 4 * first;
+    const ConvertBlend blend = {
+        {row->upper[c] + first, row->lower[c] + first},
+        {(int16_t)((4 - row->lower_quarters) * unit), (int16_t)(row->lower_quarters * unit)},
+        2};
+    int16_t samples[CHUNK / 2 + 4];
 
-    if (!orc_can_address(out, 4))
-        return convert_to_rgb32_c(out, luma, chroma, alpha, matrix, n);
+    widen(row->step == 4 ? out : samples, &blend, last - first + 1);
+    if (row->step == 2) {
+        samples[last - first + 1] = samples[last - first + 2] = 0;
+        expand(out, samples + (even >> 2), even & 3, samples + (odd >> 2), odd & 3, (n + 1) / 2);
+    }
+}
+
+static void to_rgb(uint8_t *out, const ConvertYuvRow *row, const ConvertRgb *matrix, int32_t n)
+{
+    int16_t grey[CHUNK], chroma[2][CHUNK];
+    uint8_t first[CHUNK], green[CHUNK], third[CHUNK], alpha[CHUNK];
+
+    if (matrix->layout == CONVERT_RGB_THREE_BYTES || !orc_can_address(out, 4))
+        return convert_to_rgb_c(out, row, matrix, n);
+    memset(alpha, matrix->alpha, min32(n, CHUNK));
     for (int32_t i = 0; i < n; i += CHUNK) {
         const int32_t count = min32(n - i, CHUNK);
 
-        convert_orc_grey(grey, luma + i, matrix->luma, matrix->offset, count);
-        convert_orc_colours(first, green, third, grey, chroma[0] + i, chroma[1] + i,
-                            matrix->outer[0], matrix->outer[1], matrix->green[0], matrix->green[1],
-                            count);
-        if (matrix->alpha_first)
-            plane_orc_merge4(out + 4 * i, alpha + i, first, green, third, count);
+        for (int32_t c = 0; c < 2; c++)
+            upsample(chroma[c], row, c, row->quarters + i * row->step, count);
+        convert_orc_grey(grey, row->luma + i, matrix->luma, matrix->offset, count);
+        convert_orc_colours(first, green, third, grey, chroma[0], chroma[1], matrix->outer[0],
+                            matrix->outer[1], matrix->green[0], matrix->green[1], count);
+        if (matrix->layout == CONVERT_RGB_ALPHA_FIRST)
+            plane_orc_merge4(out + 4 * i, alpha, first, green, third, count);
         else
-            plane_orc_merge4(out + 4 * i, first, green, third, alpha + i, count);
+            plane_orc_merge4(out + 4 * i, first, green, third, alpha, count);
     }
 }
 
@@ -100,5 +121,5 @@ void convert_rows_use_orc(ConvertRows *rows)
     rows->narrow = narrow;
     rows->mix8 = mix8;
     rows->mix16 = mix16;
-    rows->to_rgb32 = to_rgb32;
+    rows->to_rgb = to_rgb;
 }

@@ -1,18 +1,19 @@
 #include "dsp_kernels/convert/convert.h"
 
-#define TAP_ROUNDING (1 << (CONVERT_TAP_BITS - 1))
+/* Macros, since a DSP compiler that does not optimise would call a function for each sample. */
+#define LERP(a, b, fraction) ((uint8_t)((a) + ((((b) - (a)) * (fraction) + 128) >> 8)))
 
 void convert_lerp_c(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
 {
     for (int32_t i = 0; i < n; i++)
-        out[i] = (uint8_t)((a[i] * (256 - fraction) + b[i] * fraction + 128) >> 8);
+        out[i] = LERP(a[i], b[i], fraction);
 }
 
 void convert_filter_rows_c(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
                            int32_t n_taps, int32_t n)
 {
     for (int32_t i = 0; i < n; i++) {
-        int32_t sum = TAP_ROUNDING;
+        int32_t sum = CONVERT_TAP_ROUNDING;
 
         for (int32_t k = 0; k < n_taps; k++)
             sum += rows[k][i] * taps[k];
@@ -20,14 +21,31 @@ void convert_filter_rows_c(uint8_t *out, const uint8_t *const *rows, const int16
     }
 }
 
+static void lerp_columns(Plane out, Plane in, const int32_t *positions, int32_t width,
+                         int32_t height)
+{
+    for (int32_t x = 0; x < width; x++) {
+        const int32_t fraction = positions[x] & 255;
+        const uint8_t *from = in.data + (positions[x] >> 8);
+        uint8_t *to = out.data + x;
+
+        for (int32_t y = 0; y < height; y++, from += in.stride, to += out.stride)
+            *to = LERP(from[0], from[1], fraction);
+    }
+}
+
 void convert_filter_columns_c(Plane out, Plane in, const ConvertColumnFilter *filter, int32_t width,
                               int32_t height)
 {
+    if (filter->is_linear) {
+        lerp_columns(out, in, filter->positions, width, height);
+        return;
+    }
     for (int32_t y = 0; y < height; y++) {
         for (int32_t x = 0; x < width; x++) {
             const uint8_t *samples = plane_row(in, y) + (filter->positions[x] >> 8);
             const int16_t *taps = convert_taps_at(filter, filter->positions[x]);
-            int32_t sum = TAP_ROUNDING;
+            int32_t sum = CONVERT_TAP_ROUNDING;
 
             for (int32_t k = 0; k < filter->n_taps; k++)
                 sum += samples[k] * taps[k];
@@ -87,20 +105,93 @@ void convert_mix16_c(uint8_t *out, const int16_t *const *ins, const ConvertMix *
         out[i] = mix_one(ins[0][i], ins[1][i], ins[2][i], mix);
 }
 
-void convert_to_rgb32_c(uint8_t *out, const uint8_t *luma, const int16_t *const *chroma,
-                        const uint8_t *alpha, const ConvertRgb32 *matrix, int32_t n)
-{
-    for (int32_t i = 0; i < n; i++, out += 4) {
-        const int32_t grey = mulhi16(wide(luma[i]), matrix->luma) + matrix->offset;
-        const int32_t tint =
-            mulhi16(chroma[0][i], matrix->green[0]) + mulhi16(chroma[1][i], matrix->green[1]);
-        uint8_t *colour = out + (matrix->alpha_first ? 1 : 0);
+/* A sample of chroma between its two rows, centred, in quarters. */
+#define BLEND_ROWS(c, i)                                                                           \
+    (row->upper[c][i] * upper_quarters + row->lower[c][i] * lower_quarters - 4 * 128)
+#define TO_BYTE(sum) ((uint8_t)((sum) < 0 ? 0 : (sum) > 255 ? 255 : (sum)))
+#define RGB_CHUNK 64
 
-        colour[0] = clamp_u8((grey + mulhi16(chroma[0][i], matrix->outer[0])) >> CONVERT_SUM_BITS);
-        colour[1] = clamp_u8((grey + tint) >> CONVERT_SUM_BITS);
-        colour[2] = clamp_u8((grey + mulhi16(chroma[1][i], matrix->outer[1])) >> CONVERT_SUM_BITS);
-        out[matrix->alpha_first ? 0 : 3] = alpha[i];
+/* Brings @n pixels' chroma to them, in 16ths and in turn. */
+static void upsample_chroma(int16_t *out, const ConvertYuvRow *row, int32_t c, int32_t quarters,
+                            int32_t n)
+{
+    const int32_t lower_quarters = row->lower_quarters, upper_quarters = 4 - lower_quarters;
+    const int32_t mask = row->interpolates ? 3 : 0;
+    int32_t i = quarters >> 2, own = BLEND_ROWS(c, i), k = 0;
+
+    /* Up to the first pixel of a pair. */
+    for (; k < n && (row->step == 4 || (k == 0 && (quarters & 2))); k++, quarters += row->step) {
+        const int32_t fraction = quarters & mask;
+
+        i = quarters >> 2;
+        own = BLEND_ROWS(c, i);
+        out[2 * k] = (int16_t)(4 * own + (fraction ? (BLEND_ROWS(c, i + 1) - own) * fraction : 0));
     }
+    if (k == n)
+        return;
+
+    const int32_t first = quarters & mask, second = (quarters + 2) & mask;
+    const uint8_t *upper = row->upper[c] + (quarters >> 2),
+                  *lower = row->lower[c] + (quarters >> 2);
+    /* Nothing is read beyond the last sample that has a weight. */
+    const int32_t n_pairs = (n - k - (mask ? 0 : 1)) >> 1;
+
+    own = *upper * upper_quarters + *lower * lower_quarters - 4 * 128;
+    out += 2 * k;
+    for (int32_t pair = 0; pair < n_pairs; pair++, out += 4) {
+        const int32_t next = *++upper * upper_quarters + *++lower * lower_quarters - 4 * 128;
+
+        out[0] = (int16_t)(4 * own + (next - own) * first);
+        out[2] = (int16_t)(4 * own + (next - own) * second);
+        own = next;
+    }
+    if (first && k + 2 * n_pairs < n)
+        *out = (int16_t)(4 * own +
+                         (upper[1] * upper_quarters + lower[1] * lower_quarters - 4 * 128 - own) *
+                             first);
+    else
+        for (k += 2 * n_pairs; k < n; k++, out += 2)
+            *out = (int16_t)(4 * own);
+}
+
+static void mix_rgb(uint8_t *out, const uint8_t *luma, const int16_t *chroma,
+                    const ConvertRgb *matrix, int32_t n)
+{
+    const int32_t size = convert_rgb_layout_get_size(matrix->layout);
+    const int32_t grey_factor = matrix->luma, offset = matrix->offset - grey_factor / 2;
+    const int32_t left_factor = matrix->outer[0], right_factor = matrix->outer[1];
+    const int32_t green_u = matrix->green[0], green_v = matrix->green[1];
+
+    for (const uint8_t *end = luma + n; luma != end; out += size, chroma += 2) {
+        const int32_t grey = offset + ((*luma++ * grey_factor) >> 8);
+        const int32_t u = chroma[0], v = chroma[1];
+        const int32_t left = (grey + ((u * left_factor) >> 12)) >> CONVERT_SUM_BITS;
+        const int32_t green =
+            (grey + ((u * green_u) >> 12) + ((v * green_v) >> 12)) >> CONVERT_SUM_BITS;
+        const int32_t right = (grey + ((v * right_factor) >> 12)) >> CONVERT_SUM_BITS;
+
+        out[0] = TO_BYTE(left);
+        out[1] = TO_BYTE(green);
+        out[2] = TO_BYTE(right);
+    }
+}
+
+void convert_to_rgb_c(uint8_t *out, const ConvertYuvRow *row, const ConvertRgb *matrix, int32_t n)
+{
+    const int32_t size = convert_rgb_layout_get_size(matrix->layout);
+    const int32_t skip = matrix->layout == CONVERT_RGB_ALPHA_FIRST;
+    const uint8_t alpha = matrix->alpha;
+    int16_t chroma[2 * RGB_CHUNK];
+
+    for (int32_t x = 0; x < n; x += RGB_CHUNK) {
+        const int32_t count = min32(n - x, RGB_CHUNK);
+
+        for (int32_t c = 0; c < 2; c++)
+            upsample_chroma(chroma + c, row, c, row->quarters + x * row->step, count);
+        mix_rgb(out + size * x + skip, row->luma + x, chroma, matrix, count);
+    }
+    for (int32_t x = 0; size == 4 && x < n; x++)
+        out[4 * x + (skip ? 0 : 3)] = alpha;
 }
 
 void convert_rows_init(ConvertRows *rows)
@@ -108,12 +199,13 @@ void convert_rows_init(ConvertRows *rows)
     plane_rows_init(&rows->planes);
     rows->lerp = convert_lerp_c;
     rows->filter_rows = convert_filter_rows_c;
-    rows->filter_columns = convert_filter_columns_c;
+    rows->filter_columns = rows->filter_byte_columns = convert_filter_columns_c;
     rows->widen = convert_widen_c;
     rows->expand = convert_expand_c;
     rows->narrow = convert_narrow_c;
     rows->mix8 = convert_mix8_c;
     rows->mix16 = convert_mix16_c;
-    rows->to_rgb32 = convert_to_rgb32_c;
-    rows->convert_directly = NULL;
+    rows->to_rgb = convert_to_rgb_c;
+    for (int32_t kind = 0; kind < CONVERT_LOOPS; kind++)
+        rows->loops[kind] = NULL;
 }

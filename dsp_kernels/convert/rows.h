@@ -5,25 +5,53 @@
 
 #define CONVERT_MAX_TAPS 128
 #define CONVERT_TAP_BITS 14
+#define CONVERT_TAP_ROUNDING (1 << (CONVERT_TAP_BITS - 1))
+#define CONVERT_TAP_256TH (1 << (CONVERT_TAP_BITS - 8))
 #define CONVERT_MIX_BITS 13
 #define CONVERT_SUM_BITS 5
 /* Bytes after its last tap that filter_columns may read, and narrow and expand after their last
  * sample. Their values do not matter. */
 #define CONVERT_OVERREAD 16
 
-/* One component from three: the factors are Q13, the offset Q5 with its rounding. */
+/* One component from three: the factors are Q13 and even, the offset Q5 with its rounding. */
 typedef struct {
     int16_t factors[3];
     int16_t offset;
 } ConvertMix;
 
-/* YUV to four bytes. Green lies between two "outer" colours, each made from one chroma. */
+typedef enum {
+    CONVERT_RGB_ALPHA_LAST,
+    CONVERT_RGB_ALPHA_FIRST,
+    CONVERT_RGB_THREE_BYTES,
+} ConvertRgbLayout;
+
+/* YUV to packed RGB. Green lies between two "outer" colours, each made from one chroma. */
 typedef struct {
     int16_t luma, offset;
     int16_t outer[2];
     int16_t green[2];
-    int32_t alpha_first;
-} ConvertRgb32;
+    uint8_t layout; /* a ConvertRgbLayout */
+    uint8_t alpha;
+} ConvertRgb;
+
+/* Where the samples of chroma lie across a row of pixels. */
+typedef enum {
+    CONVERT_SITING_NEAREST, /* each is repeated for two pixels */
+    CONVERT_SITING_COSITED, /* on every second pixel */
+    CONVERT_SITING_CENTRED, /* between two */
+    CONVERT_SITING_FULL,    /* on every pixel */
+} ConvertSiting;
+
+/* A row of luma, and for each component of chroma the rows above and below it. */
+typedef struct {
+    const uint8_t *luma;
+    const uint8_t *upper[2], *lower[2];
+    int32_t lower_quarters; /* the lower row's weight, from 0 to 3 */
+    /* In quarters of a sample of chroma: where the first pixel lies, and the step, 2 or 4. */
+    int32_t quarters, step;
+    bool interpolates; /* across; else @quarters is rounded down to a whole sample */
+    bool bypass_cache;
+} ConvertYuvRow;
 
 /* Up to three rows and their weights. */
 typedef struct {
@@ -38,6 +66,7 @@ typedef struct {
     const int16_t *taps;      /* n_taps for each phase */
     int32_t n_taps;           /* even */
     int32_t phase_shift;
+    bool is_linear; /* there are two taps, and the second is the fraction itself */
 } ConvertColumnFilter;
 
 /* @fraction of @b, in 256ths, is from 1 to 255. */
@@ -58,22 +87,38 @@ typedef void ConvertNarrow(int16_t *out, const int16_t *in, bool cosited, int32_
 typedef void ConvertMix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix, int32_t n);
 typedef void ConvertMix16(uint8_t *out, const int16_t *const *ins, const ConvertMix *mix,
                           int32_t n);
-typedef void ConvertToRgb32(uint8_t *out, const uint8_t *luma, const int16_t *const *chroma,
-                            const uint8_t *alpha, const ConvertRgb32 *matrix, int32_t n);
+typedef void ConvertToRgb(uint8_t *out, const ConvertYuvRow *row, const ConvertRgb *matrix,
+                          int32_t n);
+
+/* See loop.h. */
+typedef enum {
+    CONVERT_LOOP_STAGES,
+    CONVERT_LOOP_COPY,    /* the two formats have the same rows */
+    CONVERT_LOOP_REORDER, /* the same groups of four bytes, in another order */
+    CONVERT_LOOP_PICK,    /* those or RGB16, mirrored or scaled by the nearest pixel */
+    CONVERT_LOOP_REPACK,
+    CONVERT_LOOP_SUBSAMPLE_RGB,
+    CONVERT_LOOP_SUBSAMPLE_422,
+    CONVERT_LOOPS,
+} ConvertLoopKind;
+
+typedef void ConvertTileLoop(const DelcoreTile *tile);
 
 typedef struct {
     PlaneRows planes;
     ConvertLerp *lerp;
     ConvertFilterRows *filter_rows;
     ConvertFilterColumns *filter_columns;
+    /* For a linear filter, or one phase of at most four taps in whole 256ths, if the first taps of
+     * eight columns lie within 15 samples. */
+    ConvertFilterColumns *filter_byte_columns;
     ConvertWiden *widen;
     ConvertExpand *expand;
     ConvertNarrow *narrow;
     ConvertMix8 *mix8;
     ConvertMix16 *mix16;
-    ConvertToRgb32 *to_rgb32;
-    /* May be NULL. Makes a whole tile in one loop, or returns false. */
-    bool (*convert_directly)(const DelcoreTile *tile);
+    ConvertToRgb *to_rgb;
+    ConvertTileLoop *loops[CONVERT_LOOPS]; /* NULL leaves the tile to the stages */
 } ConvertRows;
 
 ConvertLerp convert_lerp_c;
@@ -84,7 +129,7 @@ ConvertExpand convert_expand_c;
 ConvertNarrow convert_narrow_c;
 ConvertMix8 convert_mix8_c;
 ConvertMix16 convert_mix16_c;
-ConvertToRgb32 convert_to_rgb32_c;
+ConvertToRgb convert_to_rgb_c;
 
 void convert_rows_use_orc(ConvertRows *rows);
 void convert_rows_use_simd(ConvertRows *rows);
@@ -92,6 +137,26 @@ void convert_rows_use_simd(ConvertRows *rows);
 static inline const int16_t *convert_taps_at(const ConvertColumnFilter *filter, int32_t position)
 {
     return filter->taps + ((position & 255) >> filter->phase_shift) * filter->n_taps;
+}
+
+static inline int32_t convert_rgb_layout_get_size(ConvertRgbLayout layout)
+{
+    return layout == CONVERT_RGB_THREE_BYTES ? 3 : 4;
+}
+
+static inline ConvertSiting convert_yuv_row_get_siting(const ConvertYuvRow *row)
+{
+    if (row->step == 4)
+        return CONVERT_SITING_FULL;
+    if (!row->interpolates)
+        return CONVERT_SITING_NEAREST;
+    return row->quarters & 1 ? CONVERT_SITING_CENTRED : CONVERT_SITING_COSITED;
+}
+
+static inline void convert_yuv_row_skip(ConvertYuvRow *row, int32_t n_pixels)
+{
+    row->luma += n_pixels;
+    row->quarters += n_pixels * row->step;
 }
 
 /* What widen adds to centre its sums on 128. */

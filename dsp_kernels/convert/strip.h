@@ -30,11 +30,8 @@ static inline Plane convert_plane_or_new(ConvertWork *work, Plane wanted, int32_
 void convert_fetch(ConvertWork *work, ConvertGrid grid, DelcoreRect region,
                    const Components *targets, Components *fetched);
 
-/* The samples of the tint grid that @region of the output's pixels needs. */
-DelcoreRect convert_find_tint_region(const ConvertParams *params, DelcoreRect region);
-
 /* Fetches @region of the output's pixels through the matrix, into @targets or scratch. With
- * has_rgb32 it writes the output itself. */
+ * has_rgb it writes the output itself. */
 void convert_through_matrix(ConvertWork *work, DelcoreRect region, const Components *targets,
                             Components *result);
 

@@ -208,12 +208,31 @@ ALWAYS_INLINE Lerp lerp_prepare(int32_t weight_of_b)
     return _mm256_set1_epi16((int16_t)(weight_of_b << 8 | (256 - weight_of_b)));
 }
 
-ALWAYS_INLINE Bytes bytes_lerp(Bytes a, Bytes b, Lerp lerp)
+ALWAYS_INLINE Lerp lerp_prepare_pair(int32_t a, int32_t b)
+{
+    return _mm256_set1_epi16((int16_t)(b << 8 | a));
+}
+
+ALWAYS_INLINE WideBytes lerp_sums(Bytes a, Bytes b, Lerp lerp)
 {
     const __m256i first = centre_bytes(a), second = centre_bytes(b);
 
-    return pack_256ths(_mm256_maddubs_epi16(lerp, _mm256_unpacklo_epi8(first, second)),
-                       _mm256_maddubs_epi16(lerp, _mm256_unpackhi_epi8(first, second)));
+    return (WideBytes){{(Words)_mm256_maddubs_epi16(lerp, _mm256_unpacklo_epi8(first, second)),
+                        (Words)_mm256_maddubs_epi16(lerp, _mm256_unpackhi_epi8(first, second))}};
+}
+
+ALWAYS_INLINE Bytes bytes_lerp4(Bytes a, Bytes b, Lerp first, Bytes c, Bytes d, Lerp second)
+{
+    const WideBytes x = lerp_sums(a, b, first), y = lerp_sums(c, d, second);
+
+    return pack_256ths(RAW(x.of[0] + y.of[0]), RAW(x.of[1] + y.of[1]));
+}
+
+ALWAYS_INLINE Bytes bytes_lerp(Bytes a, Bytes b, Lerp lerp)
+{
+    const WideBytes sums = lerp_sums(a, b, lerp);
+
+    return pack_256ths(RAW(sums.of[0]), RAW(sums.of[1]));
 }
 
 /* The weights of a pair add up to 255, so with centred samples the sum cannot saturate. */
@@ -415,6 +434,13 @@ ALWAYS_INLINE Ints ints_splat(int32_t value)
 SAME_AS(Ints, ints_min, _mm256_min_epi32)
 SAME_AS(Ints, ints_max, _mm256_max_epi32)
 
+ALWAYS_INLINE WideBytes bytes_add_even_and_odd(Bytes a, Bytes b)
+{
+    const Words odd = (Words)(((UnsignedWords)a >> 8) + ((UnsignedWords)b >> 8));
+
+    return (WideBytes){{bytes_add_pairs(a) + bytes_add_pairs(b) - odd, odd}};
+}
+
 /* Sums of products, in 32 bits. */
 
 typedef __m256i TapPair;
@@ -437,6 +463,21 @@ ALWAYS_INLINE WideWords sums_add_products(WideWords sums, Words a, Words b, TapP
     return (WideWords){
         {sums.of[0] + (Ints)_mm256_madd_epi16(_mm256_unpacklo_epi16(RAW(a), RAW(b)), taps),
          sums.of[1] + (Ints)_mm256_madd_epi16(_mm256_unpackhi_epi16(RAW(a), RAW(b)), taps)}};
+}
+
+ALWAYS_INLINE void add_pair_products(WideWords *sums, __m256i pairs, TapPair taps)
+{
+    const WideBytes wide = bytes_widen((Bytes)pairs);
+
+    sums->of[0] += (Ints)_mm256_madd_epi16(RAW(wide.of[0]), taps);
+    sums->of[1] += (Ints)_mm256_madd_epi16(RAW(wide.of[1]), taps);
+}
+
+ALWAYS_INLINE void sums_add_byte_products(WideWords *first, WideWords *second, Bytes a, Bytes b,
+                                          TapPair taps)
+{
+    add_pair_products(first, _mm256_unpacklo_epi8(RAW(a), RAW(b)), taps);
+    add_pair_products(second, _mm256_unpackhi_epi8(RAW(a), RAW(b)), taps);
 }
 
 ALWAYS_INLINE Words sums_narrow(WideWords sums, int bits)

@@ -200,6 +200,28 @@ ALWAYS_INLINE Lerp lerp_prepare(int32_t weight_of_b)
     return (Lerp){vdup_n_u8((uint8_t)(256 - weight_of_b)), vdup_n_u8((uint8_t)weight_of_b)};
 }
 
+/* Two of the four weights of bytes_lerp4, which may be 0. The four add up to 256. */
+ALWAYS_INLINE Lerp lerp_prepare_pair(int32_t a, int32_t b)
+{
+    return (Lerp){vdup_n_u8((uint8_t)a), vdup_n_u8((uint8_t)b)};
+}
+
+ALWAYS_INLINE uint8x8_t lerp_half(uint8x8_t a, uint8x8_t b, Lerp first, uint8x8_t c, uint8x8_t d,
+                                  Lerp second)
+{
+    const UnsignedWords sums = vmlal_u8(vmull_u8(a, first.a), b, first.b);
+
+    return vrshrn_n_u16(vmlal_u8(vmlal_u8(sums, c, second.a), d, second.b), 8);
+}
+
+ALWAYS_INLINE Bytes bytes_lerp4(Bytes a, Bytes b, Lerp first, Bytes c, Bytes d, Lerp second)
+{
+    return vcombine_u8(
+        lerp_half(vget_low_u8(a), vget_low_u8(b), first, vget_low_u8(c), vget_low_u8(d), second),
+        lerp_half(vget_high_u8(a), vget_high_u8(b), first, vget_high_u8(c), vget_high_u8(d),
+                  second));
+}
+
 /* Rounds to the nearest. */
 ALWAYS_INLINE Bytes bytes_lerp(Bytes a, Bytes b, Lerp lerp)
 {
@@ -382,6 +404,14 @@ ALWAYS_INLINE Bytes bytes_multiply_q16(Bytes bytes, WideBytes factors)
 SAME_AS(Ints, ints_min, vminq_s32)
 SAME_AS(Ints, ints_max, vmaxq_s32)
 
+/* The sums of the even bytes of @a and @b, and of the odd. */
+ALWAYS_INLINE WideBytes bytes_add_even_and_odd(Bytes a, Bytes b)
+{
+    const WideBytes sums = bytes_add_wide(a, b);
+
+    return words_deinterleave(sums.of[0], sums.of[1]);
+}
+
 /* Sums of products, in 32 bits. */
 
 typedef int16x4_t TapPair;
@@ -404,6 +434,16 @@ ALWAYS_INLINE WideWords sums_add_products(WideWords sums, Words a, Words b, TapP
 
     return (WideWords){{vmlal_lane_s16(low, vget_low_s16(b), taps, 1),
                         vmlal_lane_s16(high, vget_high_s16(b), taps, 1)}};
+}
+
+/* The same for the two halves of widened bytes. */
+ALWAYS_INLINE void sums_add_byte_products(WideWords *first, WideWords *second, Bytes a, Bytes b,
+                                          TapPair taps)
+{
+    const WideBytes x = bytes_widen(a), y = bytes_widen(b);
+
+    *first = sums_add_products(*first, x.of[0], y.of[0], taps);
+    *second = sums_add_products(*second, x.of[1], y.of[1], taps);
 }
 
 /* Drops from 1 to 16 @bits, and saturates. */

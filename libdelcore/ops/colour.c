@@ -88,7 +88,8 @@ ConvertMix delcore_affine_get_mix(const DelcoreAffine *affine, gint row)
     ConvertMix mix;
 
     for (gint k = 0; k < 3; k++) {
-        mix.factors[k] = to_int16(affine->m[row][k] * (1 << CONVERT_MIX_BITS));
+        mix.factors[k] =
+            (gint16)(to_int16(2 * round(affine->m[row][k] * (1 << CONVERT_MIX_BITS) / 2)) & ~1);
         offset += affine->m[row][k] * (128 << CONVERT_SUM_BITS);
         /* Each product is rounded down, by half a unit on average. */
         offset += mix.factors[k] != 0 ? 0.5 : 0;

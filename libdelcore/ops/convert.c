@@ -1,5 +1,6 @@
 /* From two pictures' descriptions to the convert kernel's parameters. */
 #include "libdelcore/ops/colour.h"
+#include "libdelcore/ops/convert-loop.h"
 #include "libdelcore/ops/resampler.h"
 #include "libdelcore/stream/pass.h"
 
@@ -169,9 +170,11 @@ static void choose_sources(const Design *design, ConvertFetch *fetch, guint want
         Packing packing = design->source->packings[i];
         gboolean is_wanted = FALSE;
 
-        /* Its luma alone is every second byte. */
-        if (packing.kind == PACKING_422 && wanted & 1)
-            packing.step = 2;
+        /* Its luma alone is every second byte, and its chroma two of every four. */
+        if (packing.kind == PACKING_422) {
+            packing.kind = PACKING_BYTES;
+            packing.step = wanted & 1 ? 2 : 4;
+        }
         for (gint32 k = 0; k < packing.step; k++) {
             if (wanted >> packing.components[k] & 1)
                 is_wanted = TRUE;
@@ -233,7 +236,7 @@ static void design_matrix(Design *design, const DelcoreAffine *affine)
     }
 }
 
-static void design_rgb32(Design *design)
+static void design_rgb(Design *design)
 {
     const Packing *packing = design->target->packings;
     ConvertParams *params = design->params;
@@ -242,14 +245,17 @@ static void design_rgb32(Design *design)
     /* Red is made from V, blue from U. */
     const gint a = first == 0 ? 2 : 1, b = 3 - a;
 
-    params->has_rgb32 = TRUE;
+    params->has_rgb = TRUE;
     params->v_first = a == 2;
-    params->rgb32 = (ConvertRgb32){
+    params->rgb = (ConvertRgb){
         .luma = params->matrix[0].factors[0],
         .offset = params->matrix[0].offset,
         .outer = {params->matrix[first].factors[a], params->matrix[2 - first].factors[b]},
         .green = {params->matrix[1].factors[a], params->matrix[1].factors[b]},
-        .alpha_first = alpha_first,
+        .layout = packing->step == 3 ? CONVERT_RGB_THREE_BYTES
+                  : alpha_first      ? CONVERT_RGB_ALPHA_FIRST
+                                     : CONVERT_RGB_ALPHA_LAST,
+        .alpha = params->alpha,
     };
 }
 
@@ -266,6 +272,7 @@ static void design_output(Design *design, const DelcoreVideoInfo *output)
     if (params->picture.y + params->picture.height == output->height)
         params->picture.height += stored.height - output->height;
     delcore_colour_from_argb(output, design->settings->border_color, params->border);
+    params->alpha = 255;
     params->chroma_x_shift = design->target->x_shift;
     params->chroma_y_shift = design->target->y_shift;
     params->cosited_x = across->output_chroma.shift && across->output_chroma.cosited;
@@ -282,7 +289,7 @@ static gint32 choose_strip_rows(const ConvertParams *params)
     for (gint grid = 0; grid < CONVERT_GRIDS; grid++)
         if (params->fetches[grid].n_sources > 0 && !params->fetches[grid].x.is_copy)
             return 32;
-    return 8;
+    return params->has_rgb ? 16 : 8;
 }
 
 static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
@@ -363,8 +370,9 @@ DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVi
     design_matrix(&design, &affine);
     design_fetches(&design, params->matrix[0].factors[1] || params->matrix[0].factors[2]);
     if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 &&
-        design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step == 4)
-        design_rgb32(&design);
+        design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step >= 3)
+        design_rgb(&design);
+    delcore_convert_choose_loop(params, design.source);
     params->strip_rows = choose_strip_rows(params);
 
     DelcoreOp *op = delcore_op_new_single_pass(1);

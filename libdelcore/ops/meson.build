@@ -5,6 +5,7 @@ delcore_sources += files(
   'canvas.c',
   'colour.c',
   'compose.c',
+  'convert-loop.c',
   'convert.c',
   'convolve.c',
   'debayer.c',

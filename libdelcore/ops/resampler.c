@@ -89,6 +89,33 @@ static void append_phase(GArray *table, const gint16 *taps, gint n_taps)
     g_array_append_vals(table, &padding, n_taps % 2);
 }
 
+static ConvertDistance to_distance(gdouble samples)
+{
+    const gint64 q32 = llround(samples * Q32);
+
+    return (ConvertDistance){(guint32)(q32 >> 24), (guint32)q32 & 0xFFFFFF};
+}
+
+static gboolean is_linear(const ConvertAxis *axis, const gint16 *taps)
+{
+    if (axis->n_taps != 2 || axis->phase_shift != 0)
+        return FALSE;
+    for (gint phase = 0; phase < 256; phase++)
+        if (taps[2 * phase + 1] != phase * CONVERT_TAP_256TH)
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean is_one_phase_of_256ths(const ConvertAxis *axis, const gint16 *taps)
+{
+    if (axis->n_taps > 4 || axis->phase_shift != 8)
+        return FALSE;
+    for (gint k = 0; k < axis->n_taps; k++)
+        if (taps[k] <= 0 || taps[k] % CONVERT_TAP_256TH != 0)
+            return FALSE;
+    return TRUE;
+}
+
 void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,
                               gdouble step)
 {
@@ -97,7 +124,7 @@ void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod met
     gint16 phase[CONVERT_MAX_TAPS] = {0};
 
     axis->first_tap = (gint32)taps->len;
-    axis->step = llround(step * Q32);
+    axis->step = to_distance(step);
     axis->n_taps = filter.n_taps;
     axis->phase_shift = 8;
     if (step == floor(step) || filter.n_taps == 1) {
@@ -110,7 +137,7 @@ void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod met
         for (; phase[skipped] == 0; skipped++)
             axis->n_taps--;
         append_phase(taps, phase + skipped, axis->n_taps);
-        axis->origin = llround((first_tap + skipped) * Q32);
+        axis->origin = to_distance(first_tap + skipped);
     } else {
         const gint n_phases = MAX(1 << (g_bit_storage(TAPS_PER_TABLE / filter.n_taps) - 1), 8);
 
@@ -119,7 +146,12 @@ void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod met
             append_phase(taps, phase, filter.n_taps);
         }
         axis->phase_shift = 8 - g_bit_nth_lsf(n_phases, -1);
-        axis->origin = llround((first_tap + 0.5 / n_phases) * Q32);
+        axis->origin = to_distance(first_tap + 0.5 / n_phases);
     }
     axis->is_copy = step == 1 && axis->n_taps == 1;
+
+    const gint16 *own = &g_array_index(taps, gint16, axis->first_tap);
+
+    axis->is_linear = is_linear(axis, own);
+    axis->has_byte_taps = step <= 2 && (axis->is_linear || is_one_phase_of_256ths(axis, own));
 }

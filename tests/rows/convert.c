@@ -139,43 +139,56 @@ static void call_filter_rows(RowCheck *check, const void *rows, gint32 n)
     ROWS->filter_rows(row_check_output(check, n, 1), ins, taps, n_taps, n);
 }
 
-/* Taps in whole 256ths, which have a loop of their own: linear, or of one phase. */
-static void choose_byte_taps(RowCheck *check, ConvertColumnFilter *filter)
+static void filter_columns(RowCheck *check, ConvertFilterColumns *function,
+                           ConvertColumnFilter filter, gint32 step, gint32 n)
 {
-    const gboolean is_linear = row_check_int(check, 0, 1);
-    int16_t *taps = row_check_words(check, 512, 0, 0);
-
-    filter->taps = taps;
-    filter->n_taps = is_linear ? 2 : 2 * row_check_int(check, 1, 2);
-    filter->phase_shift = is_linear ? 0 : 8;
-    for (gint32 phase = 0; is_linear && phase < 256; phase++) {
-        taps[2 * phase] = (int16_t)(64 * (256 - phase));
-        taps[2 * phase + 1] = (int16_t)(64 * phase);
-    }
-    if (!is_linear)
-        share_out_256ths(check, taps, filter->n_taps);
-}
-
-static void call_filter_columns(RowCheck *check, const void *rows, gint32 n)
-{
-    const gint32 width = n % 200 + 1, height = row_check_int(check, 1, 5);
-    const gint32 step = row_check_int(check, 1, 1 << row_check_int(check, 8, 12));
+    const gint32 width = n > 2000 ? n : n % 200 + 1, height = row_check_int(check, 1, 9);
     g_autofree int32_t *positions = g_new(int32_t, width);
-    ConvertColumnFilter filter = {positions, NULL, choose_n_taps(check), 0};
 
-    filter.phase_shift = row_check_int(check, filter.n_taps > 6 ? 5 : 0, 8);
-    filter.taps =
-        row_check_words(check, (gsize)filter.n_taps * (256 >> filter.phase_shift), -4000, 18000);
-    if (row_check_int(check, 0, 1))
-        choose_byte_taps(check, &filter);
     for (gint32 x = 0; x < width; x++)
         positions[x] = n + x * step;
+    filter.positions = positions;
 
     const gint32 stride = (positions[width - 1] >> 8) + filter.n_taps + CONVERT_OVERREAD;
     const Plane in = {row_check_bytes(check, (gsize)stride * height), stride};
     const Plane out = {row_check_output(check, (gsize)(width + 5) * height, 1), width + 5};
 
-    ROWS->filter_columns(out, in, &filter, width, height);
+    function(out, in, &filter, width, height);
+}
+
+static void call_filter_columns(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 step = row_check_int(check, 1, 1 << row_check_int(check, 8, 12));
+    ConvertColumnFilter filter = {.n_taps = choose_n_taps(check)};
+
+    filter.phase_shift = row_check_int(check, filter.n_taps > 6 ? 5 : 0, 8);
+    filter.taps =
+        row_check_words(check, (gsize)filter.n_taps * (256 >> filter.phase_shift), -4000, 18000);
+    filter_columns(check, ROWS->filter_columns, filter, step, n % 200);
+}
+
+static void call_filter_byte_columns(RowCheck *check, const void *rows, gint32 n)
+{
+    int16_t *taps = row_check_words(check, 512, 0, 0);
+    const gboolean is_linear = row_check_int(check, 0, 1);
+    const gint32 n_taps = is_linear ? 2 : row_check_int(check, 1, 4);
+    const gint32 step = row_check_int(check, 1, 640);
+
+    for (gint32 phase = 0; is_linear && phase < 256; phase++) {
+        taps[2 * phase] = (int16_t)(CONVERT_TAP_256TH * (256 - phase));
+        taps[2 * phase + 1] = (int16_t)(CONVERT_TAP_256TH * phase);
+    }
+    for (gint32 k = 0, left = 256; !is_linear && k < n_taps; k++) {
+        const gint32 weight =
+            k + 1 < n_taps ? row_check_int(check, 1, left - n_taps + k + 1) : left;
+
+        taps[k] = (int16_t)(CONVERT_TAP_256TH * weight);
+        left -= weight;
+    }
+    filter_columns(
+        check, ROWS->filter_byte_columns,
+        (ConvertColumnFilter){NULL, taps, round_up(n_taps, 2), is_linear ? 0 : 8, is_linear},
+        MIN(step, 512), n);
 }
 
 static void call_widen(RowCheck *check, const void *rows, gint32 n)
@@ -211,8 +224,11 @@ static void call_narrow(RowCheck *check, const void *rows, gint32 n)
 static ConvertMix choose_mix(RowCheck *check)
 {
     const int16_t *words = row_check_words(check, 4, -20000, 20000);
+    ConvertMix mix = {.offset = words[3]};
 
-    return (ConvertMix){{words[0], words[1], words[2]}, words[3]};
+    for (gint32 k = 0; k < 3; k++)
+        mix.factors[k] = (int16_t)(row_check_int(check, 0, 3) ? words[k] & ~1 : 0);
+    return mix;
 }
 
 static void call_mix8(RowCheck *check, const void *rows, gint32 n)
@@ -235,17 +251,28 @@ static void call_mix16(RowCheck *check, const void *rows, gint32 n)
     ROWS->mix16(row_check_output(check, n, 1), ins, &mix, n);
 }
 
-static void call_to_rgb32(RowCheck *check, const void *rows, gint32 n)
+static void call_to_rgb(RowCheck *check, const void *rows, gint32 n)
 {
-    const int16_t *words = row_check_words(check, 4, -18000, 18000);
-    const ConvertRgb32 matrix = {
-        9539, 4190, {words[0], words[1]}, {words[2], words[3]}, n >> 1 & 1};
-    const uint8_t *luma = row_check_bytes(check, n), *alpha = row_check_bytes(check, n);
-    const int16_t *chroma[2];
+    const int16_t *halves = row_check_words(check, 4, -9000, 9000);
+    ConvertRgb matrix = {9538, 4190, .layout = row_check_int(check, 0, 2), .alpha = (uint8_t)n};
+    ConvertYuvRow row = {.luma = row_check_bytes(check, n), .bypass_cache = n & 4};
 
-    for (gint32 k = 0; k < 2; k++)
-        chroma[k] = row_check_words(check, n, -128 * 256, 127 * 256);
-    ROWS->to_rgb32(row_check_output(check, 4 * (gsize)n, 1), luma, chroma, alpha, &matrix, n);
+    row.step = row_check_int(check, 0, 3) ? 2 : 4;
+    row.interpolates = row.step == 2 && row_check_int(check, 0, 2);
+    row.quarters = row.step == 2 ? row_check_int(check, 0, 3) : 0;
+    row.lower_quarters = row_check_int(check, 0, 1) * row_check_int(check, 0, 3);
+
+    const gint32 last = row.quarters + (n - 1) * row.step;
+    const gint32 n_samples = ((last + (row.interpolates ? 3 : 0)) >> 2) + 1;
+
+    for (gint32 k = 0; k < 2; k++) {
+        matrix.outer[k] = (int16_t)(2 * halves[k]);
+        matrix.green[k] = (int16_t)(2 * halves[2 + k]);
+        row.upper[k] = row_check_bytes(check, n_samples);
+        row.lower[k] = row_check_bytes(check, n_samples);
+    }
+    ROWS->to_rgb(row_check_output(check, (gsize)n * convert_rgb_layout_get_size(matrix.layout), 1),
+                 &row, &matrix, n);
 }
 
 #define PLANE_CASE(name) ROW_CASE(ConvertRows, planes.name, call_##name)
@@ -276,6 +303,7 @@ const RowCase convert_row_cases[] = {
     CASE(narrow),
     CASE(mix8),
     CASE(mix16),
-    CASE(to_rgb32),
+    CASE(to_rgb),
+    CASE(filter_byte_columns),
     {NULL, 0, NULL},
 };

@@ -1,7 +1,6 @@
-#include "dsp_kernels/convert/rows.h"
-#include "dsp_kernels/simd/blocks.h"
-
-#include <arm_neon.h>
+/* Horizontal filters with any taps. */
+#include "dsp_kernels/convert/simd.h"
+#include "dsp_kernels/simd/simd.h"
 
 #define GROUP 8
 
@@ -80,8 +79,8 @@ ALWAYS_INLINE void filter_group(Plane out, Plane in, const ColumnGroup *group, i
     }
 }
 
-static void filter_columns(Plane out, Plane in, const ConvertColumnFilter *filter, int32_t width,
-                           int32_t height)
+void convert_filter_columns_simd(Plane out, Plane in, const ConvertColumnFilter *filter,
+                                 int32_t width, int32_t height)
 {
     ColumnGroup group;
 
@@ -107,10 +106,4 @@ static void filter_columns(Plane out, Plane in, const ConvertColumnFilter *filte
         else
             filter_group(to, from, &group, height, FAR_APART);
     }
-}
-
-void convert_rows_use_simd(ConvertRows *rows)
-{
-    plane_rows_use_simd(&rows->planes);
-    rows->filter_columns = filter_columns;
 }

@@ -1,0 +1,224 @@
+#include "dsp_kernels/convert/colour-simd.h"
+#include "dsp_kernels/convert/simd.h"
+
+static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
+{
+    const Lerp weights = lerp_prepare(fraction);
+
+    if (n < BYTE_LANES)
+        return convert_lerp_c(out, a, b, fraction, n);
+    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
+        read_ahead(a + i, BYTE_LANES);
+        read_ahead(b + i, BYTE_LANES);
+        bytes_store(out + i, bytes_lerp(bytes_load(a + i), bytes_load(b + i), weights));
+    }
+}
+
+/* Four taps in whole 256ths, none of them 256, multiply bytes and not words. */
+static bool are_byte_taps(const int16_t *taps)
+{
+    return ((taps[0] | taps[1] | taps[2] | taps[3]) & ~(255 * CONVERT_TAP_256TH)) == 0 &&
+           taps[0] + taps[1] + taps[2] + taps[3] == 256 * CONVERT_TAP_256TH;
+}
+
+static void filter_byte_rows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
+                             int32_t n)
+{
+    const Lerp first = lerp_prepare_pair(taps[0] / CONVERT_TAP_256TH, taps[1] / CONVERT_TAP_256TH);
+    const Lerp second = lerp_prepare_pair(taps[2] / CONVERT_TAP_256TH, taps[3] / CONVERT_TAP_256TH);
+    const uint8_t *const ins[] = {rows[0], rows[1], rows[2], rows[3]};
+
+    FOR_EACH_BLOCK (i, n, BYTE_LANES)
+        bytes_store(out + i, bytes_lerp4(bytes_load(ins[0] + i), bytes_load(ins[1] + i), first,
+                                         bytes_load(ins[2] + i), bytes_load(ins[3] + i), second));
+}
+
+static void filter_rows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
+                        int32_t n_taps, int32_t n)
+{
+    if (n < BYTE_LANES)
+        return convert_filter_rows_c(out, rows, taps, n_taps, n);
+    if (n_taps == 4 && are_byte_taps(taps))
+        return filter_byte_rows(out, rows, taps, n);
+    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
+        WideWords first = sums_splat(CONVERT_TAP_ROUNDING), second = first;
+
+        for (int32_t k = 0; k < n_taps; k += 2)
+            sums_add_byte_products(&first, &second, bytes_load(rows[k] + i),
+                                   bytes_load(rows[k + 1] + i), taps_load_pair(taps + k));
+        bytes_store(out + i, bytes_narrow(sums_narrow(first, CONVERT_TAP_BITS),
+                                          sums_narrow(second, CONVERT_TAP_BITS)));
+    }
+}
+
+ALWAYS_INLINE void widen_rows(int16_t *out, ConvertBlend blend, int32_t count, int32_t n)
+{
+    const Words offset = words_splat(convert_blend_offset(&blend));
+
+    FOR_EACH_BLOCK (i, n, WORD_LANES) {
+        Words sum = offset;
+
+#pragma GCC unroll 3
+        for (int32_t k = 0; k < count; k++)
+            sum += words_load_bytes(blend.rows[k] + i) * blend.weights[k];
+        words_store(out + i, sum);
+    }
+}
+
+static void widen(int16_t *out, const ConvertBlend *blend, int32_t n)
+{
+    if (n < WORD_LANES)
+        convert_widen_c(out, blend, n);
+    else if (blend->count == 1)
+        widen_rows(out, *blend, 1, n);
+    else if (blend->count == 2)
+        widen_rows(out, *blend, 2, n);
+    else
+        widen_rows(out, *blend, 3, n);
+}
+
+ALWAYS_INLINE Words between(const int16_t *samples, int32_t quarters)
+{
+    return words_load(samples) * (int16_t)(4 - quarters) +
+           words_load(samples + 1) * (int16_t)quarters;
+}
+
+static void expand(int16_t *out, const int16_t *even, int32_t even_quarters, const int16_t *odd,
+                   int32_t odd_quarters, int32_t n)
+{
+    if (n < WORD_LANES)
+        return convert_expand_c(out, even, even_quarters, odd, odd_quarters, n);
+    FOR_EACH_BLOCK (i, n, WORD_LANES) {
+        const WideBytes pairs =
+            words_interleave(between(even + i, even_quarters), between(odd + i, odd_quarters));
+
+        words_store(out + 2 * i, pairs.of[0]);
+        words_store(out + 2 * i + WORD_LANES, pairs.of[1]);
+    }
+}
+
+ALWAYS_INLINE WideBytes load_even_and_odd(const int16_t *from)
+{
+    return words_deinterleave(words_load(from), words_load(from + WORD_LANES));
+}
+
+static void narrow(int16_t *out, const int16_t *in, bool cosited, int32_t n)
+{
+    if (n < WORD_LANES)
+        return convert_narrow_c(out, in, cosited, n);
+    FOR_EACH_BLOCK (i, n, WORD_LANES) {
+        const WideBytes own = load_even_and_odd(in + 2 * i);
+        const Words outer = cosited ? load_even_and_odd(in + 2 * i + 2).of[0] : own.of[0];
+
+        words_store(out + i, own.of[0] + own.of[1] + own.of[1] + outer);
+    }
+}
+
+/* A balance can take a result far out of range, so the offset comes last and saturates. */
+ALWAYS_INLINE Bytes finish_sums(Words first, Words second, Words offset)
+{
+    return bytes_narrow_shifted(words_add_saturated(first, offset),
+                                words_add_saturated(second, offset), CONVERT_SUM_BITS);
+}
+
+ALWAYS_INLINE void add_term(WideBytes *sums, const uint8_t *in, Factors factor)
+{
+    const WideBytes levels = levels_from_bytes(bytes_load(in));
+
+    read_ahead(in, BYTE_LANES);
+    sums->of[0] += levels_scale(levels.of[0], factor, 0);
+    sums->of[1] += levels_scale(levels.of[1], factor, 0);
+}
+
+ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const ConvertMix *mix,
+                             int n_terms, int32_t n)
+{
+    const Words offset = words_splat(mix->offset);
+    const Words correction =
+        words_splat(correction_for(mix->factors[0] + mix->factors[1] + mix->factors[2]));
+    const uint8_t *const ins[] = {terms[0], terms[1], terms[2]};
+    const Factors factors[] = {factors_prepare(mix->factors[0], 0, 0, 0),
+                               factors_prepare(mix->factors[1], 0, 0, 0),
+                               factors_prepare(mix->factors[2], 0, 0, 0)};
+
+    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
+        WideBytes sums = {{correction, correction}};
+
+#pragma GCC unroll 3
+        for (int k = 0; k < n_terms; k++)
+            add_term(&sums, ins[k] + i, factors[k]);
+        bytes_store(out + i, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offset)));
+    }
+}
+
+/* In a balance of YUV most factors are 0, and their components need not be read. */
+static void mix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix, int32_t n)
+{
+    const uint8_t *terms[] = {ins[0], ins[0], ins[0]};
+    ConvertMix used = {.offset = mix->offset};
+    int n_terms = 0;
+
+    if (n < BYTE_LANES)
+        return convert_mix8_c(out, ins, mix, n);
+    for (int k = 0; k < 3; k++) {
+        if (mix->factors[k] != 0) {
+            terms[n_terms] = ins[k];
+            used.factors[n_terms++] = mix->factors[k];
+        }
+    }
+    if (n_terms == 3)
+        mix_terms(out, terms, &used, 3, n);
+    else if (n_terms == 2)
+        mix_terms(out, terms, &used, 2, n);
+    else
+        mix_terms(out, terms, &used, 1, n);
+}
+
+ALWAYS_INLINE Words mix_wide(const int16_t *a, const int16_t *b, const int16_t *c, Factors factors)
+{
+    return levels_scale(words_load(a), factors, 0) + levels_scale(words_load(b), factors, 1) +
+           levels_scale(words_load(c), factors, 2);
+}
+
+static void mix16(uint8_t *out, const int16_t *const *ins, const ConvertMix *mix, int32_t n)
+{
+    /* Wide samples are this many times as large as levels. */
+    const int ratio = 256 / LEVEL_ONE;
+    const Factors factors =
+        factors_prepare((int16_t)(mix->factors[0] / ratio), (int16_t)(mix->factors[1] / ratio),
+                        (int16_t)(mix->factors[2] / ratio), 0);
+    const Words offset = words_splat(mix->offset);
+    const int16_t *a = ins[0], *b = ins[1], *c = ins[2];
+
+    if (n < BYTE_LANES)
+        return convert_mix16_c(out, ins, mix, n);
+    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
+        const intptr_t j = i + WORD_LANES;
+
+        bytes_store(out + i, bytes_put_in_order(finish_sums(mix_wide(a + i, b + i, c + i, factors),
+                                                            mix_wide(a + j, b + j, c + j, factors),
+                                                            offset)));
+    }
+}
+
+void convert_rows_use_simd(ConvertRows *rows)
+{
+    plane_rows_use_simd(&rows->planes);
+    rows->lerp = lerp;
+    rows->filter_rows = filter_rows;
+    rows->filter_columns = convert_filter_columns_simd;
+    rows->filter_byte_columns = convert_filter_byte_columns_simd;
+    rows->widen = widen;
+    rows->expand = expand;
+    rows->narrow = narrow;
+    rows->mix8 = mix8;
+    rows->mix16 = mix16;
+    rows->to_rgb = convert_to_rgb_simd;
+    rows->loops[CONVERT_LOOP_REORDER] = convert_reorder_simd;
+    rows->loops[CONVERT_LOOP_REPACK] = convert_repack_simd;
+    rows->loops[CONVERT_LOOP_SUBSAMPLE_RGB] = convert_subsample_rgb_simd;
+    rows->loops[CONVERT_LOOP_SUBSAMPLE_422] = convert_subsample_422_simd;
+#ifdef __AVX2__
+    rows->loops[CONVERT_LOOP_PICK] = convert_pick_avx2;
+#endif
+}
