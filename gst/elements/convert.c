@@ -49,7 +49,11 @@ GST_DELCORE_DEFINE_ENUM(GstDelcoreMethod, method,
                         {DELCORE_METHOD_LANCZOS, "Lanczos", "lanczos"},
                         {DELCORE_METHOD_BILINEAR2, "Bilinear (as many taps as needed)",
                          "bilinear2"},
-                        {DELCORE_METHOD_CATROM, "Catmull-Rom", "catrom"})
+                        {DELCORE_METHOD_SINC, "Sinc (as many taps as needed)", "sinc"},
+                        {DELCORE_METHOD_HERMITE, "Hermite", "hermite"},
+                        {DELCORE_METHOD_SPLINE, "Cubic B-spline", "spline"},
+                        {DELCORE_METHOD_CATROM, "Catmull-Rom", "catrom"},
+                        {DELCORE_METHOD_MITCHELL, "Mitchell", "mitchell"})
 
 GST_DELCORE_DEFINE_ENUM(GstDelcoreChromaResampler, chroma_resampler,
                         {DELCORE_CHROMA_NEAREST, "Repeat samples, or average pairs", "nearest"},

@@ -21,11 +21,14 @@ static gdouble sinc(gdouble x)
     return x == 0 ? 1 : sin(G_PI * x) / (G_PI * x);
 }
 
-static gdouble catmull_rom(gdouble x)
+/* Mitchell and Netravali's family of cubics. */
+static gdouble cubic(gdouble x, gdouble b, gdouble c)
 {
     if (x < 1)
-        return (1.5 * x - 2.5) * x * x + 1;
-    return x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
+        return ((2 - 1.5 * b - c) * x - (3 - 2 * b - c)) * x * x + (1 - b / 3);
+    return x < 2
+               ? ((-(b / 6 + c) * x + (b + 5 * c)) * x - (2 * b + 8 * c)) * x + (4 * b / 3 + 4 * c)
+               : 0;
 }
 
 static gdouble weigh(const Filter *filter, gdouble distance)
@@ -40,11 +43,18 @@ static gdouble weigh(const Filter *filter, gdouble distance)
     case DELCORE_METHOD_NEAREST:
         return 1;
     case DELCORE_METHOD_4_TAP:
+    case DELCORE_METHOD_SINC:
         return sinc(2 * x);
     case DELCORE_METHOD_LANCZOS:
         return sinc(2 * x) * sinc(x);
+    case DELCORE_METHOD_HERMITE:
+        return cubic(2 * x, 0, 0);
+    case DELCORE_METHOD_SPLINE:
+        return cubic(2 * x, 1, 0);
     case DELCORE_METHOD_CATROM:
-        return catmull_rom(2 * x);
+        return cubic(2 * x, 0, 0.5);
+    case DELCORE_METHOD_MITCHELL:
+        return cubic(2 * x, 1.0 / 3, 1.0 / 3);
     default:
         return fmax(0, 1 - x);
     }

@@ -10,7 +10,7 @@
 
 static inline gboolean delcore_method_is_known(DelcoreMethod method)
 {
-    return method <= DELCORE_METHOD_BILINEAR2 || method == DELCORE_METHOD_CATROM;
+    return (guint)method <= DELCORE_METHOD_MITCHELL;
 }
 
 /* Sets all of @axis but its edges, so that sample i is centred on source sample

@@ -42,7 +42,7 @@ static const Setting convert_settings[] = {
     SETTING("video-direction", CHOICE, convert.direction, "identity", "90r", "180", "90l", "horiz",
             "vert", "ul-lr", "ur-ll"),
     SETTING("method", CHOICE, convert.method, "nearest-neighbour", "bilinear", "4-tap", "lanczos",
-            "bilinear2", [DELCORE_METHOD_CATROM] = "catrom"),
+            "bilinear2", "sinc", "hermite", "spline", "catrom", "mitchell"),
     SETTING("chroma-resampler", CHOICE, convert.chroma_resampler, "nearest", "linear"),
     BALANCE_SETTINGS,
     {0},

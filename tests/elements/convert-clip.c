@@ -21,8 +21,9 @@ static const DelcoreFormat formats[] = {DELCORE_FORMAT_I420, DELCORE_FORMAT_NV12
 
 GST_START_TEST(scaling_is_within_36_db_of_videoscale)
 {
-    static const char *const methods[] = {"nearest-neighbour", "bilinear",  "4-tap",
-                                          "lanczos",           "bilinear2", "catrom"};
+    static const char *const methods[] = {
+        "nearest-neighbour", "bilinear", "4-tap",   "lanczos", "bilinear2", "catrom", "sinc",
+        "hermite",           "spline",   "mitchell"};
     static const gint32 sizes[][2] = {{384, 288}, {640, 480}, {320, 240}, {1000, 720}, {160, 120}};
     const DelcoreVideoInfo info = {.format = formats[__i__], .width = 768, .height = 576};
     g_autoptr(TestFrame) input = decode_frame(&info);

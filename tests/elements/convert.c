@@ -3,8 +3,9 @@
 
 #include <gst/controller/controller.h>
 
-static const char *const methods[] = {"nearest-neighbour", "bilinear",  "4-tap",
-                                      "lanczos",           "bilinear2", "catrom"};
+static const char *const methods[] = {
+    "nearest-neighbour", "bilinear", "4-tap",   "lanczos", "bilinear2", "catrom", "sinc",
+    "hermite",           "spline",   "mitchell"};
 
 static char *ours(gint backend, const char *properties)
 {
@@ -171,7 +172,7 @@ GST_START_TEST(extreme_ratios_work_by_every_method)
 {
     static const gint32 sizes[][4] = {{1920, 1080, 16, 9}, {1, 1, 640, 480}};
 
-    for (gint i = 0; i < 12; i++) {
+    for (gint i = 0; i < 2 * (gint)G_N_ELEMENTS(methods); i++) {
         const gint32 *size = sizes[i % 2];
         const DelcoreVideoInfo from = test_video(DELCORE_FORMAT_GRAY8, size[0], size[1]);
         const DelcoreVideoInfo to = test_video(DELCORE_FORMAT_GRAY8, size[2], size[3]);

@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-const DelcoreMethod methods[] = {DELCORE_METHOD_NEAREST,   DELCORE_METHOD_BILINEAR,
-                                 DELCORE_METHOD_4_TAP,     DELCORE_METHOD_LANCZOS,
-                                 DELCORE_METHOD_BILINEAR2, DELCORE_METHOD_CATROM};
+const DelcoreMethod methods[] = {
+    DELCORE_METHOD_NEAREST,   DELCORE_METHOD_BILINEAR, DELCORE_METHOD_4_TAP, DELCORE_METHOD_LANCZOS,
+    DELCORE_METHOD_BILINEAR2, DELCORE_METHOD_CATROM,   DELCORE_METHOD_SINC,  DELCORE_METHOD_HERMITE,
+    DELCORE_METHOD_SPLINE,    DELCORE_METHOD_MITCHELL};
 
 /* The scene is a function of relative position, so it can be drawn at the output's size too. */
 Conversion conversion_of(DelcoreVideoInfo input, DelcoreVideoInfo output)

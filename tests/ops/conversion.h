@@ -8,7 +8,7 @@ typedef struct {
     DelcoreConvertSettings settings;
 } Conversion;
 
-extern const DelcoreMethod methods[6];
+extern const DelcoreMethod methods[10];
 
 /* With the default settings. */
 Conversion conversion_of(DelcoreVideoInfo input, DelcoreVideoInfo output);

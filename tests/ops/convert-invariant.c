@@ -15,7 +15,7 @@ static Conversion random_conversion(GRand *rand)
         settings->bottom = g_rand_int_range(rand, 0, (input.height + 1) / 2);
     }
     settings->direction = g_rand_boolean(rand) ? 0 : g_rand_int_range(rand, 0, 8);
-    settings->method = methods[g_rand_int_range(rand, 0, 6)];
+    settings->method = methods[g_rand_int_range(rand, 0, G_N_ELEMENTS(methods))];
     settings->chroma_resampler = g_rand_int_range(rand, 0, 2);
     if (g_rand_int_range(rand, 0, 4) == 0)
         settings->balance = random_balance(rand);

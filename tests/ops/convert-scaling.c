@@ -34,6 +34,22 @@ static gdouble catmull_rom(gdouble t)
                  : (-3 * pow(t, 3) + 15 * pow(t, 2) - 24 * t + 12) / 6;
 }
 
+static gdouble hermite(gdouble t)
+{
+    return t < 1 ? 2 * pow(t, 3) - 3 * pow(t, 2) + 1 : 0;
+}
+
+static gdouble b_spline(gdouble t)
+{
+    return (pow(2 - t, 3) - 4 * pow(MAX(1 - t, 0), 3)) / 6;
+}
+
+/* The family is linear in B and C, which are both 1/3 here. */
+static gdouble mitchell(gdouble t)
+{
+    return (b_spline(t) + 2 * catmull_rom(t)) / 3;
+}
+
 static const struct {
     const char *name;
     gdouble (*weight)(gdouble distance); /* NULL takes the nearest sample */
@@ -45,7 +61,11 @@ static const struct {
     [DELCORE_METHOD_4_TAP] = {"4-tap", sinc, 2, FALSE},
     [DELCORE_METHOD_LANCZOS] = {"lanczos", lanczos2, 2, TRUE},
     [DELCORE_METHOD_BILINEAR2] = {"bilinear2", triangle, 1, TRUE},
+    [DELCORE_METHOD_SINC] = {"sinc", sinc, 2, TRUE},
+    [DELCORE_METHOD_HERMITE] = {"hermite", hermite, 2, TRUE},
+    [DELCORE_METHOD_SPLINE] = {"spline", b_spline, 2, TRUE},
     [DELCORE_METHOD_CATROM] = {"catrom", catmull_rom, 2, TRUE},
+    [DELCORE_METHOD_MITCHELL] = {"mitchell", mitchell, 2, TRUE},
 };
 
 typedef struct {

@@ -339,7 +339,7 @@ static void test_bad_settings_are_named(void)
     assert_refused(conversion_of(good, test_video(TEST_N_FORMATS, 2, 2)), "unknown format");
     conversion.settings.balance.gamma = NAN;
     assert_refused(conversion, "balance");
-    conversion.settings.method = 7;
+    conversion.settings.method = DELCORE_METHOD_MITCHELL + 1;
     assert_refused(conversion, "method");
     conversion.settings.left = conversion.settings.right = G_MAXINT32;
     assert_refused(conversion, "does not fit a 64x48 picture");

@@ -13,7 +13,11 @@ typedef enum {
     DELCORE_METHOD_4_TAP,
     DELCORE_METHOD_LANCZOS,
     DELCORE_METHOD_BILINEAR2, /**< widens when it shrinks a picture */
-    DELCORE_METHOD_CATROM = 8,
+    DELCORE_METHOD_SINC,      /**< as 4_TAP, and widens too, as all that follow do */
+    DELCORE_METHOD_HERMITE,
+    DELCORE_METHOD_SPLINE, /**< the cubic B-spline, which softens */
+    DELCORE_METHOD_CATROM,
+    DELCORE_METHOD_MITCHELL,
 } DelcoreMethod;
 
 /** How chroma gets from one grid to another when the picture is not scaled. */
