@@ -2,6 +2,7 @@ plugin_sources = files(
   'base/allocator.c',
   'base/audio-filter.c',
   'base/crop.c',
+  'base/decoder.c',
   'base/engine.c',
   'base/fixate.c',
   'base/forms.c',

@@ -1,11 +1,27 @@
 #include "gst/base/allocator.h"
 
+#include <delcore/error.h>
 #include <gst/allocators/allocators.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 GST_DEBUG_CATEGORY(gst_delcore_memory_debug);
 #define GST_CAT_DEFAULT gst_delcore_memory_debug
+
+/* Jobs need SDMA chains, and a few frames' worth for copies and for what lies between passes. */
+#define CHAIN_RESERVE ((gsize)1 << 20)
+#define RESERVED_FRAMES 3
+#define MAX_RESERVE ((gsize)16 << 20)
+#define SHORTAGE_PERIOD_US (G_USEC_PER_SEC / 2)
+
+/* All allocators draw on the same memory. */
+G_LOCK_DEFINE_STATIC(budget);
+static guint n_allocators;
+static gsize largest_size; /* asked of those that exist */
+static gint is_short;      /* atomic */
+static gint64 last_shortage_us;
 
 struct _GstDelcoreAllocator {
     GstAllocator parent;
@@ -43,6 +59,7 @@ static GstMemory *fall_back(GstDelcoreAllocator *self, GError *cause, gsize size
                             GstAllocationParams *params)
 {
     GST_WARNING("giving system memory: %s", cause->message);
+    g_atomic_int_set(&is_short, TRUE);
     GST_OBJECT_LOCK(self);
     if (!self->has_failed)
         self->failure = g_error_copy(cause);
@@ -62,6 +79,53 @@ gboolean gst_delcore_memory_is_substitute(GstMemory *memory)
                                      substitute_quark()) != NULL;
 }
 
+gboolean gst_delcore_allocators_take_shortage(void)
+{
+    if (!g_atomic_int_get(&is_short))
+        return FALSE;
+    G_LOCK(budget);
+
+    const gint64 now = g_get_monotonic_time();
+    const gboolean is_due = now - last_shortage_us >= SHORTAGE_PERIOD_US;
+
+    if (is_due) {
+        last_shortage_us = now;
+        g_atomic_int_set(&is_short, FALSE);
+    }
+    G_UNLOCK(budget);
+    return is_due;
+}
+
+/* Jobs, state and copies may take another quarter. A new descriptor has the lowest free number. */
+static gboolean check_descriptors(GError **error)
+{
+    const int next = eventfd(0, EFD_CLOEXEC);
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    if (next >= 0)
+        close(next);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (next >= 0 && (rlim_t)next < limit.rlim_cur / 2)
+        return TRUE;
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_NO_MEMORY,
+                "half of the process's %" G_GUINT64_FORMAT " descriptors are in use; shorten the "
+                "queues, or raise ulimit -n",
+                (guint64)limit.rlim_cur);
+    return FALSE;
+}
+
+static DelcoreBuffer *allocate_within_budget(DelcoreDevice *device, gsize size, GError **error)
+{
+    G_LOCK(budget);
+    largest_size = MAX(largest_size, MIN(size, MAX_RESERVE));
+
+    const gsize reserve = MIN(CHAIN_RESERVE + RESERVED_FRAMES * largest_size, MAX_RESERVE);
+
+    G_UNLOCK(budget);
+    return check_descriptors(error) ? delcore_buffer_new_leaving(device, size, reserve, error)
+                                    : NULL;
+}
+
 static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationParams *params)
 {
     GstDelcoreAllocator *self = GST_DELCORE_ALLOCATOR(allocator);
@@ -70,8 +134,7 @@ static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationPar
     gsize prefix = (params->prefix + params->align) & ~params->align;
     const gsize total = MAX(slack + prefix + size + params->padding, 1);
     g_autoptr(GError) error = NULL;
-    DelcoreBuffer *buffer =
-        delcore_buffer_new(self->device, DELCORE_MEMORY_SYSTEM, 0, total, &error);
+    DelcoreBuffer *buffer = allocate_within_budget(self->device, total, &error);
     GstMapInfo map;
 
     if (!buffer)
@@ -106,6 +169,10 @@ static void finalize(GObject *object)
     gst_object_unref(self->fd_allocator);
     delcore_device_unref(self->device);
     g_clear_error(&self->failure);
+    G_LOCK(budget);
+    if (--n_allocators == 0)
+        largest_size = 0;
+    G_UNLOCK(budget);
     G_OBJECT_CLASS(gst_delcore_allocator_parent_class)->finalize(object);
 }
 
@@ -119,6 +186,9 @@ static void gst_delcore_allocator_init(GstDelcoreAllocator *self)
 {
     self->dmabuf_allocator = gst_dmabuf_allocator_new();
     self->fd_allocator = gst_fd_allocator_new();
+    G_LOCK(budget);
+    n_allocators++;
+    G_UNLOCK(budget);
 }
 
 GstAllocator *gst_delcore_allocator_new(DelcoreDevice *device)

@@ -1,6 +1,7 @@
 #include "gst/base/engine.h"
 
 #include "gst/base/allocator.h"
+#include "gst/base/decoder.h"
 #include "gst/base/pool.h"
 #include "gst/base/settings.h"
 #include "gst/tracer/tracer.h"
@@ -174,7 +175,8 @@ static const char *explain_obstacle(const GstDelcoreEngine *engine, const GstDel
         return "the device refused to import a descriptor; have its producer use the pool on "
                "offer (v4l2src io-mode=dmabuf-import)";
     if (frame->obstacle == GST_DELCORE_OBSTACLE_NO_CONTIGUOUS_MEMORY)
-        return "a pool ran out of contiguous memory; shorten the queues, or raise cma=";
+        return "a pool ran out of contiguous memory or of descriptors; shorten the queues, or "
+               "raise cma= or ulimit -n";
     if (frame->obstacle == GST_DELCORE_OBSTACLE_OWN_MAP)
         return "a frame's video meta maps it in a way of its own; have its producer use the pool "
                "on offer";
@@ -354,6 +356,14 @@ gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine,
     return gst_delcore_pool_propose(allocator, params, query);
 }
 
+void gst_delcore_engine_suit_upstream(GstDelcoreEngine *engine, GstPad *sink, GstQuery *query)
+{
+    g_autoptr(GstAllocator) allocator = gst_delcore_engine_get_allocator(engine, GST_PAD_SINK);
+
+    if (allocator)
+        gst_delcore_suit_decoder(sink, query);
+}
+
 gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery *query)
 {
     g_autoptr(GstAllocator) allocator = gst_delcore_engine_get_allocator(engine, GST_PAD_SRC);
@@ -440,6 +450,7 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
         gst_delcore_frame_close(&opened[i]);
 
     post_warnings(engine);
+    gst_delcore_pools_give_back();
     if (ok)
         return GST_FLOW_OK;
     if (g_error_matches(error, DELCORE_ERROR, DELCORE_ERROR_INVALID))

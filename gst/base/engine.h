@@ -54,6 +54,8 @@ GstDelcoreForm gst_delcore_engine_get_output_forms(GstDelcoreEngine *engine, con
  * any other gives NULL. */
 gboolean gst_delcore_engine_propose_allocation(GstDelcoreEngine *engine,
                                                const GstAllocationParams *params, GstQuery *query);
+/* Call on the finished answer, to spare a software decoder a copy. */
+void gst_delcore_engine_suit_upstream(GstDelcoreEngine *engine, GstPad *sink, GstQuery *query);
 gboolean gst_delcore_engine_decide_allocation(GstDelcoreEngine *engine, GstQuery *query);
 
 typedef struct {

@@ -18,10 +18,17 @@ typedef struct {
     GstVideoBufferPool parent;
     GstAllocator *allocator;
     gboolean has_spare_row;
+    GWeakRef listing; /* in device_pools */
 } GstDelcorePool;
 
 GType gst_delcore_pool_get_type(void);
 G_DEFINE_TYPE(GstDelcorePool, gst_delcore_pool, GST_TYPE_VIDEO_BUFFER_POOL)
+
+/* Asks for a buffer only if one is idle. */
+#define ACQUIRE_FLAG_IDLE GST_BUFFER_POOL_ACQUIRE_FLAG_LAST
+
+G_LOCK_DEFINE_STATIC(device_pools);
+static GSList *device_pools; /* of GWeakRef */
 
 /* A CPU that walks down a frame's columns, or writes past its cache, waits for page tables.
  * Aligning costs address space, which only 64 bits have to spare. */
@@ -59,6 +66,9 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config)
 static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
                                   GstBufferPoolAcquireParams *params)
 {
+    if (params && params->flags & ACQUIRE_FLAG_IDLE)
+        return GST_FLOW_CUSTOM_ERROR;
+
     const GstFlowReturn result =
         GST_BUFFER_POOL_CLASS(gst_delcore_pool_parent_class)->alloc_buffer(pool, buffer, params);
     GstMapInfo map;
@@ -77,8 +87,53 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
     return result;
 }
 
+static void free_idle_buffers(gpointer pool)
+{
+    GstBufferPoolAcquireParams params = {.flags = ACQUIRE_FLAG_IDLE};
+    g_autoptr(GstBuffer) kept = NULL;
+    GstBuffer *buffer;
+
+    if (!GST_BUFFER_POOL_IS_FLUSHING(GST_BUFFER_POOL(pool)) &&
+        gst_buffer_pool_acquire_buffer(pool, &kept, &params) == GST_FLOW_OK) {
+        while (gst_buffer_pool_acquire_buffer(pool, &buffer, &params) == GST_FLOW_OK) {
+            GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_TAG_MEMORY);
+            gst_buffer_unref(buffer);
+        }
+    }
+    gst_object_unref(pool);
+}
+
+void gst_delcore_pools_give_back(void)
+{
+    GSList *pools = NULL;
+
+    if (!gst_delcore_allocators_take_shortage())
+        return;
+    G_LOCK(device_pools);
+    for (const GSList *item = device_pools; item; item = item->next) {
+        GstBufferPool *pool = g_weak_ref_get(item->data);
+
+        if (pool)
+            pools = g_slist_prepend(pools, pool);
+    }
+    G_UNLOCK(device_pools);
+    g_slist_free_full(pools, free_idle_buffers);
+}
+
+static void list_device_pool(GstDelcorePool *pool)
+{
+    g_weak_ref_set(&pool->listing, pool);
+    G_LOCK(device_pools);
+    device_pools = g_slist_prepend(device_pools, &pool->listing);
+    G_UNLOCK(device_pools);
+}
+
 static void finalize(GObject *object)
 {
+    G_LOCK(device_pools);
+    device_pools = g_slist_remove(device_pools, &((GstDelcorePool *)object)->listing);
+    G_UNLOCK(device_pools);
+    g_weak_ref_clear(&((GstDelcorePool *)object)->listing);
     g_clear_object(&((GstDelcorePool *)object)->allocator);
     G_OBJECT_CLASS(gst_delcore_pool_parent_class)->finalize(object);
 }
@@ -155,6 +210,8 @@ GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, const GstAllocation
         pool = gst_object_ref_sink(g_object_new(gst_delcore_pool_get_type(), NULL));
         ((GstDelcorePool *)pool)->allocator = allocator ? gst_object_ref(allocator) : NULL;
         ((GstDelcorePool *)pool)->has_spare_row = media.video.height % 2 != 0;
+        if (allocator)
+            list_device_pool((GstDelcorePool *)pool);
     }
 
     GstStructure *config = gst_buffer_pool_get_config(pool);

@@ -21,3 +21,7 @@ gboolean gst_delcore_pool_propose(GstAllocator *allocator, const GstAllocationPa
 /* Puts the pool, configured, and the allocator to use first in downstream's answer. They are
  * downstream's own if it has any that suit, and @may_borrow. */
 gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, GstQuery *query);
+
+/* If contiguous memory or descriptors have run short, has every pool of pictures free its idle
+ * buffers but one. Call it between frames, with no lock held. */
+void gst_delcore_pools_give_back(void);

@@ -327,6 +327,17 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_quer
     return gst_delcore_engine_propose_allocation(&GST_DELCORE_TRANSFORM(base)->engine, NULL, query);
 }
 
+/* Here, so that it follows whatever a subclass has proposed. */
+static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
+{
+    if (!PARENT_CLASS->query(base, direction, query))
+        return FALSE;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && !gst_base_transform_is_passthrough(base))
+        gst_delcore_engine_suit_upstream(&GST_DELCORE_TRANSFORM(base)->engine, base->sinkpad,
+                                         query);
+    return TRUE;
+}
+
 static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
 {
     return gst_delcore_engine_decide_allocation(&GST_DELCORE_TRANSFORM(base)->engine, query) &&
@@ -455,6 +466,7 @@ static void gst_delcore_transform_class_init(GstDelcoreTransformClass *klass)
     base_class->submit_input_buffer = submit_input_buffer;
     base_class->generate_output = generate_output;
     base_class->propose_allocation = propose_allocation;
+    base_class->query = answer_query;
     base_class->decide_allocation = decide_allocation;
     base_class->transform_size = transform_size;
     base_class->transform_meta = transform_meta;

@@ -341,10 +341,13 @@ static gboolean negotiated_src_caps(GstAggregator *base, GstCaps *caps)
     return TRUE;
 }
 
-static gboolean propose_allocation(GstAggregator *base, G_GNUC_UNUSED GstAggregatorPad *pad,
+static gboolean propose_allocation(GstAggregator *base, GstAggregatorPad *pad,
                                    G_GNUC_UNUSED GstQuery *decide_query, GstQuery *query)
 {
-    return gst_delcore_engine_propose_allocation(&SELF(base)->engine, NULL, query);
+    if (!gst_delcore_engine_propose_allocation(&SELF(base)->engine, NULL, query))
+        return FALSE;
+    gst_delcore_engine_suit_upstream(&SELF(base)->engine, GST_PAD(pad), query);
+    return TRUE;
 }
 
 /* Not the parent's too: it leaks the allocator, which would keep the device open for good. */

@@ -263,15 +263,18 @@ static void gst_delcore_fir_class_init(GstDelcoreFirClass *klass)
     GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS(klass);
 
     gst_delcore_audio_filter_class_describe(klass, "DELcore FIR filter",
-                                            "Convolves sound with a kernel of up to 1024 taps");
+                                            "Convolves sound with a kernel of up to 8192 taps");
     gst_delcore_setting_install(
         object_class, G_STRUCT_OFFSET(GstDelcoreFir, kernel),
-        gst_delcore_param_spec_numbers("kernel", "Kernel",
-                                       "The impulse response, up to 1024 numbers; empty is <1>"));
+        gst_delcore_param_spec_numbers(
+            "kernel", "Kernel",
+            "The impulse response, up to 8192 numbers; empty is <1>. From C, pass a GST_TYPE_ARRAY "
+            "to g_object_set_property(), or audiofirfilter's GValueArray to "
+            "gst_util_set_object_array(), never to g_object_set()"));
     gst_delcore_setting_install(
         object_class, G_STRUCT_OFFSET(GstDelcoreFir, latency),
         g_param_spec_uint64("latency", "Latency",
-                            "The kernel's delay in samples, up to 1024, which is taken off the "
+                            "The kernel's delay in samples, up to 8192, which is taken off the "
                             "start of the output and made up at its end",
                             0, G_MAXUINT64, 0, GST_DELCORE_CONTROLLABLE));
     object_class->finalize = finalize;

@@ -45,8 +45,9 @@ static gboolean read_list(const GValue *list, const char *name, guint lengths, c
     return TRUE;
 }
 
+/* The coefficients go in @distortion, which is zeroed, and not in @settings. */
 static gboolean read_settings(const GstDelcoreWarp *self, DelcoreWarpSettings *settings,
-                              GError **error)
+                              gdouble distortion[DELCORE_MAX_DISTORTION], GError **error)
 {
     static const char camera_usage[] = "four: fx, fy, cx, cy";
     const gboolean is_fisheye = self->model == DELCORE_LENS_FISHEYE;
@@ -59,32 +60,45 @@ static gboolean read_settings(const GstDelcoreWarp *self, DelcoreWarpSettings *s
     settings->output_camera = settings->camera;
     return read_list(&self->output_camera, "output-camera", LENGTH(4), camera_usage,
                      &settings->output_camera, error) &&
-           read_list(&self->distortion, "distortion",
-                     is_fisheye ? LENGTH(4) : LENGTH(4) | LENGTH(5) | LENGTH(8),
-                     is_fisheye ? "four for a fisheye: k1, k2, k3, k4"
-                                : "four, five or eight: k1, k2, p1, p2, k3, k4, k5, k6",
-                     settings->distortion, error) &&
+           read_list(
+               &self->distortion, "distortion",
+               is_fisheye ? LENGTH(4) : LENGTH(4) | LENGTH(5) | LENGTH(8) | LENGTH(12) | LENGTH(14),
+               is_fisheye
+                   ? "four for a fisheye: k1, k2, k3, k4"
+                   : "4, 5, 8, 12 or 14: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tx, ty",
+               distortion, error) &&
            read_list(&self->perspective, "perspective", LENGTH(9), "nine, row by row",
                      settings->perspective, error);
 }
 
 static gboolean is_neutral(GstDelcoreTransform *base)
 {
+    gdouble distortion[DELCORE_MAX_DISTORTION] = {0};
     DelcoreWarpSettings settings;
 
-    return read_settings((GstDelcoreWarp *)base, &settings, NULL) &&
-           delcore_warp_is_neutral(&settings);
+    if (!read_settings((GstDelcoreWarp *)base, &settings, distortion, NULL))
+        return FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(distortion); i++)
+        if (distortion[i] != 0)
+            return FALSE;
+    return delcore_warp_is_neutral(&settings);
 }
 
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
+    const GstDelcoreWarp *self = (GstDelcoreWarp *)base;
+    gdouble distortion[DELCORE_MAX_DISTORTION] = {0};
+    g_autoptr(DelcoreOp) fresh = NULL;
     DelcoreWarpSettings settings;
 
-    if (!read_settings((GstDelcoreWarp *)base, &settings, error))
+    delcore_warp_settings_init(&settings, &base->input.video);
+    if (!base->op && !(fresh = delcore_op_new_warp(&base->input.video, &settings, error)))
         return NULL;
-    if (!base->op)
-        return delcore_op_new_warp(&base->input.video, &settings, error);
-    return delcore_op_set_warp(base->op, &settings, error) ? base->op : NULL;
+    if (!read_settings(self, &settings, distortion, error) ||
+        !delcore_op_set_warp_with_distortion(fresh ? fresh : base->op, &settings, distortion,
+                                             gst_value_array_get_size(&self->distortion), error))
+        return NULL;
+    return fresh ? g_steal_pointer(&fresh) : base->op;
 }
 
 static gboolean move_region(G_GNUC_UNUSED GstBuffer *buffer, GstMeta **meta, gpointer op)
@@ -128,7 +142,7 @@ static void gst_delcore_warp_class_init(GstDelcoreWarpClass *klass)
     INSTALL(distortion, gst_delcore_param_spec_numbers(
                             "distortion", "Distortion",
                             "The lens to undo, as OpenCV's coefficients: <k1,k2,p1,p2[,k3[,k4,k5,"
-                            "k6]]>, or for a fisheye <k1,k2,k3,k4>"));
+                            "k6[,s1,s2,s3,s4[,tx,ty]]]]>, or for a fisheye <k1,k2,k3,k4>"));
     INSTALL(output_camera, gst_delcore_param_spec_numbers(
                                "output-camera", "Output camera",
                                "<fx,fy,cx,cy> of the corrected picture; empty keeps camera"));

@@ -27,8 +27,8 @@ static DelcoreBuffer *wrap(DelcoreDevice *device, int fd, gsize size)
     return buffer;
 }
 
-DelcoreBuffer *delcore_buffer_new(DelcoreDevice *device, DelcoreMemoryType type, guint core,
-                                  gsize size, GError **error)
+static DelcoreBuffer *allocate(DelcoreDevice *device, DelcoreMemoryType type, guint core,
+                               gsize size, GError **error)
 {
     gboolean xyram = type == DELCORE_MEMORY_XYRAM;
     struct delcore30m_buffer request = {
@@ -56,6 +56,38 @@ DelcoreBuffer *delcore_buffer_new(DelcoreDevice *device, DelcoreMemoryType type,
 
     /* Whatever mode the driver gave the descriptor. */
     buffer->writable = TRUE;
+    return buffer;
+}
+
+/* So that no allocation fails for a reserve that is only being tried. */
+G_LOCK_DEFINE_STATIC(allocation);
+
+DelcoreBuffer *delcore_buffer_new(DelcoreDevice *device, DelcoreMemoryType type, guint core,
+                                  gsize size, GError **error)
+{
+    G_LOCK(allocation);
+
+    DelcoreBuffer *buffer = allocate(device, type, core, size, error);
+
+    G_UNLOCK(allocation);
+    return buffer;
+}
+
+DelcoreBuffer *delcore_buffer_new_leaving(DelcoreDevice *device, gsize size, gsize reserve,
+                                          GError **error)
+{
+    G_LOCK(allocation);
+
+    DelcoreBuffer *trial =
+        reserve ? allocate(device, DELCORE_MEMORY_SYSTEM, 0, reserve, error) : NULL;
+    DelcoreBuffer *buffer =
+        trial || !reserve ? allocate(device, DELCORE_MEMORY_SYSTEM, 0, size, error) : NULL;
+
+    if (reserve && !trial)
+        g_prefix_error(error,
+                       "a buffer of %" G_GSIZE_FORMAT " bytes would leave jobs no room: ", size);
+    delcore_buffer_unref(trial);
+    G_UNLOCK(allocation);
     return buffer;
 }
 

@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define MAX_TAP 1e9
+/* An FIR filter's history is a multiple of this many frames, so that most new kernels find theirs.
+ */
+#define HISTORY_UNIT 1024
 /* Decoders and resamplers alternate between a few lengths. */
 #define N_SHELVED 16
 
@@ -95,6 +98,59 @@ static void set_length(AudioOp *self, gint32 n_frames, gboolean is_silent)
     pass->area = (DelcoreRect){0, 0, 2 * params->state_frames + n_frames, 1};
 }
 
+static void set_state_frames(DelcoreOp *op, gint32 state_frames)
+{
+    AudioParams *params = op->pass.params;
+
+    params->state_frames = state_frames;
+    op->pass.layouts[AUDIO_PORT_OLD_STATE] = op->pass.layouts[AUDIO_PORT_NEW_STATE] =
+        row_of(state_frames * params->channels * sizeof(float));
+    op->pass.area.width = 2 * state_frames + params->n_frames;
+}
+
+/* Copies the newest of an FIR filter's history to a store of @size bytes; silence comes before it.
+ */
+static gboolean move_history(AudioOp *self, DelcoreStream *stream, gint32 size, GError **error)
+{
+    const gint32 old_size = self->op.pass.layouts[AUDIO_PORT_OLD_STATE].planes[0].row_bytes;
+    const gint32 kept = MIN(size, old_size);
+    const DelcoreLayout layout = row_of(size);
+    DelcoreStore *next = &self->states[!self->current_state];
+    DelcoreFrame from, to;
+
+    delcore_stream_reserve_store(stream, next, &layout);
+    if (!delcore_frame_map(&self->states[self->current_state].frame, &from, error))
+        return FALSE;
+
+    const gboolean mapped = delcore_frame_map(&next->frame, &to, error);
+
+    if (mapped) {
+        memset(to.planes[0].data, 0, size - kept);
+        memcpy(to.planes[0].data + size - kept, from.planes[0].data + old_size - kept, kept);
+        delcore_frame_unmap(&to);
+        self->current_state = !self->current_state;
+    }
+    delcore_frame_unmap(&from);
+    return mapped;
+}
+
+/* History for the longest kernel would cost every short one its transfers, and its place in XYRAM.
+ */
+static gboolean fit_history(AudioOp *self, DelcoreStream *stream, GError **error)
+{
+    const AudioParams *params = self->op.pass.params;
+    const gint32 wanted = round_up(params->n_taps, HISTORY_UNIT);
+
+    if (params->n_taps == 0 || wanted == params->state_frames)
+        return TRUE;
+    if (!params->is_fresh &&
+        !move_history(self, stream, wanted * params->channels * sizeof(float), error))
+        return FALSE;
+    forget_plans(self);
+    set_state_frames(&self->op, wanted);
+    return TRUE;
+}
+
 static gboolean is_aligned(const DelcoreFrame *frame, gint32 sample_size)
 {
     return (frame->buffer ? frame->planes[0].offset : (guintptr)frame->planes[0].data) %
@@ -131,15 +187,19 @@ static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *in
     const gboolean is_silent = !inputs->buffer && !inputs->planes[0].data;
     const gsize size = (is_silent ? output : inputs)->planes[0].size;
     DelcoreFrame source = *inputs, target = *output;
-    const DelcoreFrame *old_state = &self->states[self->current_state].frame;
-    const DelcoreFrame *new_state = &self->states[!self->current_state].frame;
-    /* A job needs a buffer on every port, even on one that it does not read. */
-    const DelcoreFrame *frames[] = {is_silent ? old_state : &source, old_state, &target, new_state};
 
     if (!check_run(params, size, inputs, output, error))
         return FALSE;
     if (size == 0)
         return TRUE;
+    if (!fit_history(self, stream, error))
+        return FALSE;
+
+    const DelcoreFrame *old_state = &self->states[self->current_state].frame;
+    const DelcoreFrame *new_state = &self->states[!self->current_state].frame;
+    /* A job needs a buffer on every port, even on one that it does not read. */
+    const DelcoreFrame *frames[] = {is_silent ? old_state : &source, old_state, &target, new_state};
+
     for (guint i = 0; i < G_N_ELEMENTS(self->states); i++)
         delcore_stream_reserve_store(stream, &self->states[i],
                                      &op->pass.layouts[AUDIO_PORT_OLD_STATE]);
@@ -184,11 +244,9 @@ static DelcoreOp *audio_op_new(const DelcoreOpClass *klass, const DelcoreAudioIn
 
     DelcoreOp *op = g_malloc0(sizeof(AudioOp));
     AudioParams *params = g_malloc0(sizeof *params + DELCORE_MAX_TAPS * sizeof(float));
-    const DelcoreLayout state = row_of(state_frames * info->channels * sizeof(float));
 
     params->channels = info->channels;
     params->sample_size = info->format == DELCORE_SAMPLE_S16 ? sizeof(gint16) : sizeof(float);
-    params->state_frames = state_frames;
     params->is_fresh = TRUE;
     op->klass = klass;
     op->n_inputs = 1;
@@ -196,7 +254,6 @@ static DelcoreOp *audio_op_new(const DelcoreOpClass *klass, const DelcoreAudioIn
         .kernel = delcore_kernel_find("audio"),
         .n_inputs = 2,
         .n_outputs = 2,
-        .layouts = {[AUDIO_PORT_OLD_STATE] = state, [AUDIO_PORT_NEW_STATE] = state},
         .align_x = SDMA_BEAT / sizeof(gint16),
         .align_y = 1,
         .cpu_tile_width = DELCORE_MAX_AUDIO_SIZE,
@@ -204,6 +261,7 @@ static DelcoreOp *audio_op_new(const DelcoreOpClass *klass, const DelcoreAudioIn
         .describe_tile = describe_tile,
         .params = params,
     };
+    set_state_frames(op, state_frames);
     return op;
 }
 
@@ -220,14 +278,15 @@ static void set_coefficients(DelcoreOp *op, const float *coefficients, guint n)
 
 gboolean delcore_op_set_taps(DelcoreOp *op, const gdouble *taps, guint n_taps, GError **error)
 {
-    float rounded[DELCORE_MAX_TAPS];
-
     g_return_val_if_fail(op->klass == &fir_class, FALSE);
     if (n_taps < 1 || n_taps > DELCORE_MAX_TAPS) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
                     "the kernel has %u taps; it takes 1 to %d", n_taps, DELCORE_MAX_TAPS);
         return FALSE;
     }
+
+    g_autofree float *rounded = g_new(float, n_taps);
+
     for (guint i = 0; i < n_taps; i++) {
         if (!(fabs(taps[i]) <= MAX_TAP)) {
             g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
@@ -268,8 +327,7 @@ gboolean delcore_op_set_sections(DelcoreOp *op, const DelcoreBiquad *sections, g
 DelcoreOp *delcore_op_new_fir(const DelcoreAudioInfo *info, const gdouble *taps, guint n_taps,
                               GError **error)
 {
-    /* History for the longest kernel, which may take this one's place at any time. */
-    g_autoptr(DelcoreOp) op = audio_op_new(&fir_class, info, DELCORE_MAX_TAPS, error);
+    g_autoptr(DelcoreOp) op = audio_op_new(&fir_class, info, HISTORY_UNIT, error);
 
     return op && delcore_op_set_taps(op, taps, n_taps, error) ? g_steal_pointer(&op) : NULL;
 }

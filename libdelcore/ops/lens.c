@@ -87,6 +87,28 @@ static gboolean invert(const gdouble *matrix, gdouble inverse[3][3])
     return fabs(determinant) > SINGULAR * terms;
 }
 
+static gboolean set_coefficients(DelcoreLens *lens, const gdouble *distortion, guint count,
+                                 GError **error)
+{
+    if (!require(are_finite(distortion, count), "a distortion coefficient is not finite", error))
+        return FALSE;
+    for (guint i = 0; i < DELCORE_MAX_DISTORTION; i++)
+        lens->k[i] = i < count ? distortion[i] : 0;
+
+    /* The sensor is turned about x and then y, and the picture is projected along the new axis. */
+    const gdouble about_x = lens->k[12], about_y = lens->k[13];
+    const gdouble tilt[3][3] = {
+        {cos(about_x), 0, 0},
+        {-sin(about_x) * sin(about_y), cos(about_y), 0},
+        {sin(about_y), -sin(about_x) * cos(about_y), cos(about_x) * cos(about_y)},
+    };
+
+    memcpy(lens->tilt, tilt, sizeof tilt);
+    lens->is_tilted = about_x != 0 || about_y != 0;
+    return require(MAX(fabs(about_x), fabs(about_y)) < G_PI / 2,
+                   "the sensor's tilt must be under a right angle, in radians", error);
+}
+
 gboolean delcore_lens_init(DelcoreLens *lens, const DelcoreWarpSettings *settings, GError **error)
 {
     const DelcoreCamera *view = &settings->output_camera;
@@ -96,8 +118,7 @@ gboolean delcore_lens_init(DelcoreLens *lens, const DelcoreWarpSettings *setting
                  error) ||
         !check_camera(&settings->camera, "camera", error) ||
         !check_camera(view, "output camera", error) ||
-        !require(are_finite(settings->distortion, G_N_ELEMENTS(settings->distortion)),
-                 "a distortion coefficient is not finite", error) ||
+        !set_coefficients(lens, settings->distortion, G_N_ELEMENTS(settings->distortion), error) ||
         !require(isnormal(settings->zoom) && settings->zoom > 0,
                  "the zoom must be finite and above 0", error) ||
         !require(are_finite(settings->perspective, G_N_ELEMENTS(settings->perspective)),
@@ -118,8 +139,15 @@ gboolean delcore_lens_init(DelcoreLens *lens, const DelcoreWarpSettings *setting
     }
     lens->model = settings->model;
     lens->camera = settings->camera;
-    memcpy(lens->k, settings->distortion, sizeof lens->k);
     return TRUE;
+}
+
+gboolean delcore_lens_set_distortion(DelcoreLens *lens, const gdouble *distortion, guint count,
+                                     GError **error)
+{
+    return require(count <= (lens->model == DELCORE_LENS_FISHEYE ? 4 : DELCORE_MAX_DISTORTION),
+                   "a pinhole has at most 14 distortion coefficients, and a fisheye 4", error) &&
+           set_coefficients(lens, distortion, count, error);
 }
 
 static DelcorePoint through_pinhole(const gdouble *k, gdouble x, gdouble y)
@@ -128,8 +156,20 @@ static DelcorePoint through_pinhole(const gdouble *k, gdouble x, gdouble y)
     const gdouble radial =
         (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
 
-    return (DelcorePoint){x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x),
-                          y * radial + 2 * p2 * x * y + p1 * (r2 + 2 * y * y)};
+    return (DelcorePoint){
+        x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x) + r2 * (k[8] + r2 * k[9]),
+        y * radial + 2 * p2 * x * y + p1 * (r2 + 2 * y * y) + r2 * (k[10] + r2 * k[11])};
+}
+
+/* Not finite for what passes the tilted sensor by. */
+static DelcorePoint onto_sensor(const gdouble tilt[3][3], DelcorePoint point)
+{
+    const gdouble depth = tilt[2][0] * point.x + tilt[2][1] * point.y + tilt[2][2];
+
+    if (!(depth > 0))
+        return (DelcorePoint){NAN, NAN};
+    return (DelcorePoint){tilt[0][0] * point.x / depth,
+                          (tilt[1][0] * point.x + tilt[1][1] * point.y) / depth};
 }
 
 static DelcorePoint through_fisheye(const gdouble *k, gdouble x, gdouble y)
@@ -151,9 +191,11 @@ DelcorePoint delcore_lens_find_source(const DelcoreLens *lens, DelcorePoint pixe
 
     const gdouble x = (m[0][0] * pixel.x + m[0][1] * pixel.y + m[0][2]) / depth;
     const gdouble y = (m[1][0] * pixel.x + m[1][1] * pixel.y + m[1][2]) / depth;
-    const DelcorePoint bent = lens->model == DELCORE_LENS_FISHEYE ? through_fisheye(lens->k, x, y)
-                                                                  : through_pinhole(lens->k, x, y);
+    DelcorePoint bent = lens->model == DELCORE_LENS_FISHEYE ? through_fisheye(lens->k, x, y)
+                                                            : through_pinhole(lens->k, x, y);
 
+    if (lens->is_tilted)
+        bent = onto_sensor(lens->tilt, bent);
     return (DelcorePoint){lens->camera.fx * bent.x + lens->camera.cx,
                           lens->camera.fy * bent.y + lens->camera.cy};
 }

@@ -115,25 +115,44 @@ static WarpParams *design_params(const DelcoreVideoInfo *info)
     return params;
 }
 
-gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSettings *settings, GError **error)
+static void set_lens(DelcoreOp *op, const DelcoreLens *lens)
 {
     WarpOp *self = (WarpOp *)op;
     WarpParams *params = op->pass.params;
     DelcoreLayout *layout = &op->pass.layouts[WARP_PORT_MESH];
-    DelcoreLens lens;
 
-    g_return_val_if_fail(op->klass == &warp_class, FALSE);
-    if (!delcore_lens_init(&lens, settings, error))
-        return FALSE;
     layout->n_planes = params->n_grids;
     for (gint32 i = 0; i < params->n_grids; i++) {
         g_free(self->meshes[i].data);
-        self->meshes[i] = delcore_mesh_make(&params->grids[i], &self->info, &lens);
+        self->meshes[i] = delcore_mesh_make(&params->grids[i], &self->info, lens);
         layout->planes[i].row_bytes = self->meshes[i].window.width;
         layout->planes[i].rows = self->meshes[i].window.height;
     }
     self->is_stored = FALSE;
     delcore_pass_forget_plans(&op->pass);
+}
+
+gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSettings *settings, GError **error)
+{
+    DelcoreLens lens;
+
+    g_return_val_if_fail(op->klass == &warp_class, FALSE);
+    if (!delcore_lens_init(&lens, settings, error))
+        return FALSE;
+    set_lens(op, &lens);
+    return TRUE;
+}
+
+gboolean delcore_op_set_warp_with_distortion(DelcoreOp *op, const DelcoreWarpSettings *settings,
+                                             const gdouble *distortion, guint count, GError **error)
+{
+    DelcoreLens lens;
+
+    g_return_val_if_fail(op->klass == &warp_class, FALSE);
+    if (!delcore_lens_init(&lens, settings, error) ||
+        !delcore_lens_set_distortion(&lens, distortion, count, error))
+        return FALSE;
+    set_lens(op, &lens);
     return TRUE;
 }
 

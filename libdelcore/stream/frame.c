@@ -2,6 +2,7 @@
 
 #include "dsp_kernels/runtime/arithmetic.h"
 #include "dsp_kernels/runtime/runtime.h"
+#include "libdelcore/stream/descriptors.h"
 
 #include <string.h>
 
@@ -152,6 +153,15 @@ void delcore_plane_zero_tails(const DelcorePlane *plane, DelcoreRect window)
     tile_zero_row_tails(&view, end);
 }
 
+static DelcoreBuffer *allocate_store(DelcoreDevice *device, gsize size, GError **error)
+{
+    if (!delcore_descriptors_are_short())
+        return delcore_buffer_new(device, DELCORE_MEMORY_SYSTEM, 0, size, error);
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_NO_MEMORY,
+                "the remaining descriptors are left to the application; raise ulimit -n");
+    return NULL;
+}
+
 gboolean delcore_store_reserve(DelcoreStore *store, DelcoreDevice *device,
                                const DelcoreLayout *layout, GError **error)
 {
@@ -161,8 +171,7 @@ gboolean delcore_store_reserve(DelcoreStore *store, DelcoreDevice *device,
         delcore_store_clear(store);
         if (!device)
             store->memory = g_malloc(size);
-        else if (!(store->frame.buffer =
-                       delcore_buffer_new(device, DELCORE_MEMORY_SYSTEM, 0, size, error)))
+        else if (!(store->frame.buffer = allocate_store(device, size, error)))
             return FALSE;
         store->capacity = size;
     }
@@ -172,8 +181,7 @@ gboolean delcore_store_reserve(DelcoreStore *store, DelcoreDevice *device,
 
 void delcore_store_try_moving(DelcoreStore *store, DelcoreDevice *device)
 {
-    g_autoptr(DelcoreBuffer) buffer =
-        delcore_buffer_new(device, DELCORE_MEMORY_SYSTEM, 0, store->capacity, NULL);
+    g_autoptr(DelcoreBuffer) buffer = allocate_store(device, store->capacity, NULL);
     void *data = buffer ? delcore_buffer_map(buffer, NULL) : NULL;
 
     if (!data)

@@ -1,6 +1,7 @@
 #include "libdelcore/stream/job-cache.h"
 
 #include "libdelcore/device/private.h"
+#include "libdelcore/stream/descriptors.h"
 
 #include <string.h>
 
@@ -67,7 +68,7 @@ static DelcoreJob *find_or_make_room(const DelcoreJobKey *key)
         oldest = link;
         n_on_core++;
     }
-    if (n_on_core >= MAX_JOBS_PER_CORE)
+    if (n_on_core >= MAX_JOBS_PER_CORE || (oldest && delcore_descriptors_are_short()))
         drop(oldest);
     return NULL;
 }

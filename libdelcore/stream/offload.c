@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define DEFAULT_TIMEOUT_MS 2000
+/* A timeout is waited out in so many parts, of which a stop of the process costs one. */
+#define TIMEOUT_SLICES 8
 /* Cancelling a job can wedge a board's driver, so jobs are cut to end long before the timeout. */
 #define LONGEST_JOB_NS 100000000
 #define JOBS_PER_TIMEOUT 8
@@ -146,8 +148,9 @@ typedef struct {
     DelcoreHeldCore *core;
     DelcoreBatch batch;
     DelcoreEvent event;
-    guint n_running; /* tiles */
-    gint64 tile_ns;  /* in its slowest job so far */
+    guint n_running;  /* tiles */
+    gint64 tile_ns;   /* in its slowest job so far */
+    gint64 waited_ns; /* for its job, without the time that the process was stopped */
 } Share;
 
 static guint count_next_tiles(const DelcoreOffload *offload, const Share *share)
@@ -179,6 +182,7 @@ static gboolean start_job(const DelcoreOffload *offload, Share *share, GError **
 static void advance(const DelcoreOffload *offload, Share *share, GError **failure)
 {
     share->event.start_ns = delcore_now_ns();
+    share->waited_ns = 0;
     if (*failure || share->batch.first_tile == share->batch.end_tile ||
         !start_job(offload, share, failure))
         delcore_cluster_give_back(offload->cluster, g_steal_pointer(&share->core));
@@ -186,9 +190,7 @@ static void advance(const DelcoreOffload *offload, Share *share, GError **failur
 
 static gint get_ms_left(const DelcoreOffload *offload, const Share *share)
 {
-    const gint64 waited_ms = (delcore_now_ns() - share->event.start_ns) / 1000000;
-
-    return (gint)CLAMP(offload->timeout_ms - waited_ms, 0, G_MAXINT);
+    return (gint)CLAMP(offload->timeout_ms - share->waited_ns / 1000000, 0, G_MAXINT);
 }
 
 /* The share to finish next, or NULL. A job that has failed holds the gate shut against the other
@@ -202,23 +204,35 @@ static Share *await_next(const DelcoreOffload *offload, Share *shares, guint n_s
     for (Share *share = shares; share < shares + n_shares; share++) {
         if (!share->core)
             continue;
-        if (!oldest || share->event.start_ns < oldest->event.start_ns)
+        if (!oldest || share->waited_ns > oldest->waited_ns)
             oldest = share;
         jobs[count] = share->core->job;
         running[count++] = share;
     }
+    /* The clock runs on under Ctrl-Z or a debugger, and the emulator's cores do not. So a wait
+     * counts for no longer than was asked for. */
+    while (oldest) {
+        const gint slice_ms =
+            MIN(get_ms_left(offload, oldest), (gint)(offload->timeout_ms / TIMEOUT_SLICES + 1));
+        const gint64 start_ns = delcore_now_ns();
+        const gint ended = delcore_job_wait_for_any(jobs, count, slice_ms);
+        const gint64 waited_ns = MIN(delcore_now_ns() - start_ns, (gint64)slice_ms * 1000000);
 
-    const gint ended =
-        count > 1 ? delcore_job_wait_for_any(jobs, count, get_ms_left(offload, oldest)) : -1;
-
-    return ended < 0 ? oldest : running[ended];
+        for (guint i = 0; i < count; i++)
+            running[i]->waited_ns += waited_ns;
+        if (ended >= 0)
+            return running[ended];
+        if (slice_ms == 0)
+            break;
+    }
+    return oldest;
 }
 
 static void finish(const DelcoreOffload *offload, Share *share, GError **failure)
 {
     g_autoptr(GError) error = NULL;
 
-    if (!delcore_held_core_finish(share->core, get_ms_left(offload, share), &error)) {
+    if (!delcore_held_core_finish(share->core, 0, &error)) {
         if (!*failure && error->code == DELCORE_ERROR_TIMEOUT)
             g_set_error(failure, error->domain, error->code, "the job did not end within %u ms",
                         offload->timeout_ms);

@@ -308,7 +308,7 @@ GST_START_TEST(bad_settings_are_named)
         {"delcorefir kernel=<1,two>", "member 2 of kernel is two"},
         {"delcorefir kernel=<1,nan>", "not a finite number"},
         {"delcorefir kernel=<1e30>", "tap 1"},
-        {"delcorefir latency=1025", "the latency is 1025"},
+        {"delcorefir latency=8193", "the latency is 8193"},
         {"delcorebiquad coefficients=<1,0,0,1,-2.1,1.1>", "unstable"},
         {"delcorebiquad coefficients=<1,0,0,0.5,0.1>", "each section takes six"},
         {"delcorebiquad type=notch frequency=4000", "half the rate"},

@@ -1,6 +1,7 @@
 /* What a pipeline or a program that was written for the stock elements counts on. */
 #include "tests/support/element.h"
 
+#include <gst/audio/audio.h>
 #include <gst/video/colorbalance.h>
 
 #define I420_64X48 "video/x-raw,format=I420,width=64,height=48,framerate=30/1"
@@ -232,6 +233,58 @@ GST_START_TEST(a_streams_orientation_outranks_a_global_one)
 }
 GST_END_TEST
 
+/* The call that the manual shows. */
+GST_START_TEST(a_room_response_is_set_from_a_value_array)
+{
+    g_autoptr(GstHarness) harness = test_harness_new(
+        "delcorefir backend=cpu",
+        "audio/x-raw,format=" GST_AUDIO_NE(F32) ",layout=interleaved,channels=1,rate=48000", NULL);
+    GValue tap = G_VALUE_INIT;
+    const gsize n_taps = 4800;
+    float *impulse = g_new0(float, n_taps);
+
+    G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+    GValueArray *taps = g_value_array_new(n_taps);
+
+    g_value_init(&tap, G_TYPE_DOUBLE);
+    for (gsize i = 0; i < n_taps; i++) {
+        g_value_set_double(&tap, (gdouble)i / 8192);
+        g_value_array_append(taps, &tap);
+    }
+    fail_unless(gst_util_set_object_array(G_OBJECT(harness->element), "kernel", taps));
+    g_value_array_free(taps);
+    G_GNUC_END_IGNORE_DEPRECATIONS
+    impulse[0] = 1;
+
+    g_autoptr(GstBuffer) output =
+        gst_harness_push_and_pull(harness, gst_buffer_new_wrapped(impulse, n_taps * sizeof(float)));
+
+    for (gsize i = 0; i < n_taps; i++)
+        fail_if(
+            gst_buffer_memcmp(output, i * sizeof(float), &(float){(float)i / 8192}, sizeof(float)));
+}
+GST_END_TEST
+
+GST_START_TEST(a_software_decoders_frames_are_not_copied_again)
+{
+    static const char *const decoders[] = {"avdec_mpeg4", "avdec_mpeg4 ! queue ! delcoreconvert",
+                                           "decodebin"};
+
+    if (!test_has_stock("avenc_mpeg4") || (__i__ == 2 && !test_has_stock("decodebin")))
+        return;
+
+    GstElement *pipeline =
+        test_play("videotestsrc num-buffers=8 pattern=ball ! video/x-raw,width=320,height=240 ! "
+                  "avenc_mpeg4 ! "
+                  "%s ! delcorebalance name=b invert=true backend=emulator ! fakesink",
+                  decoders[__i__]);
+
+    ck_assert_uint_eq(test_get_stat_of(pipeline, "b", "frames"), 8);
+    ck_assert_uint_eq(test_get_stat_of(pipeline, "b", "copies"), 0);
+    test_stop(pipeline);
+}
+GST_END_TEST
+
 static Suite *drop_in_suite(void)
 {
     Suite *suite = suite_create("drop-in");
@@ -246,6 +299,8 @@ static Suite *drop_in_suite(void)
     tcase_add_test(tests, primaries_transfer_and_hdr_fields_stay);
     tcase_add_loop_test(tests, a_click_is_mapped_back_to_its_pixel, 0, 8);
     tcase_add_loop_test(tests, a_streams_orientation_outranks_a_global_one, 0, 2);
+    tcase_add_test(tests, a_room_response_is_set_from_a_value_array);
+    tcase_add_loop_test(tests, a_software_decoders_frames_are_not_copied_again, 0, 3);
     return suite;
 }
 

@@ -61,6 +61,37 @@ GST_START_TEST(each_property_takes_effect_while_playing)
 }
 GST_END_TEST
 
+GST_START_TEST(thin_prism_and_tilt_follow_the_reference)
+{
+    static const struct {
+        const char *properties;
+        gdouble k1, more[6];
+    } cases[] = {
+        {"distortion=<-0.2,0,0,0,0,0,0,0,0.05,-0.1,-0.08,0.2>", -0.2, {0.05, -0.1, -0.08, 0.2}},
+        {"distortion=<0.1,0,0,0,0,0,0,0,0.02,0,0,0.1,0.3,-0.25>",
+         0.1,
+         {0.02, 0, 0, 0.1, 0.3, -0.25}},
+        {"distortion=<0,0,0,0,0,0,0,0,0,0,0,0,0,0.1>", 0, {[5] = 0.1}},
+    };
+    g_autoptr(TestFrame) input = test_frame_new_scene(info);
+    DelcoreWarpSettings settings;
+
+    delcore_warp_settings_init(&settings, &info);
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GstHarness) harness = open_warp(__i__, cases[i].properties);
+
+        settings.distortion[0] = cases[i].k1;
+
+        g_autoptr(TestFrame) actual = test_harness_process(harness, input, &info);
+        g_autoptr(TestFrame) expected = warp_reference_with_tilt(input, &settings, cases[i].more);
+        g_autoptr(TestFrame) without = warp_reference(input, &settings);
+
+        g_assert_cmpfloat(test_frame_psnr(expected, actual), >=, 48);
+        g_assert_cmpfloat(test_frame_psnr(without, actual), <, 44);
+    }
+}
+GST_END_TEST
+
 GST_START_TEST(a_controlled_zoom_moves_on_every_frame)
 {
     g_autoptr(GstHarness) harness = open_warp(__i__, "");
@@ -101,6 +132,8 @@ GST_START_TEST(bad_settings_are_named)
         {"camera=<0,100,80,60>", "fx and fy not 0"},
         {"distortion=<0.1,nan,0,0>", "member 2 of distortion"},
         {"distortion=<1e999,0,0,0>", "not a finite number"},
+        {"distortion=<0,0,0,0,0,0,0,0,0,0,0,0,0>", "4, 5, 8, 12 or 14"},
+        {"distortion=<0,0,0,0,0,0,0,0,0,0,0,0,5,0>", "under a right angle"},
         {"model=fisheye distortion=<0,0,0,0,0>", "four for a fisheye"},
         {"perspective=<1,2,3,2,4,6,0,0,1>", "singular"},
         {"perspective=<1,0,0,0,1,0>", "nine"},
@@ -124,6 +157,7 @@ static Suite *warp_suite(void)
 
     tcase_add_loop_test(tests, each_property_takes_effect_while_playing, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, a_controlled_zoom_moves_on_every_frame, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, thin_prism_and_tilt_follow_the_reference, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, regions_follow_the_picture_or_leave_with_it);
     tcase_add_test(tests, bad_settings_are_named);
     return suite;

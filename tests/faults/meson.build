@@ -22,6 +22,7 @@ fault_tests = [
   'memory',
   'negotiation',
   'privacy',
+  'process',
   'recovery',
   'refusal',
   'sharing',

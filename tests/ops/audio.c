@@ -271,7 +271,7 @@ static void test_new_taps_meet_the_whole_history(void)
     g_autoptr(DelcoreOp) op = make_op(&filter, NULL);
 
     run(stream, op, sound, actual, 1500 * sizeof(float));
-    choose_taps(&filter, rand, DELCORE_MAX_TAPS);
+    choose_taps(&filter, rand, 1024);
     g_assert_true(delcore_op_set_taps(op, filter.taps, filter.n_taps, NULL));
     g_assert_false(delcore_op_set_taps(op, (gdouble[]){1, NAN}, 2, NULL));
     /* Nor does asking for the tail disturb it. */
@@ -281,6 +281,44 @@ static void test_new_taps_meet_the_whole_history(void)
     g_autofree gdouble *expected = reference(&filter, sound, 3000);
 
     assert_near(&filter, expected, actual, 1500, 3000);
+}
+
+/* Each kernel finds the history that the one before has kept, and silence before that. */
+static void test_long_kernels_come_and_go(void)
+{
+    static const struct {
+        guint n_taps;
+        gsize history;
+    } steps[] = {{4800, 0}, {DELCORE_MAX_TAPS, 5120}, {30, 8192}, {2000, 1024}};
+    const gsize length = 5500, total = G_N_ELEMENTS(steps) * length;
+
+    for (gint32 channels = 1; channels <= 3; channels++) {
+        g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
+        g_autoptr(GRand) rand = g_rand_new_with_seed(5);
+        Filter filter = {{DELCORE_SAMPLE_F32, channels}, .n_taps = 1};
+        g_autofree float *sound = make_noise(&filter, rand, total),
+                         *actual = g_new(float, total *channels);
+        g_autoptr(DelcoreOp) op = make_op(&filter, NULL);
+        DelcoreStats stats;
+
+        for (gsize s = 0; s < G_N_ELEMENTS(steps); s++) {
+            const gsize start = s * length * channels, oldest = start - steps[s].history * channels;
+
+            choose_taps(&filter, rand, steps[s].n_taps);
+            g_assert_true(delcore_op_set_taps(op, filter.taps, filter.n_taps, NULL));
+            run(stream, op, sound + start, actual + start, length * frame_size(&filter));
+            for (gsize i = start; i < start + length * channels; i += 37) {
+                gdouble expected = 0;
+
+                for (gsize k = 0; k < filter.n_taps && k * channels <= i - oldest; k++)
+                    expected += filter.taps[k] * sound[i - k * channels];
+                g_assert_cmpfloat_with_epsilon(actual[i], expected, 1e-5);
+            }
+        }
+        /* Three channels of the longest do not fit a core. */
+        delcore_stream_get_stats(stream, &stats);
+        g_assert_cmpuint(stats.fallbacks, ==, channels == 3);
+    }
 }
 
 static void test_wild_samples_and_long_silence_leave_zeroes(void)
@@ -364,9 +402,9 @@ static void test_refusals(void)
     filter.n_sections = 17;
     g_assert_null(make_op(&filter, &error));
     assert_error(&error, "17 sections");
-    filter.n_taps = 1025;
+    filter.n_taps = 8193;
     g_assert_null(make_op(&filter, &error));
-    assert_error(&error, "1025 taps");
+    assert_error(&error, "8193 taps");
     filter.info.channels = 9;
     g_assert_null(make_op(&filter, &error));
     assert_error(&error, "1 to 8 channels");
@@ -380,6 +418,7 @@ int main(int argc, char **argv)
     g_test_add_func("/audio/designs", test_designs);
     g_test_add_func("/audio/invariant", test_invariant);
     g_test_add_func("/audio/new-taps-meet-the-whole-history", test_new_taps_meet_the_whole_history);
+    g_test_add_func("/audio/long-kernels", test_long_kernels_come_and_go);
     g_test_add_func("/audio/wild-samples-and-long-silence-leave-zeroes",
                     test_wild_samples_and_long_silence_leave_zeroes);
     g_test_add_func("/audio/recurring-lengths-are-planned-once",

@@ -3,7 +3,29 @@
 #include <math.h>
 #include <string.h>
 
-static void find_source(const DelcoreWarpSettings *settings, gdouble *u, gdouble *v)
+/* Turns @point about x and then about y. */
+static void turn(gdouble point[3], gdouble about_x, gdouble about_y)
+{
+    const gdouble x = point[0], y = point[1], z = cos(about_x) * point[2] - sin(about_x) * y;
+
+    point[1] = cos(about_x) * y + sin(about_x) * point[2];
+    point[0] = cos(about_y) * x - sin(about_y) * z;
+    point[2] = sin(about_y) * x + cos(about_y) * z;
+}
+
+/* As OpenCV's manual has it: the rotation, and then a projection made of its last column. */
+static void tilt(gdouble about_x, gdouble about_y, gdouble *u, gdouble *v)
+{
+    gdouble point[3] = {*u, *v, 1}, axis[3] = {0, 0, 1};
+
+    turn(point, about_x, about_y);
+    turn(axis, about_x, about_y);
+    *u = (axis[2] * point[0] - axis[0] * point[2]) / point[2];
+    *v = (axis[2] * point[1] - axis[1] * point[2]) / point[2];
+}
+
+static void find_source(const DelcoreWarpSettings *settings, const gdouble *more, gdouble *u,
+                        gdouble *v)
 {
     const DelcoreCamera *view = &settings->output_camera;
     const gdouble *h = settings->perspective, *k = settings->distortion;
@@ -29,6 +51,9 @@ static void find_source(const DelcoreWarpSettings *settings, gdouble *u, gdouble
 
         *u = x * gain + 2 * k[2] * x * y + k[3] * (3 * x * x + y * y);
         *v = y * gain + 2 * k[3] * x * y + k[2] * (x * x + 3 * y * y);
+        *u += more[0] * r2 + more[1] * r4;
+        *v += more[2] * r2 + more[3] * r4;
+        tilt(more[4], more[5], u, v);
     }
     *u = settings->camera.fx * *u + settings->camera.cx;
     *v = settings->camera.fy * *v + settings->camera.cy;
@@ -64,6 +89,12 @@ static gdouble sample(const TestFrame *frame, gint component, gdouble x, gdouble
 
 TestFrame *warp_reference(const TestFrame *input, const DelcoreWarpSettings *settings)
 {
+    return warp_reference_with_tilt(input, settings, (const gdouble[6]){0});
+}
+
+TestFrame *warp_reference_with_tilt(const TestFrame *input, const DelcoreWarpSettings *settings,
+                                    const gdouble more[6])
+{
     TestFrame *output = test_frame_new(&input->info, NULL, NULL);
 
     for (gint c = 0; c < test_frame_count_components(input); c++) {
@@ -75,7 +106,7 @@ TestFrame *warp_reference(const TestFrame *input, const DelcoreWarpSettings *set
             for (gint x = 0; x < test_frame_get_width(input, c); x++) {
                 gdouble u = x * pitch_x + left, v = y * pitch_y + top;
 
-                find_source(settings, &u, &v);
+                find_source(settings, more, &u, &v);
                 test_frame_set(
                     output, c, x, y,
                     (gint)lround(sample(input, c, (u - left) / pitch_x, (v - top) / pitch_y)));

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /** The most channels. */
 #define DELCORE_MAX_CHANNELS 8
 /** The longest FIR kernel. */
-#define DELCORE_MAX_TAPS 1024
+#define DELCORE_MAX_TAPS 8192
 /** The longest cascade. */
 #define DELCORE_MAX_SECTIONS 16
 /** The most bytes of sound in one run. */
@@ -61,7 +61,10 @@ DELCORE_API gboolean delcore_biquad_design(DelcoreBiquad *section, DelcoreBiquad
 DELCORE_API DelcoreOp *delcore_op_new_fir(const DelcoreAudioInfo *info, const gdouble *taps,
                                           guint n_taps, GError **error);
 
-/** Gives an FIR filter other taps, and keeps its history. A failure changes nothing. */
+/**
+ * Gives an FIR filter other taps, and keeps its history: as many frames as the old kernel had taps,
+ * rounded up to a multiple of 1024. A failure changes nothing.
+ */
 DELCORE_API gboolean delcore_op_set_taps(DelcoreOp *op, const gdouble *taps, guint n_taps,
                                          GError **error);
 

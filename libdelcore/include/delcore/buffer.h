@@ -20,6 +20,14 @@ DELCORE_API DelcoreBuffer *delcore_buffer_new(DelcoreDevice *device, DelcoreMemo
                                               guint core, gsize size, GError **error);
 
 /**
+ * Allocates contiguous memory only if @reserve bytes more are left beside it: for a pool, which can
+ * do without, where a job cannot. The driver does not tell what is left, so this takes the reserve
+ * for a moment, during which the process's other allocations wait.
+ */
+DELCORE_API DelcoreBuffer *delcore_buffer_new_leaving(DelcoreDevice *device, gsize size,
+                                                      gsize reserve, GError **error);
+
+/**
  * Duplicates @fd, a contiguous dma-buf or, on the emulator, a memfd. Anything else is
  * DELCORE_ERROR_IMPORT, but before Linux 5.3 a scattered dma-buf cannot be told apart.
  */

@@ -46,6 +46,19 @@ DELCORE_API DelcoreOp *delcore_op_new_warp(const DelcoreVideoInfo *info,
 DELCORE_API gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSettings *settings,
                                          GError **error);
 
+/** The most distortion coefficients. */
+#define DELCORE_MAX_DISTORTION 14
+
+/**
+ * The same, with @count coefficients in place of those in @settings. A pinhole takes up to
+ * DELCORE_MAX_DISTORTION, as OpenCV orders them: after the eight, s1 to s4 of the thin prism, and
+ * the sensor's tilt about x and y in radians. A fisheye takes up to four.
+ */
+DELCORE_API gboolean delcore_op_set_warp_with_distortion(DelcoreOp *op,
+                                                         const DelcoreWarpSettings *settings,
+                                                         const gdouble *distortion, guint count,
+                                                         GError **error);
+
 /** Returns a box around all of the output that @region of the input reaches, which may be none. */
 DELCORE_API DelcoreRect delcore_warp_map_region(const DelcoreOp *op, DelcoreRect region);
 

@@ -1,0 +1,142 @@
+/* The limits of a process: its descriptors, its contiguous memory, and being stopped. */
+#include "tests/faults/run.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAX_CHAINS 30
+#define N_FRAMES 40
+
+GST_START_TEST(a_quarter_of_the_descriptors_stays_free)
+{
+    const Case which = {subject_find("delcoredenoise"), "emulator", TRUE};
+    const Scene scene = {"SOURCE ! delcoreconvert video-direction=180 backend=emulator "
+                         "timeout=100000000000 ! SUBJECT ! SINK",
+                         .script.n_frames = N_FRAMES, .holds = TRUE};
+    g_autoptr(Run) expected = run_play((Case){which.subject, "cpu", FALSE}, &scene);
+    Run *runs[MAX_CHAINS];
+    struct rlimit old;
+    guint n_warned = 0;
+
+    getrlimit(RLIMIT_NOFILE, &old);
+    ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, old.rlim_max}), 0);
+    for (guint i = 0; i < MAX_CHAINS; i++) {
+        runs[i] = run_new(which, &scene);
+        run_set_state(runs[i], GST_STATE_PAUSED);
+        fail_unless(run_wait(runs[i], 1), "%s", runs[i]->error);
+    }
+    for (guint i = 0; i < MAX_CHAINS; i++) {
+        run_set_state(runs[i], GST_STATE_PLAYING);
+        fail_unless(run_wait(runs[i], TO_THE_END), "%s", runs[i]->error);
+        run_assert_same(expected, runs[i], "among many");
+        n_warned += run_count_warnings(runs[i], "ulimit -n") > 0;
+    }
+    ck_assert_uint_le(count_descriptors(), 768);
+    ck_assert_uint_gt(n_warned, 0);
+    ck_assert_uint_gt(test_get_stat(runs[0]->subject, "jobs"), 0);
+    for (guint i = 0; i < MAX_CHAINS; i++)
+        run_free(runs[i]);
+    setrlimit(RLIMIT_NOFILE, &old);
+}
+GST_END_TEST
+
+static const Shape vga[] = {{"NV12", 640, 480, NULL}};
+
+/* The source takes all that its pool will give, before the first job. */
+GST_START_TEST(jobs_have_their_memory_before_pools)
+{
+    set_emulator_options("cma=16M");
+
+    g_autoptr(Run) run = run_play_and_compare(
+        case_of(__i__), &(Scene){.script = {3, SHAPES(vga), .n_kept = 40}, .holds = TRUE});
+
+    ck_assert_uint_ge(run_count_warnings(run, "a pool is using system memory"), 1);
+    ck_assert_uint_eq(test_get_stat(run->subject, "fallbacks"), 0);
+}
+GST_END_TEST
+
+GST_START_TEST(idle_buffers_are_given_back)
+{
+    const Scene hoard = {.script = {30, SHAPES(vga)}, .holds = TRUE};
+    const Scene scene = {.script = {SHAPES(vga)}, .min_buffers = 16, .max_ahead = 1};
+
+    set_emulator_options("cma=16M");
+
+    g_autoptr(Run) idle = run_play(case_of(0), &hoard);
+    g_autoptr(Run) run = run_new(case_of(0), &scene);
+    guint64 copies = 0;
+
+    g_array_unref(run_take_records(idle));
+    run_set_state(run, GST_STATE_PLAYING);
+    for (guint i = 0, n_clean = 0; n_clean < 2 * scene.min_buffers; i++) {
+        fail_unless(run_wait(run, 1) && i < 1000, "the copies do not end");
+
+        const guint64 now = test_get_stat(run->subject, "copies");
+
+        n_clean = now == copies ? n_clean + 1 : 0;
+        copies = now;
+        g_array_unref(run_take_records(run));
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    }
+    ck_assert_uint_gt(copies, 0);
+}
+GST_END_TEST
+
+/* The job never ends, so it must time out; but only after the process has run for that long. */
+GST_START_TEST(time_spent_stopped_is_no_timeout)
+{
+    const gint64 timeout_us = G_USEC_PER_SEC;
+    int ends[2], status;
+    char byte;
+
+    if (!test_has_own_process()) {
+        g_print("# SKIP with CK_FORK=no, a forked process would lack GLib's threads\n");
+        return;
+    }
+    ck_assert_int_eq(pipe(ends), 0);
+    set_emulator_options("fault=hang@1");
+
+    const pid_t child = fork();
+
+    if (child == 0) {
+        Run *run = run_new((Case){subject_find("delcorekernel"), "emulator", TRUE},
+                           &(Scene){.properties = "timeout=1000000000", .script.n_frames = 1});
+
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        run_set_state(run, GST_STATE_PLAYING);
+        g_usleep(timeout_us / 10);
+        raise(SIGSTOP);
+        run_wait(run, TO_THE_END);
+        _exit(!run->error || !strstr(run->error, "did not end within") ||
+              write(ends[1], "", 1) != 1);
+    }
+    close(ends[1]);
+    fail_unless(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+    g_usleep(timeout_us * 3 / 2);
+
+    const gint64 resumed = g_get_monotonic_time();
+
+    kill(child, SIGCONT);
+    ck_assert_int_eq(read(ends[0], &byte, 1), 1);
+    ck_assert_int_gt(g_get_monotonic_time() - resumed, timeout_us / 4);
+    waitpid(child, NULL, 0);
+    close(ends[0]);
+}
+GST_END_TEST
+
+static Suite *process_suite(void)
+{
+    Cases *all = cases_new("process");
+    TCase *limits = test_suite_add_case(all->suite, "limits");
+
+    ADD_FOR_SUBJECTS(all, jobs_have_their_memory_before_pools, VIDEO, 0, ON_EMULATOR);
+    tcase_add_test(limits, a_quarter_of_the_descriptors_stays_free);
+    tcase_add_test(limits, idle_buffers_are_given_back);
+    tcase_add_test(limits, time_spent_stopped_is_no_timeout);
+    return cases_finish(all);
+}
+
+GST_CHECK_MAIN(process)
