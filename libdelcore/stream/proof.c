@@ -10,6 +10,8 @@
 #define FIRST_SEQUENTIAL_SAMPLE 16
 #define SAMPLE_GROWTH 4
 #define LONGEST_SAMPLE_NS 100000000
+/* Longer, so that one pause of the host does not decide. */
+#define LONGEST_REPEAT_NS 300000000
 
 /* Evenly from the first tile to the last, so that edges and the middle are among them. */
 static void pick_tiles(const DelcoreProof *proof, guint count, GArray *sample)
@@ -103,7 +105,7 @@ gboolean delcore_proof_run(const DelcoreProof *proof, gint64 *dsp_ns, GError **e
         const guint next = round == 0 ? count : MIN(n_tiles, count * SAMPLE_GROWTH);
 
         if (*dsp_ns <= proof->interval_ns || (round > 0 && next == count) ||
-            *dsp_ns / n_tiles * next > LONGEST_SAMPLE_NS)
+            *dsp_ns / n_tiles * next > (round == 0 ? LONGEST_REPEAT_NS : LONGEST_SAMPLE_NS))
             return TRUE;
         count = next;
     }
