@@ -161,6 +161,15 @@ static void assert_refusal(GstHarness *harness, const char *words)
     test_assert_message(harness->element, GST_MESSAGE_ERROR, words);
 }
 
+/* Once frames flow, the last good values take a bad one's place. */
+static void assert_undone(GstHarness *harness, const char *words)
+{
+    g_autoptr(TestFrame) input = make_noise(&picture);
+
+    test_frame_free(test_harness_process(harness, input, &picture));
+    test_assert_message(harness->element, GST_MESSAGE_WARNING, words);
+}
+
 GST_START_TEST(properties_are_live)
 {
     g_autoptr(GstHarness) harness = open_element(PATIENT, test_backend_name(__i__));
@@ -178,9 +187,10 @@ GST_START_TEST(properties_are_live)
     assert_next_frame(harness, 3, 40 + 2 * 7 + 10);
 
     test_set_property(element, "params", "<1.0,2.0,0.0,4.0>");
-    assert_refusal(harness, "it takes 3, not 4");
+    assert_undone(harness, "it takes 3, not 4");
     g_object_set(element, "location", "missing", NULL);
-    assert_refusal(harness, "cannot use the kernel missing");
+    assert_undone(harness, "cannot use the kernel missing");
+    assert_next_frame(harness, 3, 40 + 2 * 7 + 10);
 }
 GST_END_TEST
 
@@ -221,11 +231,11 @@ GST_START_TEST(table_reaches_the_kernel)
     }
     g_assert_cmpuint(test_get_stat(harness->element, "fallbacks"), ==, 0);
     set_table(harness->element, 4097);
-    assert_refusal(harness, "the table has 4097 bytes; the limit is 4096");
+    assert_undone(harness, "the table has 4097 bytes; the limit is 4096");
     test_set_property(harness->element, "table", "<1.0,256.0>");
-    assert_refusal(harness, "member 2 of table is 256");
+    assert_undone(harness, "member 2 of table is 256");
     test_set_property(harness->element, "table", "<0.5>");
-    assert_refusal(harness, "not a whole number");
+    assert_undone(harness, "not a whole number");
 }
 GST_END_TEST
 
