@@ -15,6 +15,7 @@ typedef struct {
     GstDelcoreCrop crop;
     GstVideoOrientationMethod direction;
     gboolean add_borders;
+    gdouble alpha_value;
 } Settings;
 
 typedef GstDelcoreTransformClass GstDelcoreConvertClass;
@@ -309,11 +310,14 @@ static gboolean is_neutral(GstDelcoreTransform *base)
 
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
+    const GstDelcoreConvert *self = (GstDelcoreConvert *)base;
     GstDelcoreGeometry geometry;
 
-    if (!get_frame_geometry((GstDelcoreConvert *)base, &geometry, error))
+    if (!get_frame_geometry(self, &geometry, error))
         return NULL;
-    return delcore_op_new_convert(&geometry.input, &geometry.output, &geometry.settings, error);
+    /* Rounded down, as videoconvert does. */
+    return delcore_op_new_convert_with_alpha(&geometry.input, &geometry.output, &geometry.settings,
+                                             (guint8)(self->active.alpha_value * 255), error);
 }
 
 static gboolean has_tag(const GstMeta *meta, const char *tag)
@@ -427,6 +431,8 @@ static void install_properties(GObjectClass *klass)
             DELCORE_CHROMA_LINEAR);
     INSTALL(add_borders, boolean, "add-borders", "Add borders",
             "Add borders if that is needed to keep the picture's aspect", TRUE);
+    INSTALL(alpha_value, double, "alpha-value", "Alpha value",
+            "The opacity that an input without alpha gets in an output with it", 0, 1, 1);
     INSTALL(convert.border_color, uint, "border-color", "Border colour",
             "The colour of borders, as 0xAARRGGBB", 0, G_MAXUINT32, 0xFF000000);
 #undef INSTALL

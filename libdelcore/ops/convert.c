@@ -272,7 +272,6 @@ static void design_output(Design *design, const DelcoreVideoInfo *output)
     if (params->picture.y + params->picture.height == output->height)
         params->picture.height += stored.height - output->height;
     delcore_colour_from_argb(output, design->settings->border_color, params->border);
-    params->alpha = 255;
     params->chroma_x_shift = design->target->x_shift;
     params->chroma_y_shift = design->target->y_shift;
     params->cosited_x = across->output_chroma.shift && across->output_chroma.cosited;
@@ -341,6 +340,14 @@ static gboolean check_settings(const DelcoreVideoInfo *input,
 DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
                                   const DelcoreConvertSettings *settings, GError **error)
 {
+    return delcore_op_new_convert_with_alpha(input, output, settings, 255, error);
+}
+
+DelcoreOp *delcore_op_new_convert_with_alpha(const DelcoreVideoInfo *input,
+                                             const DelcoreVideoInfo *output,
+                                             const DelcoreConvertSettings *settings, guint8 alpha,
+                                             GError **error)
+{
     DelcoreConvertSettings defaults;
 
     delcore_convert_settings_init(&defaults);
@@ -362,6 +369,7 @@ DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVi
     /* A pure crop or turn moves whole pixels, padding included. */
     design.keeps_alpha = (design.source->has_alpha && design.target->has_alpha) ||
                          (design.source == design.target && !params->is_scaled);
+    params->alpha = design.target->has_alpha ? alpha : 255;
     params->transposed = delcore_direction_is_transposed(settings->direction);
     params->reverse_columns = design.columns.reversed;
     params->reverse_rows = design.rows.reversed;

@@ -100,6 +100,38 @@ GST_START_TEST(crop_stands_in_for_the_four_edges)
 }
 GST_END_TEST
 
+/* From every format, plainly and scaled, since the common pairs have loops of their own. */
+GST_START_TEST(alpha_value_fills_only_a_missing_alpha)
+{
+    static const DelcoreFormat targets[] = {DELCORE_FORMAT_BGRA, DELCORE_FORMAT_ARGB,
+                                            DELCORE_FORMAT_AYUV, DELCORE_FORMAT_RGBX};
+    g_autofree char *plain = g_strconcat("delcoreconvert backend=", test_backend_name(__i__), NULL);
+    g_autofree char *faded = g_strconcat(plain, " alpha-value=0.5", NULL);
+
+    for (gsize i = 0; i < TEST_N_FORMATS * G_N_ELEMENTS(targets); i++) {
+        const gint factor = 1 + (gint)(i + __i__ + i / 4) % 2;
+        const DelcoreVideoInfo output = test_video(targets[i % 4], 70 * factor, 6 * factor);
+        g_autoptr(TestFrame) input = test_frame_new_noise(test_video(i / 4, 70, 6));
+        g_autoptr(TestFrame) expected = test_process_with(plain, input, &output);
+        g_autoptr(TestFrame) actual = test_process_with(faded, input, &output);
+        const gboolean is_filled = !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(input->format) &&
+                                   GST_VIDEO_FORMAT_INFO_HAS_ALPHA(actual->format);
+
+        for (gint p = 0; is_filled && p < output.width * output.height; p++)
+            test_frame_set(expected, 3, p % output.width, p / output.width, 127);
+        fail_if(memcmp(expected->bytes, actual->bytes, actual->size), "%s to %s",
+                delcore_format_get_name(i / 4), delcore_format_get_name(output.format));
+    }
+
+    const DelcoreVideoInfo argb = test_video(DELCORE_FORMAT_ARGB, 8, 8);
+    g_autoptr(TestFrame) rgb = test_frame_new_noise(test_video(DELCORE_FORMAT_RGB, 8, 8));
+    g_autoptr(TestFrame) stock = test_process_with("videoconvert alpha-value=0.5", rgb, &argb);
+    g_autoptr(TestFrame) ours = test_process_with(faded, rgb, &argb);
+
+    ck_assert_int_eq(test_frame_max_difference(stock, ours), 0);
+}
+GST_END_TEST
+
 GST_START_TEST(the_converter_is_a_colour_balance)
 {
     g_autoptr(GstElement) element =
@@ -294,6 +326,7 @@ static Suite *drop_in_suite(void)
     tcase_add_test(tests, a_late_frame_is_dropped);
     tcase_add_loop_test(tests, automatic_crops_equal_videocrops, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, crop_stands_in_for_the_four_edges);
+    tcase_add_loop_test(tests, alpha_value_fills_only_a_missing_alpha, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, the_converter_is_a_colour_balance);
     tcase_add_test(tests, m420_goes_only_where_it_is_named);
     tcase_add_test(tests, primaries_transfer_and_hdr_fields_stay);

@@ -81,6 +81,12 @@ DELCORE_API DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input,
                                               const DelcoreConvertSettings *settings,
                                               GError **error);
 
+/** The same, where a picture without alpha gets @alpha, and not 255, in a format that has it. */
+DELCORE_API DelcoreOp *delcore_op_new_convert_with_alpha(const DelcoreVideoInfo *input,
+                                                         const DelcoreVideoInfo *output,
+                                                         const DelcoreConvertSettings *settings,
+                                                         guint8 alpha, GError **error);
+
 G_END_DECLS
 
 #endif
