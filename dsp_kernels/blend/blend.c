@@ -83,7 +83,7 @@ void blend_process_tile(const DelcoreTile *tile)
     work.params = params;
     work.rows = tile->rows;
     work.layer = tile->views[params->has_base];
-    work.output = tile->views[params->has_base + params->has_layer];
+    work.output = tile->views[blend_find_output_port(params)];
     work.rect = tile->rect;
     work.inside = rect_intersect(tile->rect, params->place);
     work.scratch = (Scratch){tile->scratch, 0};
@@ -103,6 +103,8 @@ void blend_process_tile(const DelcoreTile *tile)
         blend_over(&work);
     else if (params->mode == BLEND_PAINT)
         blend_paint(&work);
+    else if (params->mode == BLEND_PATCHES)
+        blend_patches(&work, tile->views[blend_find_output_port(params) - 1]);
 }
 
 TILE_KERNEL_DEFINE(blend, BlendRows)

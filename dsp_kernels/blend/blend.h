@@ -1,7 +1,8 @@
 /* The blend kernel: what is drawn on a canvas, other than an opaque picture.
  *
- * Its ports are a base, a layer and the output; either input may be absent. A tile's base is first
- * copied to the output, and the drawing then changes the output where it lies. */
+ * Its ports are a base, a layer, a table of patches and the output; any input may be absent. A
+ * tile's base is first copied to the output, and the drawing then changes the output where it
+ * lies. */
 #pragma once
 
 #include "dsp_kernels/blend/rows.h"
@@ -15,7 +16,19 @@ typedef enum {
     BLEND_PAINT,      /* square cells: the layer's pixels, or without one a checkerboard */
     BLEND_AVERAGE,    /* the layer is the canvas; the output and the tiles have a pixel a cell */
     BLEND_STRAIGHTEN, /* divides a layer's colours by its alpha; it has the canvas's format */
+    BLEND_PATCHES,    /* a table's rectangles, in their colours or with a layer in its cells */
 } BlendMode;
+
+/* On the chroma's grid. With a layer, it lies in one row of cells. */
+typedef struct {
+    int16_t x, y, width, height;
+    uint8_t colour[N_COMPONENTS];
+} BlendPatch;
+
+static inline DelcoreRect blend_patch_get_place(const BlendPatch *patch)
+{
+    return (DelcoreRect){patch->x, patch->y, patch->width, patch->height};
+}
 
 /* Where a port's first pixel lies on the canvas; on the chroma's grid if it has one. */
 typedef struct {
@@ -39,6 +52,11 @@ typedef struct {
     int32_t cell_size;                /* even */
     uint8_t colours[2][N_COMPONENTS]; /* of the checkerboard; for straightening, black */
 } BlendParams;
+
+static inline int32_t blend_find_output_port(const BlendParams *params)
+{
+    return params->has_base + params->has_layer + (params->mode == BLEND_PATCHES);
+}
 
 /* The rows of scratch that a tile takes, each as long as the tile is wide. */
 #define BLEND_SCRATCH_ROWS 19

@@ -66,6 +66,82 @@ void blend_paint(BlendWork *work)
     }
 }
 
+/* A row of the tile's width in each packing, from which patches are copied. */
+typedef struct {
+    BlendComponents row;
+    uint8_t *packed[DELCORE_MAX_PLANES];
+    const BlendPatch *patch; /* that it was made for, or NULL */
+    int32_t top;             /* of that patch's row of cells */
+} Brush;
+
+static bool brush_suits(const BlendWork *work, const Brush *brush, const BlendPatch *patch)
+{
+    if (!brush->patch)
+        return false;
+    if (work->params->has_layer)
+        return patch->y >= brush->top && patch->y < brush->top + work->params->cell_size;
+    for (int32_t c = 0; c < N_COMPONENTS; c++)
+        if (patch->colour[c] != brush->patch->colour[c])
+            return false;
+    return true;
+}
+
+static void load_brush(const BlendWork *work, Brush *brush, const BlendPatch *patch)
+{
+    const BlendParams *params = work->params;
+    const DelcoreRect band = {work->rect.x, patch->y, work->rect.width, 1};
+
+    brush->patch = patch;
+    if (params->has_layer) {
+        const DelcoreRect cells = blend_find_cells(band, params->cell_size);
+
+        brush->top = cells.y * params->cell_size;
+        draw_cells(work, &brush->row, band, cells);
+    } else {
+        for (int32_t c = 0; c < N_COMPONENTS; c++)
+            work->rows->planes.fill(brush->row.of[c], patch->colour[c], band.width);
+    }
+    for (int32_t i = 0; i < params->n_packings; i++)
+        packing_pack(&work->rows->planes, &params->packings[i], brush->packed[i],
+                     brush->row.to_read,
+                     rect_subsample(band, params->packings[i].x_shift, 0).width);
+}
+
+static void paint_patch(const BlendWork *work, const Brush *brush, DelcoreRect place)
+{
+    const BlendParams *params = work->params;
+
+    for (int32_t i = 0; i < params->n_packings; i++) {
+        const Packing *packing = &params->packings[i];
+        const DelcoreRect samples = rect_subsample(place, packing->x_shift, packing->y_shift);
+        const int32_t skip = (samples.x - (work->rect.x >> packing->x_shift)) * packing->step;
+
+        for (int32_t y = samples.y; y < samples.y + samples.height; y++)
+            work->rows->planes.copy(packing_address(packing, work->output, samples.x, y),
+                                    brush->packed[i] + skip, samples.width * packing->step);
+    }
+}
+
+void blend_patches(BlendWork *work, const DelcoreView *table)
+{
+    const BlendPatch *end = (const void *)(table->data + table->window.width);
+    Brush brush;
+
+    brush.patch = NULL;
+    blend_take_components(work, &brush.row);
+    for (int32_t i = 0; i < work->params->n_packings; i++)
+        brush.packed[i] = scratch_take(&work->scratch, N_COMPONENTS * work->row_size);
+    for (const BlendPatch *patch = (const void *)table->data; patch < end; patch++) {
+        const DelcoreRect place = rect_intersect(blend_patch_get_place(patch), work->rect);
+
+        if (rect_is_empty(place))
+            continue;
+        if (!brush_suits(work, &brush, patch))
+            load_brush(work, &brush, patch);
+        paint_patch(work, &brush, place);
+    }
+}
+
 /* Adds up the columns of @band. Components that the canvas lacks stay 0. */
 static void sum_columns(const BlendWork *work, uint16_t *const *sums, const BlendComponents *row,
                         DelcoreRect band)

@@ -39,4 +39,5 @@ static inline DelcoreRect blend_samples_of(const BlendParams *params, int32_t co
 
 void blend_over(BlendWork *work);
 void blend_paint(BlendWork *work);
+void blend_patches(BlendWork *work, const DelcoreView *table);
 void blend_average(BlendWork *work);

@@ -1,11 +1,6 @@
 #include "libdelcore/ops/canvas.h"
 
-#include "dsp_kernels/blend/blend.h"
-
 #include <string.h>
-
-#define CELL_WIDTH 8
-#define CELL_HEIGHT 2
 
 typedef struct {
     DelcorePass pass;
@@ -75,7 +70,7 @@ static DelcoreRect widen(const DelcoreCanvas *canvas, DelcoreRect rect, gint32 x
 
 DelcoreRect delcore_canvas_round_out(const DelcoreCanvas *canvas, DelcoreRect rect)
 {
-    return widen(canvas, rect, CELL_WIDTH, CELL_HEIGHT);
+    return widen(canvas, rect, DELCORE_CELL_WIDTH, DELCORE_CELL_HEIGHT);
 }
 
 DelcoreRect delcore_canvas_round_in(const DelcoreCanvas *canvas, DelcoreRect rect)
@@ -83,9 +78,10 @@ DelcoreRect delcore_canvas_round_in(const DelcoreCanvas *canvas, DelcoreRect rec
     const DelcoreRect stored = delcore_video_info_get_stored_area(&canvas->info);
     const gint32 right = rect.x + rect.width, bottom = rect.y + rect.height;
 
-    return rect_from_edges(round_up(rect.x, CELL_WIDTH), round_up(rect.y, CELL_HEIGHT),
-                           right == canvas->info.width ? stored.width : right & -CELL_WIDTH,
-                           bottom == canvas->info.height ? stored.height : bottom & -CELL_HEIGHT);
+    return rect_from_edges(
+        round_up(rect.x, DELCORE_CELL_WIDTH), round_up(rect.y, DELCORE_CELL_HEIGHT),
+        right == canvas->info.width ? stored.width : right & -DELCORE_CELL_WIDTH,
+        bottom == canvas->info.height ? stored.height : bottom & -DELCORE_CELL_HEIGHT);
 }
 
 static DelcoreRect shift(DelcoreRect rect, gint32 x, gint32 y)
@@ -101,7 +97,7 @@ static void find_windows(const Packing *packings, gint32 n_packings, DelcoreRect
     packings_cover(packings, n_packings, pixels, 0, pixels, windows);
 }
 
-static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
+void delcore_blend_describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
 {
     const BlendParams *params = pass->params;
     const DelcoreRect inside = rect_intersect(tile->rect, params->place);
@@ -123,7 +119,7 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
         find_windows(packings, n, tile->rect, params->base_origin, tile->windows[0]);
     if (!params->has_layer || rect_is_empty(inside))
         return;
-    if (params->mode == BLEND_PAINT)
+    if (params->mode == BLEND_PAINT || params->mode == BLEND_PATCHES)
         find_windows(pixel, 1, blend_find_cells(inside, params->cell_size), params->layer_origin,
                      layer);
     else if (params->mode == BLEND_OVER)
@@ -132,7 +128,8 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
         find_windows(packings, n, inside, params->layer_origin, layer);
 }
 
-static BlendParams *new_params(BlendMode mode, const DelcoreVideoInfo *canvas, DelcoreRect place)
+BlendParams *delcore_blend_params_new(BlendMode mode, const DelcoreVideoInfo *canvas,
+                                      DelcoreRect place)
 {
     const DelcoreFormatInfo *format = delcore_format_get_info(canvas->format);
     BlendParams *params = g_new0(BlendParams, 1);
@@ -164,10 +161,10 @@ static void add_blend(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect ar
     Step step = {.pass = {.kernel = delcore_kernel_find("blend"),
                           .n_outputs = 1,
                           .area = area,
-                          .align_x = averages ? 1 : CELL_WIDTH,
-                          .align_y = averages ? 1 : CELL_HEIGHT,
+                          .align_x = averages ? 1 : DELCORE_CELL_WIDTH,
+                          .align_y = averages ? 1 : DELCORE_CELL_HEIGHT,
                           .cpu_tile_height = averages ? 2 : 0,
-                          .describe_tile = describe_tile,
+                          .describe_tile = delcore_blend_describe_tile,
                           .params = params,
                           .params_size = sizeof *params}};
 
@@ -206,7 +203,8 @@ static void add_change(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect a
     const gboolean saves = canvas->saves && !replaces_all;
 
     if (saves)
-        add_blend(canvas, new_params(BLEND_COPY, &canvas->info, area), area, &output, NULL, &saved);
+        add_blend(canvas, delcore_blend_params_new(BLEND_COPY, &canvas->info, area), area, &output,
+                  NULL, &saved);
     add_blend(canvas, params, area, saves ? &saved : NULL, layer, &output);
 }
 
@@ -215,13 +213,14 @@ void delcore_canvas_copy(DelcoreCanvas *canvas, gint input)
     const DelcoreRect area = delcore_video_info_get_stored_area(&canvas->info);
     const DelcoreSurface from = {.input = input, .info = canvas->info}, to = get_output(canvas);
 
-    add_blend(canvas, new_params(BLEND_COPY, &canvas->info, area), area, &from, NULL, &to);
+    add_blend(canvas, delcore_blend_params_new(BLEND_COPY, &canvas->info, area), area, &from, NULL,
+              &to);
 }
 
 static BlendParams *new_paint_params(const DelcoreCanvas *canvas, DelcoreRect place,
                                      gint32 cell_size)
 {
-    BlendParams *params = new_params(BLEND_PAINT, &canvas->info, place);
+    BlendParams *params = delcore_blend_params_new(BLEND_PAINT, &canvas->info, place);
 
     params->place = widen(canvas, place, 1 << params->x_shift, 1 << params->y_shift);
     params->cell_size = cell_size ? cell_size : DELCORE_MAX_SIZE;
@@ -243,7 +242,7 @@ void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 bl
     const DelcoreSurface output = get_output(canvas);
     const DelcoreSurface means =
         get_store(&canvas->converted, (DelcoreVideoInfo){.format = DELCORE_FORMAT_RGBA}, cells);
-    BlendParams *params = new_params(BLEND_AVERAGE, &canvas->info, cells);
+    BlendParams *params = delcore_blend_params_new(BLEND_AVERAGE, &canvas->info, cells);
 
     params->cell_size = block_size;
     add_blend(canvas, params, cells, NULL, &output, &means);
@@ -309,7 +308,7 @@ DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const Delcore
     add_conversion(canvas, layer, input, &from, NULL);
 
     const DelcoreRect all = {0, 0, part.width, part.height};
-    BlendParams *params = new_params(BLEND_STRAIGHTEN, &prepared.info, all);
+    BlendParams *params = delcore_blend_params_new(BLEND_STRAIGHTEN, &prepared.info, all);
 
     from.x = from.y = to.x = to.y = 0;
     delcore_colour_from_argb(&prepared.info, 0, params->colours[0]);
@@ -320,8 +319,8 @@ DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const Delcore
 static void add_layer(DelcoreCanvas *canvas, BlendMode mode, const DelcoreLayer *layer,
                       const DelcoreSurface *surface, DelcoreRect area)
 {
-    BlendParams *params =
-        new_params(mode, &canvas->info, delcore_video_info_clip(&canvas->info, layer->place));
+    BlendParams *params = delcore_blend_params_new(
+        mode, &canvas->info, delcore_video_info_clip(&canvas->info, layer->place));
 
     params->opacity = delcore_layer_get_opacity(layer);
     params->is_translucent = canvas->is_translucent;

@@ -4,9 +4,13 @@
  * needs what was there: on the DSP an earlier pass saves that, so that either can be redone. */
 #pragma once
 
+#include "dsp_kernels/blend/blend.h"
 #include "libdelcore/ops/colour.h"
 #include "libdelcore/ops/layer.h"
 #include "libdelcore/stream/pass.h"
+
+#define DELCORE_CELL_WIDTH 8
+#define DELCORE_CELL_HEIGHT 2
 
 /* A picture that passes read or write: a store, or else an input or the output. */
 typedef struct {
@@ -59,3 +63,8 @@ DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const Delcore
                                             gint input, DelcoreRect part, DelcoreStore *store);
 void delcore_canvas_blend_prepared(DelcoreCanvas *canvas, const DelcoreLayer *layer,
                                    const DelcoreSurface *prepared, DelcoreRect area);
+
+/* For passes of the blend kernel that are kept elsewhere. A table of patches is left to them. */
+BlendParams *delcore_blend_params_new(BlendMode mode, const DelcoreVideoInfo *canvas,
+                                      DelcoreRect place);
+void delcore_blend_describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile);

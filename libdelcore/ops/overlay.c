@@ -1,5 +1,6 @@
 /* An overlay draws on a frame where it lies, and keeps its layers ready from frame to frame. */
 #include "libdelcore/ops/canvas.h"
+#include "libdelcore/ops/shapes.h"
 
 #include <delcore/error.h>
 
@@ -14,11 +15,16 @@ typedef struct {
 
 typedef struct {
     DelcoreOp parent;
-    DelcoreCanvas canvas;
+    /* In the order in which they draw. */
     DelcoreCanvas copier; /* for an output that is not the input */
+    DelcoreShapes polygons;
+    DelcoreCanvas masking;
+    DelcoreShapes outlines;
+    DelcoreCanvas canvas; /* for the layers */
+
     GArray *masks, *layers;
     GPtrArray *uploads;
-    gboolean is_planned;
+    gboolean masks_are_planned, layers_are_planned;
 } Overlay;
 
 static void upload_free(gpointer upload)
@@ -74,7 +80,8 @@ static gboolean upload_layers(Overlay *self, DelcoreStream *stream, const Delcor
         const DelcoreLayer *layer = &g_array_index(self->layers, DelcoreLayer, i);
         const DelcoreRect visible = delcore_video_info_clip(&self->canvas.info, layer->place);
 
-        if (chosen[i] || rect_is_empty(visible))
+        /* An earlier layer may just have uploaded the same picture. */
+        if (chosen[i] || rect_is_empty(visible) || (chosen[i] = find_upload(self, layer)))
             continue;
 
         Upload *upload = chosen[i] = take_spare_upload(self);
@@ -110,8 +117,16 @@ static void plan_mask(DelcoreCanvas *canvas, const DelcoreMask *mask)
     delcore_canvas_paint(canvas, place, 0, colours);
 }
 
-static gboolean plan(Overlay *self, DelcoreStream *stream, const DelcoreFrame *inputs,
-                     GError **error)
+static void plan_masks(Overlay *self, const DelcoreStream *stream)
+{
+    delcore_canvas_begin(&self->masking, stream);
+    for (guint i = 0; i < self->masks->len; i++)
+        plan_mask(&self->masking, &g_array_index(self->masks, DelcoreMask, i));
+    self->masks_are_planned = TRUE;
+}
+
+static gboolean plan_layers(Overlay *self, DelcoreStream *stream, const DelcoreFrame *inputs,
+                            GError **error)
 {
     DelcoreCanvas *canvas = &self->canvas;
     g_autofree Upload **uploads = g_new0(Upload *, self->layers->len);
@@ -120,8 +135,6 @@ static gboolean plan(Overlay *self, DelcoreStream *stream, const DelcoreFrame *i
     if (!upload_layers(self, stream, inputs, uploads, error))
         return FALSE;
     delcore_canvas_begin(canvas, stream);
-    for (guint i = 0; i < self->masks->len; i++)
-        plan_mask(canvas, &g_array_index(self->masks, DelcoreMask, i));
     for (guint i = 0; i < self->layers->len; i++) {
         const DelcoreLayer *layer = &g_array_index(self->layers, DelcoreLayer, i);
         const DelcoreRect visible = delcore_video_info_clip(&canvas->info, layer->place);
@@ -137,7 +150,7 @@ static gboolean plan(Overlay *self, DelcoreStream *stream, const DelcoreFrame *i
                                       delcore_canvas_round_out(canvas, visible));
         all_have_ids &= layer->id != 0;
     }
-    self->is_planned = all_have_ids;
+    self->layers_are_planned = all_have_ids;
     return TRUE;
 }
 
@@ -152,9 +165,14 @@ static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *in
 {
     Overlay *self = (Overlay *)op;
 
-    return (self->is_planned || plan(self, stream, inputs, error)) &&
+    if (!self->masks_are_planned)
+        plan_masks(self, stream);
+    return (self->layers_are_planned || plan_layers(self, stream, inputs, error)) &&
            (is_same_frame(inputs, output) ||
             delcore_canvas_run(&self->copier, stream, inputs, output, error)) &&
+           delcore_shapes_draw(&self->polygons, stream, output, error) &&
+           delcore_canvas_run(&self->masking, stream, inputs, output, error) &&
+           delcore_shapes_draw(&self->outlines, stream, output, error) &&
            delcore_canvas_run(&self->canvas, stream, inputs, output, error);
 }
 
@@ -164,6 +182,9 @@ static void finalize(DelcoreOp *op)
 
     delcore_canvas_clear(&self->canvas);
     delcore_canvas_clear(&self->copier);
+    delcore_canvas_clear(&self->masking);
+    delcore_shapes_clear(&self->polygons);
+    delcore_shapes_clear(&self->outlines);
     g_array_unref(self->masks);
     g_array_unref(self->layers);
     g_ptr_array_unref(self->uploads);
@@ -185,16 +206,28 @@ DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error)
     self->uploads = g_ptr_array_new_with_free_func(upload_free);
     delcore_canvas_init(&self->canvas, info);
     self->canvas.is_translucent = delcore_format_get_info(info->format)->has_alpha;
+    delcore_canvas_init(&self->masking, info);
+    delcore_shapes_init(&self->polygons, info);
+    delcore_shapes_init(&self->outlines, info);
     delcore_canvas_init(&self->copier, info);
     delcore_canvas_copy(&self->copier, 0);
     return &self->parent;
+}
+
+static gboolean check_block_size(gint32 size, GError **error)
+{
+    if (size >= 0 && size <= DELCORE_MAX_BLOCK_SIZE && size % 2 == 0)
+        return TRUE;
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                "a block size of %d; it must be even, and at most %d", size,
+                DELCORE_MAX_BLOCK_SIZE);
+    return FALSE;
 }
 
 static gboolean check_masks(const DelcoreMask *masks, guint n_masks, GError **error)
 {
     for (guint i = 0; i < n_masks; i++) {
         const DelcoreRect place = masks[i].place;
-        const gint32 size = masks[i].block_size;
 
         if (MIN(place.width, place.height) < 0) {
             g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
@@ -202,10 +235,8 @@ static gboolean check_masks(const DelcoreMask *masks, guint n_masks, GError **er
                         place.height);
             return FALSE;
         }
-        if (size < 0 || size > DELCORE_MAX_BLOCK_SIZE || size % 2 != 0) {
-            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                        "mask %u has a block size of %d; it must be even, and at most %d", i, size,
-                        DELCORE_MAX_BLOCK_SIZE);
+        if (!check_block_size(masks[i].block_size, error)) {
+            g_prefix_error(error, "mask %u has ", i);
             return FALSE;
         }
     }
@@ -233,10 +264,47 @@ gboolean delcore_overlay_set(DelcoreOp *op, const DelcoreMask *masks, guint n_ma
 
     if (!check_masks(masks, n_masks, error) || !delcore_layers_check(layers, n_layers, error))
         return FALSE;
-    self->is_planned &= masks_equal(self->masks, masks, n_masks) &&
-                        delcore_layers_equal(self->layers, layers, n_layers);
+    self->masks_are_planned &= masks_equal(self->masks, masks, n_masks);
+    self->layers_are_planned &= delcore_layers_equal(self->layers, layers, n_layers);
     g_array_append_vals(g_array_set_size(self->masks, 0), masks, n_masks);
     g_array_append_vals(g_array_set_size(self->layers, 0), layers, n_layers);
     op->n_inputs = 1 + n_layers;
+    return TRUE;
+}
+
+gboolean delcore_overlay_set_polygons(DelcoreOp *op, const DelcorePolygon *polygons,
+                                      guint n_polygons, gint32 block_size, guint32 color,
+                                      GError **error)
+{
+    g_return_val_if_fail(op->klass == &overlay_class, FALSE);
+
+    if (!delcore_polygons_check(polygons, n_polygons, error))
+        return FALSE;
+    if (!check_block_size(block_size, error)) {
+        g_prefix_error(error, "the polygons have ");
+        return FALSE;
+    }
+    delcore_shapes_set_polygons(&((Overlay *)op)->polygons, polygons, n_polygons, block_size,
+                                color);
+    return TRUE;
+}
+
+gboolean delcore_overlay_set_outlines(DelcoreOp *op, const DelcoreOutline *outlines,
+                                      guint n_outlines, GError **error)
+{
+    g_return_val_if_fail(op->klass == &overlay_class, FALSE);
+
+    for (guint i = 0; i < n_outlines; i++) {
+        const DelcoreRect place = outlines[i].place;
+
+        if (MIN(place.width, place.height) < 0 || outlines[i].thickness < 1) {
+            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                        "outline %u is %dx%d, and %d thick; its sides must not be negative, and "
+                        "it must be at least 1 thick",
+                        i, place.width, place.height, outlines[i].thickness);
+            return FALSE;
+        }
+    }
+    delcore_shapes_set_outlines(&((Overlay *)op)->outlines, outlines, n_outlines);
     return TRUE;
 }

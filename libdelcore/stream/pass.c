@@ -12,6 +12,7 @@ void delcore_pass_clear(DelcorePass *pass)
 {
     delcore_pass_forget_plans(pass);
     g_free(pass->params);
+    g_clear_pointer(&pass->parts, g_array_unref);
     *pass = (DelcorePass){0};
 }
 

@@ -12,6 +12,7 @@ typedef struct DelcorePlan DelcorePlan;
 /* What one tile touches. */
 typedef struct {
     DelcoreRect rect;
+    guint part; /* which of the pass's parts it lies in */
     /* In bytes and rows, inside the port's layout; empty for a plane that the tile leaves alone.
      * The kernel writes all of an output window, which starts on a multiple of 4 bytes and ends on
      * one or at the end of the row. */
@@ -30,11 +31,15 @@ struct DelcorePass {
 
     DelcoreRect area;        /* cut into tiles, in units of the kernel's choosing */
     gint32 align_x, align_y; /* tiles start at multiples of these from the area's corner */
+    /* Owned, and optional: the DelcoreRects of the area that have work. They are aligned, do not
+     * overlap, and are a tile each unless they are too large. */
+    GArray *parts;
     gint32 cpu_tile_width, cpu_tile_height; /* what suits a CPU's cache; 0 for wide bands */
     gboolean sequential; /* tiles run in order on one core, and hand their scratch on */
     /* Needs vary across the area: tiles are sized for the average, and halved where it is more. */
     gboolean uneven;
-    /* Fills in @tile, zeroed but for its rectangle. A tile without an output window is skipped. */
+    /* Fills in @tile, zeroed but for its rectangle and part. A tile without an output window is
+     * skipped. */
     void (*describe_tile)(const DelcorePass *pass, DelcoreTileNeeds *tile);
 
     void *params; /* owned; plain data. It may change between runs if the tiles' needs do not */

@@ -32,6 +32,7 @@ typedef struct {
     DelcorePlanTarget target;
     gint64 budget;
     Demand limit;
+    guint part; /* that tiles are being added for */
     /* Corners of smallest tiles that did not fit, which the next attempt probes as well. */
     DelcoreRect misfits[MAX_ATTEMPTS];
     guint n_misfits;
@@ -55,11 +56,12 @@ guint delcore_transfer_count_descriptors(DelcoreRect transfer)
     return (transfer.height + DELCORE_DESCRIPTOR_MAX_ROWS - 1) / DELCORE_DESCRIPTOR_MAX_ROWS;
 }
 
-static Demand describe(const DelcorePass *pass, DelcoreRect rect, DelcoreTileNeeds *tile)
+static Demand describe(const DelcorePass *pass, DelcoreRect rect, guint part,
+                       DelcoreTileNeeds *tile)
 {
     Demand demand = {0};
 
-    *tile = (DelcoreTileNeeds){.rect = rect};
+    *tile = (DelcoreTileNeeds){.rect = rect, .part = part};
     pass->describe_tile(pass, tile);
     for (guint port = 0; port < pass->n_inputs + pass->n_outputs; port++) {
         for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++) {
@@ -108,7 +110,7 @@ static Demand probe_at(const DelcorePass *pass, gint32 column, gint32 row, gint3
                               height};
     DelcoreTileNeeds tile;
 
-    return describe(pass, rect_intersect(rect, pass->area), &tile);
+    return describe(pass, rect_intersect(rect, pass->area), 0, &tile);
 }
 
 /* The most that a tile of this size needs at the area's corners, edges and centre. For an uneven
@@ -141,7 +143,7 @@ static Demand probe(const Planner *planner, gint32 width, gint32 height)
         const DelcoreRect misfit = planner->misfits[i];
         DelcoreTileNeeds tile;
         const Demand demand = pass->uneven
-                                  ? describe(pass, misfit, &tile)
+                                  ? describe(pass, misfit, 0, &tile)
                                   : probe_at(pass, (misfit.x - pass->area.x) / width,
                                              (misfit.y - pass->area.y) / height, width, height);
 
@@ -181,6 +183,13 @@ static gint32 share_of_budget(const Planner *planner, gint64 part, const Demand 
     return (gint32)(part * planner->budget / MAX(arena_need(whole), 1)) & -DELCORE_ARENA_ALIGNMENT;
 }
 
+static void share_budget(Planner *planner, const Demand *demand)
+{
+    planner->limit = (Demand){.input = share_of_budget(planner, demand->input, demand),
+                              .output = share_of_budget(planner, demand->output, demand),
+                              .scratch = share_of_budget(planner, demand->scratch, demand)};
+}
+
 /* Wide tiles have few rows to start, square ones little halo: takes the cheapest shape. */
 static gboolean choose_dsp_tile(Planner *planner)
 {
@@ -212,9 +221,7 @@ static gboolean choose_dsp_tile(Planner *planner)
             plan->tile_height = height;
         }
     }
-    planner->limit = (Demand){.input = share_of_budget(planner, best.input, &best),
-                              .output = share_of_budget(planner, best.output, &best),
-                              .scratch = share_of_budget(planner, best.scratch, &best)};
+    share_budget(planner, &best);
     return lowest_cost < G_MAXDOUBLE;
 }
 
@@ -274,7 +281,7 @@ static gboolean add_tile(Planner *planner, DelcoreRect rect)
 {
     const DelcorePass *pass = planner->pass;
     DelcoreTileNeeds tile;
-    const Demand demand = describe(pass, rect, &tile);
+    const Demand demand = describe(pass, rect, planner->part, &tile);
     const gboolean can_narrow = rect.width > pass->align_x;
     const gboolean can_shorten = rect.height > pass->align_y;
     DelcoreRect first = rect, second = rect;
@@ -301,6 +308,43 @@ static gboolean add_tile(Planner *planner, DelcoreRect rect)
     return add_tile(planner, first) && add_tile(planner, second);
 }
 
+static gboolean add_grid(Planner *planner, DelcoreRect area, gint32 width, gint32 height)
+{
+    for (gint32 y = 0; y < area.height; y += height) {
+        for (gint32 x = 0; x < area.width; x += width) {
+            const DelcoreRect rect = {area.x + x, area.y + y, width, height};
+
+            if (!add_tile(planner, rect_intersect(rect, area)))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean add_parts(Planner *planner)
+{
+    const DelcorePass *pass = planner->pass;
+    const DelcoreRect *parts = (const DelcoreRect *)pass->parts->data;
+    DelcorePlan *plan = planner->plan;
+    Demand most = {0};
+
+    for (guint i = 0; i < pass->parts->len; i++) {
+        DelcoreTileNeeds tile;
+        const Demand demand = describe(pass, parts[i], i, &tile);
+
+        raise_demand(&most, &demand);
+        plan->tile_width =
+            MAX(plan->tile_width, cap(parts[i].width, plan->max_tile_width, pass->align_x));
+        plan->tile_height =
+            MAX(plan->tile_height, cap(parts[i].height, plan->max_tile_height, pass->align_y));
+    }
+    share_budget(planner, &most);
+    for (planner->part = 0; planner->part < pass->parts->len; planner->part++)
+        if (!add_grid(planner, parts[planner->part], plan->tile_width, plan->tile_height))
+            return FALSE;
+    return TRUE;
+}
+
 static gboolean add_all_tiles(Planner *planner)
 {
     const DelcoreRect area = planner->pass->area;
@@ -311,20 +355,13 @@ static gboolean add_all_tiles(Planner *planner)
                           .max_tile_height = plan->max_tile_height};
     if (rect_is_empty(area))
         return TRUE;
+    if (planner->pass->parts)
+        return add_parts(planner);
     if (planner->target == DELCORE_PLAN_CPU)
         choose_cpu_tile(planner);
     else if (!choose_dsp_tile(planner))
         return FALSE;
-
-    for (gint32 y = 0; y < area.height; y += plan->tile_height) {
-        for (gint32 x = 0; x < area.width; x += plan->tile_width) {
-            const DelcoreRect rect = {area.x + x, area.y + y, plan->tile_width, plan->tile_height};
-
-            if (!add_tile(planner, rect_intersect(rect, area)))
-                return FALSE;
-        }
-    }
-    return TRUE;
+    return add_grid(planner, area, plan->tile_width, plan->tile_height);
 }
 
 static DelcorePlan *plan_new(const DelcorePass *pass, DelcorePlanTarget target,

@@ -9,6 +9,7 @@ op_tests = {
   'filter': ['filter.c'],
   'motion': ['motion.c'],
   'polygon': ['polygon.c', 'polygon-reference.c'],
+  'shapes': ['shapes.c', 'compose-reference.c', 'polygon-reference.c'],
   'warp': ['warp.c'],
   'warp-clip': ['warp-clip.c'],
 }

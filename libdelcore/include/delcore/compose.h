@@ -3,6 +3,7 @@
 #define DELCORE_COMPOSE_H
 
 #include <delcore/convert.h>
+#include <delcore/polygon.h>
 
 G_BEGIN_DECLS
 
@@ -58,10 +59,33 @@ typedef struct {
  */
 DELCORE_API DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error);
 
-/** Sets what an overlay draws: the masks in order, then the layers. */
+/**
+ * Sets an overlay's rectangular masks and its layers. It draws its polygons, then the masks in
+ * order, then its outlines, and then the layers in order.
+ */
 DELCORE_API gboolean delcore_overlay_set(DelcoreOp *op, const DelcoreMask *masks, guint n_masks,
                                          const DelcoreLayer *layers, guint n_layers,
                                          GError **error);
+
+/**
+ * Sets the polygons that an overlay hides: every pixel that they reach into, widened to whole
+ * chroma samples. @block_size and @color are as in a DelcoreMask. Call it only when they change.
+ */
+DELCORE_API gboolean delcore_overlay_set_polygons(DelcoreOp *op, const DelcorePolygon *polygons,
+                                                  guint n_polygons, gint32 block_size,
+                                                  guint32 color, GError **error);
+
+/** A line along the inside of a rectangle's edge. */
+typedef struct {
+    DelcoreRect place; /**< cut to the frame, and widened to whole chroma samples */
+    gint32 thickness;  /**< in pixels, from 1; also widened */
+    guint32 color;     /**< as 0xRRGGBB */
+    gpointer reserved[2];
+} DelcoreOutline;
+
+/** Sets the outlines that an overlay draws, the lowest first. All of them share their jobs. */
+DELCORE_API gboolean delcore_overlay_set_outlines(DelcoreOp *op, const DelcoreOutline *outlines,
+                                                  guint n_outlines, GError **error);
 
 G_END_DECLS
 
