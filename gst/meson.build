@@ -31,6 +31,10 @@ plugin_sources = files(
   'elements/linkmon.c',
   'elements/median.c',
   'elements/motion.c',
+  'elements/overlay-masks.c',
+  'elements/overlay-pictures.c',
+  'elements/overlay-regions.c',
+  'elements/overlay-text.c',
   'elements/overlay.c',
   'elements/warp.c',
   'plugin.c',
@@ -44,8 +48,11 @@ if has_compositor
   plugin_sources += files('elements/compositor-pad.c', 'elements/compositor.c')
 endif
 
+pango_dep = dependency('pangocairo', required: get_option('pango'))
+plugin_sources += files(pango_dep.found() ? 'elements/overlay-glyphs.c' : 'elements/overlay-no-glyphs.c')
+
 plugin = shared_module('gstdelcore', plugin_sources,
-  dependencies: [delcore_dep, gst_deps, math_dep],
+  dependencies: [delcore_dep, gst_deps, math_dep, pango_dep],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',

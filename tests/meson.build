@@ -3,6 +3,9 @@ if not gst_check_dep.found()
   subdir_done()
 endif
 
+# For tests of text: 1 or 0.
+pango_args = ['-DHAVE_PANGO=@0@'.format(pango_dep.found().to_int())]
+
 # Under an emulator of the processor, a script cannot start the command by itself.
 command_path = json_dep.found() ? delcore_command.full_path() : ''
 if json_dep.found() and meson.is_cross_build()

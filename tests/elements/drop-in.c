@@ -177,13 +177,6 @@ GST_START_TEST(m420_goes_only_where_it_is_named)
 }
 GST_END_TEST
 
-/* For the leak checker: fontconfig keeps its configuration behind offsets, not pointers. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libfontconfig.so";
-}
-
 GST_START_TEST(primaries_transfer_and_hdr_fields_stay)
 {
     static const char *const names[] = {

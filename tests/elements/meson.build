@@ -9,6 +9,7 @@ element_tests = [
   'drop-in',
   'filter',
   'overlay',
+  'overlay-drawing',
   'warp',
 ]
 if has_compositor

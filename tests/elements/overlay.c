@@ -6,13 +6,6 @@
 #define LOGO_WIDTH 40
 #define LOGO_HEIGHT 24
 
-/* For the leak checker: fontconfig keeps its configuration behind offsets, not pointers. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libfontconfig.so";
-}
-
 static const DelcoreVideoInfo grey = {.format = DELCORE_FORMAT_GRAY8, .width = 64, .height = 48};
 
 static GstHarness *new_harness(gint backend, const char *properties, const DelcoreVideoInfo *info)

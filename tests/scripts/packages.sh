@@ -1,6 +1,6 @@
 # Sourced: the Debian packages of each task, and how they are installed.
 
-build_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjson-glib-dev
+build_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjson-glib-dev libpango1.0-dev
     liborc-0.4-dev liborc-0.4-dev-bin libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
     gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
 demo_packages=(gstreamer1.0-libav)

@@ -6,4 +6,5 @@ test_support = static_library('test-support', 'element.c', 'frame.c', 'op.c', 's
 library_test_dep = declare_dependency(link_with: test_support,
   dependencies: [delcore_private_dep, support_deps])
 element_test_dep = declare_dependency(link_with: test_support,
+  compile_args: pango_args,
   dependencies: [delcore_dep, support_deps])

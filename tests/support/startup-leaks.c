@@ -9,3 +9,9 @@ __attribute__((constructor)) static void after_libraries(void)
 {
     __lsan_enable();
 }
+
+/* Fontconfig keeps its configuration behind offsets, not pointers. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig.so";
+}
