@@ -171,8 +171,8 @@ static void mix_narrowed(const Mixing *mixing, DelcoreRect chroma, const Compone
     }
 }
 
-static void mix_chroma(const Mixing *mixing, const Components *targets, const Components *none,
-                       Components *result)
+FLATTENED static void mix_chroma(const Mixing *mixing, const Components *targets,
+                                 const Components *none, Components *result)
 {
     ConvertWork *work = mixing->work;
     const DelcoreRect chroma =

@@ -76,8 +76,8 @@ static void find_targets(const ConvertWork *work, DelcoreRect strip, Components 
     }
 }
 
-static void make_picture(ConvertWork *work, DelcoreRect region, const Components *targets,
-                         Components *picture)
+FLATTENED static void make_picture(ConvertWork *work, DelcoreRect region, const Components *targets,
+                                   Components *picture)
 {
     components_clear(picture);
     if (work->params->has_matrix) {
@@ -108,7 +108,7 @@ static Plane add_border(ConvertWork *work, int32_t component, Plane picture, Del
     return framed;
 }
 
-static void convert_strip(ConvertWork *work, DelcoreRect strip)
+FLATTENED static void convert_strip(ConvertWork *work, DelcoreRect strip)
 {
     const ConvertParams *params = work->params;
     const DelcoreRect inside = rect_intersect(strip, params->picture);

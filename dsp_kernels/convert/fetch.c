@@ -36,7 +36,8 @@ static int32_t skew_of(const ConvertAxis *axis, const Span *span)
 }
 
 /* The last step writes where the caller wants the component. */
-static Plane next_plane(const Fetching *fetching, int32_t component, int32_t width, int32_t height)
+FLATTENED static Plane next_plane(const Fetching *fetching, int32_t component, int32_t width,
+                                  int32_t height)
 {
     const bool is_last = fetching->steps_left == 0;
 
@@ -60,8 +61,8 @@ static const uint8_t *source_row(const Fetching *fetching, const RowSource *sour
 }
 
 /* Returns row @y of the region, filtered into @buffer unless it is a source row as it stands. */
-static const uint8_t *filter_row(const Fetching *fetching, const RowSource *source, int32_t y,
-                                 uint8_t *buffer, int32_t n)
+FLATTENED static const uint8_t *filter_row(const Fetching *fetching, const RowSource *source,
+                                           int32_t y, uint8_t *buffer, int32_t n)
 {
     const ConvertParams *params = fetching->work->params;
     const ConvertAxis *axis = &fetching->fetch->y;
@@ -124,7 +125,7 @@ static void unpack(const Fetching *fetching, const RowSource *source, const Pack
         for (int32_t k = 0; k < step; k++)
             outs[components[k]] = plane_row(planes[k], y) + left;
 
-        uint8_t *filtered = step > 1 ? buffer : plane_row(planes[0], y) + left;
+        uint8_t *filtered = step == 1 ? plane_row(planes[0], y) + left : buffer;
 
         packing_unpack(&work->rows->planes, packing, outs,
                        filter_row(fetching, source, y, filtered, x->n_read * step), x->n_read);
@@ -134,7 +135,7 @@ static void unpack(const Fetching *fetching, const RowSource *source, const Pack
 }
 
 /* Fields cannot be filtered where they lie, so every row that is read is split first. */
-static void unpack_rgb16(const Fetching *fetching, const Packing *packing)
+FLATTENED static void unpack_rgb16(const Fetching *fetching, const Packing *packing)
 {
     ConvertWork *work = fetching->work;
     const RowSource packed = {packing, {NULL, 0}};
@@ -151,11 +152,10 @@ static void unpack_rgb16(const Fetching *fetching, const Packing *packing)
                        fetching->x.n_read);
     }
     for (int32_t c = 0; c < 3; c++) {
-        Packing plane = *packing;
+        /* Not a copy of @packing, which would be a call to memcpy. */
+        const Packing plane = {PACKING_BYTES,       0, 1, 0, 0, packing->row_halves, 0,
+                               {(int8_t)c, 0, 0, 0}};
 
-        plane.kind = PACKING_BYTES;
-        plane.step = 1;
-        plane.components[0] = (int8_t)c;
         unpack(fetching, &(RowSource){packing, planes[c]}, &plane);
     }
 }
@@ -167,7 +167,7 @@ static bool can_use_in_place(const Fetching *fetching, const Packing *packing)
            fetching->y.count == fetching->y.n_samples;
 }
 
-static void read_source(const Fetching *fetching, const Packing *packing)
+FLATTENED static void read_source(const Fetching *fetching, const Packing *packing)
 {
     ConvertWork *work = fetching->work;
     const DelcoreRect read = {fetching->x.first_read, fetching->y.first_read, fetching->x.n_read,

@@ -5,12 +5,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-static inline int32_t min32(int32_t a, int32_t b)
+/* For a function that must not deepen the DSP's calls, even in unoptimised firmware. */
+#if __STDC_HOSTED__ || defined(__OPTIMIZE__)
+#define FLATTENED
+#else
+#define FLATTENED __attribute__((always_inline))
+#endif
+
+FLATTENED static inline int32_t min32(int32_t a, int32_t b)
 {
     return a < b ? a : b;
 }
 
-static inline int32_t max32(int32_t a, int32_t b)
+FLATTENED static inline int32_t max32(int32_t a, int32_t b)
 {
     return a > b ? a : b;
 }
@@ -26,7 +33,7 @@ static inline uint8_t clamp_u8(int32_t value)
 }
 
 /* @unit is a power of two. */
-static inline int32_t round_up(int32_t value, int32_t unit)
+FLATTENED static inline int32_t round_up(int32_t value, int32_t unit)
 {
     return (value + unit - 1) & -unit;
 }
