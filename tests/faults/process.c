@@ -1,6 +1,7 @@
 /* The limits of a process: its descriptors, its contiguous memory, and being stopped. */
 #include "tests/faults/run.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -85,6 +86,38 @@ GST_START_TEST(idle_buffers_are_given_back)
 }
 GST_END_TEST
 
+static void ignore_signal(G_GNUC_UNUSED int number)
+{
+}
+
+static GstPadProbeReturn tell_thread(G_GNUC_UNUSED GstPad *pad, G_GNUC_UNUSED GstPadProbeInfo *info,
+                                     gpointer queue)
+{
+    g_async_queue_push(queue, GSIZE_TO_POINTER(pthread_self()));
+    return GST_PAD_PROBE_OK;
+}
+
+/* Stops itself in the middle of a job. The signal afterwards has the waiting thread look at the
+ * clock, as the end of the other core's job would. Returns whether the job has timed out. */
+static gboolean hang_and_stop(void)
+{
+    Run *run = run_new((Case){subject_find("delcorekernel"), "emulator", TRUE},
+                       &(Scene){.properties = "timeout=1000000000", .script.n_frames = 1});
+    GAsyncQueue *queue = g_async_queue_new();
+
+    signal(SIGUSR2, ignore_signal);
+    gst_pad_add_probe(run->subject->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, tell_thread, queue,
+                      NULL);
+    run_set_state(run, GST_STATE_PLAYING);
+
+    const pthread_t waiter = GPOINTER_TO_SIZE(g_async_queue_pop(queue));
+
+    g_usleep(G_USEC_PER_SEC / 10);
+    raise(SIGSTOP);
+    pthread_kill(waiter, SIGUSR2);
+    return !run_wait(run, TO_THE_END) && strstr(run->error, "did not end within");
+}
+
 /* The job never ends, so it must time out; but only after the process has run for that long. */
 GST_START_TEST(time_spent_stopped_is_no_timeout)
 {
@@ -102,16 +135,8 @@ GST_START_TEST(time_spent_stopped_is_no_timeout)
     const pid_t child = fork();
 
     if (child == 0) {
-        Run *run = run_new((Case){subject_find("delcorekernel"), "emulator", TRUE},
-                           &(Scene){.properties = "timeout=1000000000", .script.n_frames = 1});
-
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        run_set_state(run, GST_STATE_PLAYING);
-        g_usleep(timeout_us / 10);
-        raise(SIGSTOP);
-        run_wait(run, TO_THE_END);
-        _exit(!run->error || !strstr(run->error, "did not end within") ||
-              write(ends[1], "", 1) != 1);
+        _exit(!hang_and_stop() || write(ends[1], "", 1) != 1);
     }
     close(ends[1]);
     fail_unless(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
