@@ -22,7 +22,7 @@ choose_processor() {
 
     architecture=$1
     target_packages=(libc6-dev libglib2.0-dev liborc-0.4-dev libgstreamer1.0-dev
-        libgstreamer-plugins-base1.0-dev)
+        libgstreamer-plugins-base1.0-dev libpango1.0-dev fonts-dejavu-core)
     case $architecture in
     armhf)
         cpu=cortex-a9 triple=arm-linux-gnueabihf emulator=qemu-arm cross_options=()
@@ -66,6 +66,8 @@ make_sysroot() {
         ln -sfnr "$sysroot$(readlink "$link")" "$link"
     done
     echo "${target_packages[*]}" >"$sysroot/.packages"
+    # So that builds which are already there find its new packages.
+    touch -c "$work/$architecture"*.ini
 }
 
 # configure_cross BUILD OPTION...
