@@ -23,7 +23,8 @@ static void copy_base(const BlendWork *work, const DelcoreView *base)
     for (int32_t plane = 0; plane <= params->packings[params->n_packings - 1].plane; plane++) {
         const DelcoreView *from = &base[plane], *to = &work->output[plane];
 
-        for (intptr_t y = 0; y < to->window.height; y++)
+        /* On the CPU, a pass that works in place has one frame for both. */
+        for (intptr_t y = 0; y < to->window.height && to->data != from->data; y++)
             work->rows->planes.copy(to->data + y * to->stride, from->data + y * from->stride,
                                     to->window.width);
     }

@@ -19,6 +19,13 @@ typedef enum {
     BLEND_PATCHES,    /* a table's rectangles, in their colours or with a layer in its cells */
 } BlendMode;
 
+/* What BLEND_OVER does with the canvas's alpha, as DelcoreOperator. */
+typedef enum {
+    BLEND_OPERATOR_OVER,
+    BLEND_OPERATOR_SOURCE,
+    BLEND_OPERATOR_ADD,
+} BlendOperator;
+
 /* On the chroma's grid. With a layer, it lies in one row of cells. */
 typedef struct {
     int16_t x, y, width, height;
@@ -49,6 +56,7 @@ typedef struct {
     DelcoreRect place; /* what is drawn on; inside the canvas */
     Packing layer_packing;
     uint8_t opacity;
+    uint8_t blending;                 /* a BlendOperator */
     int32_t cell_size;                /* even */
     uint8_t colours[2][N_COMPONENTS]; /* of the checkerboard; for straightening, black */
 } BlendParams;

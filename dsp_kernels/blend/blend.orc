@@ -31,6 +31,12 @@ addw sum, sum, 2
 shruw sum, sum, 2
 convwb out, sum
 
+.function blend_orc_add_saturated
+.dest 1 out
+.source 1 a
+.source 1 b
+addusb out, a, b
+
 .function blend_orc_accumulate
 .dest 2 sums uint16_t
 .source 1 in

@@ -33,7 +33,9 @@ static void fetch_layer_row(const Over *over, const BlendComponents *row, int32_
                    packing_address(&params->layer_packing, work->layer,
                                    inside.x - params->layer_origin.x, y - params->layer_origin.y),
                    inside.width);
-    if (params->opacity < 255)
+    if (params->blending == BLEND_OPERATOR_SOURCE && !params->is_translucent)
+        work->rows->planes.fill(alpha + skip, 255, inside.width);
+    else if (params->opacity < 255)
         work->rows->mix(alpha + skip, over->spare[0], over->opacity, inside.width);
     for (int32_t c = 0; c < N_COMPONENTS && over->span.x + n > params->width; c++)
         row->of[c][n - 1] = row->of[c][n - 2];
@@ -54,6 +56,27 @@ static void mix_subsampled(const Over *over, int32_t component)
     rows->halve(samples, over->spare[0], over->spare[last], n >> 1);
 }
 
+/* Lays the layer's @alpha over the canvas's, and returns the weights of the layer's colours: its
+ * share of the alpha that the two have together. */
+static const uint8_t *mix_alpha(const Over *over, const uint8_t *alpha, int32_t n)
+{
+    const BlendRows *rows = over->work->rows;
+    const BlendOperator blending = over->work->params->blending;
+    uint8_t *under = over->canvas.of[COMPONENT_ALPHA];
+
+    if (blending == BLEND_OPERATOR_SOURCE) {
+        rows->planes.copy(under, alpha, n);
+        return over->solid;
+    }
+    if (blending == BLEND_OPERATOR_ADD)
+        rows->add_saturated(over->spare[1], under, alpha, n);
+    rows->mix(under, over->solid, alpha, n);
+    rows->divide(over->spare[0], alpha, under, 0, n);
+    if (blending == BLEND_OPERATOR_ADD)
+        rows->planes.copy(under, over->spare[1], n);
+    return over->spare[0];
+}
+
 static void mix_samples(const Over *over, const Packing *packing, int32_t y,
                         const BlendComponents *layer)
 {
@@ -71,12 +94,8 @@ static void mix_samples(const Over *over, const Packing *packing, int32_t y,
         return;
     }
     packing_unpack(&work->rows->planes, packing, over->canvas.of, bytes, samples.width);
-    /* A colour's weight is the layer's share of the alpha that the two have together. */
-    if (params->is_translucent) {
-        work->rows->mix(over->canvas.of[COMPONENT_ALPHA], over->solid, weights, n_pixels);
-        work->rows->divide(over->spare[0], weights, over->canvas.of[COMPONENT_ALPHA], 0, n_pixels);
-        weights = over->spare[0];
-    }
+    if (params->is_translucent)
+        weights = mix_alpha(over, weights, n_pixels);
     for (int32_t c = 0; c < 3; c++) {
         if (!(components >> c & 1))
             continue;

@@ -15,5 +15,6 @@ void blend_rows_use_orc(BlendRows *rows)
     plane_rows_use_orc(&rows->planes);
     rows->mix = blend_orc_mix;
     rows->halve = halve;
+    rows->add_saturated = blend_orc_add_saturated;
     rows->accumulate = blend_orc_accumulate;
 }

@@ -76,6 +76,14 @@ static void divide(uint8_t *out, const uint8_t *in, const uint8_t *divisors, uin
     }
 }
 
+static void add_saturated(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t n)
+{
+    if (n < BYTE_LANES)
+        return blend_add_saturated_c(out, a, b, n);
+    FOR_EACH_BLOCK (i, n, BYTE_LANES)
+        bytes_store(out + i, bytes_add_saturated(bytes_load(a + i), bytes_load(b + i)));
+}
+
 static void accumulate(uint16_t *sums, const uint8_t *in, int32_t n)
 {
     for (; n >= WORD_LANES; n -= WORD_LANES, sums += WORD_LANES, in += WORD_LANES)
@@ -89,5 +97,6 @@ void blend_rows_use_simd(BlendRows *rows)
     rows->mix = mix;
     rows->halve = halve;
     rows->divide = divide;
+    rows->add_saturated = add_saturated;
     rows->accumulate = accumulate;
 }

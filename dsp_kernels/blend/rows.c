@@ -29,6 +29,12 @@ void blend_divide_c(uint8_t *out, const uint8_t *in, const uint8_t *divisors, ui
     }
 }
 
+void blend_add_saturated_c(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t n)
+{
+    for (int32_t i = 0; i < n; i++)
+        out[i] = clamp_u8(a[i] + b[i]);
+}
+
 void blend_accumulate_c(uint16_t *sums, const uint8_t *in, int32_t n)
 {
     for (int32_t i = 0; i < n; i++)
@@ -41,5 +47,6 @@ void blend_rows_init(BlendRows *rows)
     rows->mix = blend_mix_c;
     rows->halve = blend_halve_c;
     rows->divide = blend_divide_c;
+    rows->add_saturated = blend_add_saturated_c;
     rows->accumulate = blend_accumulate_c;
 }

@@ -10,6 +10,7 @@ typedef void BlendHalve(uint8_t *out, const uint8_t *upper, const uint8_t *lower
 /* Stretches each sample's distance from @zero by 255 / @divisors. A divisor of 0 gives @zero. */
 typedef void BlendDivide(uint8_t *out, const uint8_t *in, const uint8_t *divisors, uint8_t zero,
                          int32_t n);
+typedef void BlendAddSaturated(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t n);
 typedef void BlendAccumulate(uint16_t *sums, const uint8_t *in, int32_t n);
 
 typedef struct {
@@ -17,12 +18,14 @@ typedef struct {
     BlendMix *mix;
     BlendHalve *halve;
     BlendDivide *divide;
+    BlendAddSaturated *add_saturated;
     BlendAccumulate *accumulate;
 } BlendRows;
 
 BlendMix blend_mix_c;
 BlendHalve blend_halve_c;
 BlendDivide blend_divide_c;
+BlendAddSaturated blend_add_saturated_c;
 BlendAccumulate blend_accumulate_c;
 
 void blend_rows_use_orc(BlendRows *rows);

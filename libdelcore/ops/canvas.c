@@ -1,6 +1,14 @@
 #include "libdelcore/ops/canvas.h"
 
+#include "libdelcore/ops/area.h"
+
 #include <string.h>
+
+/* Around a layer in a store, where nothing is taken from. */
+#define UNSEEN_BORDER 0xFF000000
+
+G_STATIC_ASSERT((int)BLEND_OPERATOR_SOURCE == DELCORE_OPERATOR_SOURCE &&
+                (int)BLEND_OPERATOR_ADD == DELCORE_OPERATOR_ADD);
 
 typedef struct {
     DelcorePass pass;
@@ -202,6 +210,11 @@ static void add_change(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect a
     const gboolean replaces_all = params->mode == BLEND_PAINT && rect_equal(params->place, area);
     const gboolean saves = canvas->saves && !replaces_all;
 
+    if (saves && canvas->is_redrawable) {
+        add_blend(canvas, params, area, &output, layer, &output);
+        g_array_index(canvas->steps, Step, canvas->steps->len - 1).pass.is_in_place = TRUE;
+        return;
+    }
     if (saves)
         add_blend(canvas, delcore_blend_params_new(BLEND_COPY, &canvas->info, area), area, &output,
                   NULL, &saved);
@@ -252,12 +265,18 @@ void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 bl
 
 /* Makes @area of @target, or all of it if that is NULL. */
 static void add_conversion(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
-                           const DelcoreSurface *target, const DelcoreRect *area)
+                           const DelcoreSurface *target, const DelcoreRect *area, guint32 border)
 {
     DelcoreConvertSettings settings;
 
     delcore_convert_settings_init(&settings);
+    settings.left = layer->left;
+    settings.right = layer->right;
+    settings.top = layer->top;
+    settings.bottom = layer->bottom;
+    settings.direction = layer->direction;
     settings.method = layer->method;
+    settings.border_color = border;
     settings.picture = shift(layer->place, target->x, target->y);
 
     g_autoptr(DelcoreOp) op = delcore_op_new_convert(&layer->info, &target->info, &settings, NULL);
@@ -270,11 +289,42 @@ static void add_conversion(DelcoreCanvas *canvas, const DelcoreLayer *layer, gin
 }
 
 void delcore_canvas_put_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
-                              DelcoreRect area)
+                              DelcoreRect area, guint32 border)
 {
     const DelcoreSurface output = get_output(canvas);
 
-    add_conversion(canvas, layer, input, &output, &area);
+    add_conversion(canvas, layer, input, &output, &area, border);
+}
+
+static gint by_size_falling(gconstpointer first, gconstpointer second)
+{
+    const DelcoreRect *a = first, *b = second;
+
+    return b->width * b->height - a->width * a->height;
+}
+
+void delcore_canvas_confine(DelcoreCanvas *canvas, guint first_step, const GArray *area,
+                            gboolean is_slight)
+{
+    const DelcoreRect bounds = delcore_area_get_bounds(area);
+
+    for (guint i = first_step; i < canvas->steps->len; i++) {
+        DelcorePass *pass = &g_array_index(canvas->steps, Step, i).pass;
+        g_autoptr(GArray) parts = delcore_area_new((DelcoreRect){0});
+
+        /* A pass into a store counts from that store's corner. */
+        for (guint k = 0; k < area->len; k++) {
+            const DelcoreRect part =
+                shift(delcore_area_get(area, k), bounds.x - pass->area.x, bounds.y - pass->area.y);
+
+            g_array_append_val(parts, part);
+        }
+        g_array_sort(parts, by_size_falling);
+        pass->area = delcore_area_get(parts, 0);
+        pass->is_slight = is_slight;
+        pass->has_large_parts = TRUE;
+        pass->parts = g_steal_pointer(&parts);
+    }
 }
 
 /* The canvas's colours at full resolution, with alpha. */
@@ -300,12 +350,12 @@ DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const Delcore
     DelcoreSurface from = prepared, to = prepared;
 
     if (!layer->premultiplied) {
-        add_conversion(canvas, layer, input, &prepared, NULL);
+        add_conversion(canvas, layer, input, &prepared, NULL, UNSEEN_BORDER);
         return prepared;
     }
     /* Scaled while it is premultiplied, so that its edges keep their colour. */
     from.store = &canvas->premultiplied;
-    add_conversion(canvas, layer, input, &from, NULL);
+    add_conversion(canvas, layer, input, &from, NULL, UNSEEN_BORDER);
 
     const DelcoreRect all = {0, 0, part.width, part.height};
     BlendParams *params = delcore_blend_params_new(BLEND_STRAIGHTEN, &prepared.info, all);
@@ -322,7 +372,9 @@ static void add_layer(DelcoreCanvas *canvas, BlendMode mode, const DelcoreLayer 
     BlendParams *params = delcore_blend_params_new(
         mode, &canvas->info, delcore_video_info_clip(&canvas->info, layer->place));
 
-    params->opacity = delcore_layer_get_opacity(layer);
+    params->opacity =
+        delcore_layer_replaces(layer, &canvas->info) ? 255 : delcore_layer_get_opacity(layer);
+    params->blending = (uint8_t)layer->blending;
     params->is_translucent = canvas->is_translucent;
     add_change(canvas, params, area, surface);
 }
@@ -339,7 +391,7 @@ static gboolean has_canvas_colours(const DelcoreCanvas *canvas, const DelcoreLay
     const DelcoreVideoInfo *from = &layer->info, *to = &canvas->info;
     const DelcoreFamily family = delcore_format_get_info(from->format)->family;
 
-    return from->width == layer->place.width && from->height == layer->place.height &&
+    return delcore_layer_keeps_geometry(layer) &&
            family == delcore_format_get_info(to->format)->family && from->range == to->range &&
            (family != DELCORE_FAMILY_YUV || from->matrix == to->matrix);
 }
@@ -350,8 +402,8 @@ void delcore_canvas_blend_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer
     const DelcoreVideoInfo *from = &layer->info, *to = &canvas->info;
     const gboolean has_alpha = delcore_format_get_info(from->format)->has_alpha;
     const gboolean mixes_bytes =
-        !has_alpha && (delcore_layer_get_opacity(layer) == 255 ||
-                       (!canvas->is_translucent && to->format != DELCORE_FORMAT_RGB16));
+        delcore_layer_replaces(layer, to) ||
+        (!has_alpha && !canvas->is_translucent && to->format != DELCORE_FORMAT_RGB16);
     DelcoreSurface surface = {NULL, input, *from, layer->place.x, layer->place.y};
 
     if (!mixes_bytes) {
@@ -360,7 +412,7 @@ void delcore_canvas_blend_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer
     } else if (!has_canvas_colours(canvas, layer) || from->format != to->format ||
                from->cosited_x != to->cosited_x || from->cosited_y != to->cosited_y) {
         surface = get_store(&canvas->converted, *to, area);
-        add_conversion(canvas, layer, input, &surface, NULL);
+        add_conversion(canvas, layer, input, &surface, NULL, UNSEEN_BORDER);
     }
     add_layer(canvas, mixes_bytes ? BLEND_MIX : BLEND_OVER, layer, &surface, area);
 }

@@ -1,7 +1,8 @@
 /* Drawing on an operation's output, as a list of passes that is kept from frame to frame.
  *
  * Passes write whole cells of 8 by 2 pixels. One that changes only part of a cell, or blends,
- * needs what was there: on the DSP an earlier pass saves that, so that either can be redone. */
+ * needs what was there: on the DSP an earlier pass saves that, so that either can be redone, unless
+ * the whole canvas can be drawn again. */
 #pragma once
 
 #include "dsp_kernels/blend/blend.h"
@@ -26,6 +27,7 @@ typedef struct {
     DelcoreVideoInfo info;
     gboolean is_translucent; /* the output's alpha counts */
     gboolean saves;          /* FALSE on the CPU, which never redoes a pass and so works in place */
+    gboolean is_redrawable;  /* its passes make all of the output, so they too work in place */
     GArray *steps;
     DelcoreStore saved, converted, premultiplied;
 } DelcoreCanvas;
@@ -50,12 +52,17 @@ void delcore_canvas_copy(DelcoreCanvas *canvas, gint input);
 void delcore_canvas_paint(DelcoreCanvas *canvas, DelcoreRect place, gint32 cell_size,
                           const guint8 colours[2][N_COMPONENTS]);
 void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 block_size);
-/* Replaces @area, which the layer fills. */
+/* Replaces @area; with @border, as 0xAARRGGBB, where the layer does not reach. */
 void delcore_canvas_put_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
-                              DelcoreRect area);
+                              DelcoreRect area, guint32 border);
 /* The layer's corner is on the chroma's grid. */
 void delcore_canvas_blend_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
                                 DelcoreRect area);
+
+/* Narrows the passes from @first_step on, which were added for the bounds of @area, to its
+ * rectangles. If it @is_slight, each is one job. */
+void delcore_canvas_confine(DelcoreCanvas *canvas, guint first_step, const GArray *area,
+                            gboolean is_slight);
 
 /* The two halves of blending, for a layer that is kept. The first makes @part of it, scaled and in
  * the canvas's colours with straight alpha, in @store. */

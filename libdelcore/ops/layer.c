@@ -29,6 +29,16 @@ static gboolean check_layer(const DelcoreLayer *layer, GError **error)
                     "its alpha is %g; it must be from 0 to 1", layer->alpha);
     else if (!delcore_method_is_known(layer->method))
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "its method is unknown");
+    else if (layer->left + layer->right >= layer->info.width ||
+             layer->top + layer->bottom >= layer->info.height)
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                    "the crop (left %d, right %d, top %d, bottom %d) does not fit a %dx%d picture",
+                    layer->left, layer->right, layer->top, layer->bottom, layer->info.width,
+                    layer->info.height);
+    else if (layer->direction > DELCORE_DIRECTION_UR_LL)
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "its direction is unknown");
+    else if (layer->blending > DELCORE_OPERATOR_ADD)
+        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "its operator is unknown");
     else
         return TRUE;
     return FALSE;
@@ -53,7 +63,9 @@ gboolean delcore_layer_is_made_alike(const DelcoreLayer *a, const DelcoreLayer *
            x->matrix == y->matrix && x->range == y->range && x->cosited_x == y->cosited_x &&
            x->cosited_y == y->cosited_y && a->place.width == b->place.width &&
            a->place.height == b->place.height && a->method == b->method &&
-           a->premultiplied == b->premultiplied && a->id == b->id;
+           a->premultiplied == b->premultiplied && a->id == b->id && a->left == b->left &&
+           a->right == b->right && a->top == b->top && a->bottom == b->bottom &&
+           a->direction == b->direction;
 }
 
 gboolean delcore_layers_equal(const GArray *kept, const DelcoreLayer *layers, guint n_layers)
@@ -62,7 +74,7 @@ gboolean delcore_layers_equal(const GArray *kept, const DelcoreLayer *layers, gu
         const DelcoreLayer *old = &g_array_index(kept, DelcoreLayer, i);
 
         if (!delcore_layer_is_made_alike(old, &layers[i]) || old->alpha != layers[i].alpha ||
-            !rect_equal(old->place, layers[i].place))
+            old->blending != layers[i].blending || !rect_equal(old->place, layers[i].place))
             return FALSE;
     }
     return kept->len == n_layers;
@@ -72,4 +84,22 @@ gboolean delcore_layers_equal(const GArray *kept, const DelcoreLayer *layers, gu
 guint8 delcore_layer_get_opacity(const DelcoreLayer *layer)
 {
     return (guint8)(layer->alpha * 255);
+}
+
+gboolean delcore_layer_replaces(const DelcoreLayer *layer, const DelcoreVideoInfo *canvas)
+{
+    const guint8 opacity = delcore_layer_get_opacity(layer);
+
+    if (layer->blending != DELCORE_OPERATOR_SOURCE)
+        return opacity == 255 && !delcore_format_get_info(layer->info.format)->has_alpha;
+    if (!delcore_format_get_info(canvas->format)->has_alpha)
+        return opacity > 0 && !layer->premultiplied;
+    return opacity == 255 && !layer->premultiplied;
+}
+
+gboolean delcore_layer_keeps_geometry(const DelcoreLayer *layer)
+{
+    return layer->info.width == layer->place.width && layer->info.height == layer->place.height &&
+           (layer->left | layer->right | layer->top | layer->bottom) == 0 &&
+           layer->direction == DELCORE_DIRECTION_IDENTITY;
 }

@@ -10,3 +10,9 @@ gboolean delcore_layers_equal(const GArray *kept, const DelcoreLayer *layers, gu
 gboolean delcore_layer_is_made_alike(const DelcoreLayer *a, const DelcoreLayer *b);
 
 guint8 delcore_layer_get_opacity(const DelcoreLayer *layer);
+
+/* Whether its samples, once converted, take the place of those of @canvas. */
+gboolean delcore_layer_replaces(const DelcoreLayer *layer, const DelcoreVideoInfo *canvas);
+
+/* Whether it is shown whole, at its own size and the way round that it comes. */
+gboolean delcore_layer_keeps_geometry(const DelcoreLayer *layer);

@@ -1,4 +1,5 @@
 delcore_sources += files(
+  'area.c',
   'audio.c',
   'biquad.c',
   'blur.c',

@@ -251,7 +251,9 @@ static gboolean run_jobs(const DelcoreOffload *offload, const DelcoreBatch *whol
                          gint64 *busy_ns, GError **error)
 {
     const char *name = whole->pass->kernel->name;
-    const guint wanted = whole->pass->sequential ? 1 : MIN(offload->n_cores, whole->end_tile);
+    const guint wanted = whole->pass->sequential || whole->pass->is_slight
+                             ? 1
+                             : MIN(offload->n_cores, whole->end_tile);
     const DelcoreEvent event = {DELCORE_EVENT_JOB, name, .asked_ns = delcore_now_ns()};
     DelcoreHeldCore *cores[MAX_CORES];
     Share shares[MAX_CORES];

@@ -20,7 +20,8 @@ typedef struct {
     gint32 scratch_size;
 } DelcoreTileNeeds;
 
-/* A pass that fails is run again on the CPU, so it must not write what it reads. */
+/* A pass that fails is run again on the CPU, so it must not write what it reads; but see
+ * is_in_place. */
 struct DelcorePass {
     const DelcoreKernel *kernel;
     const DelcoreFirmware *firmware; /* NULL for a built-in kernel */
@@ -34,8 +35,14 @@ struct DelcorePass {
     /* Owned, and optional: the DelcoreRects of the area that have work. They are aligned, do not
      * overlap, and are a tile each unless they are too large. */
     GArray *parts;
+    /* Instead, the area is the largest part, and all are cut into the tiles that suit it. */
+    gboolean has_large_parts;
     gint32 cpu_tile_width, cpu_tile_height; /* what suits a CPU's cache; 0 for wide bands */
     gboolean sequential; /* tiles run in order on one core, and hand their scratch on */
+    gboolean is_slight;  /* too little work for a job on each core */
+    /* Each tile reads its own part of the output. Only for an operation that keeps no state and
+     * draws all of its output afresh: if this pass fails, the whole operation is run again. */
+    gboolean is_in_place;
     /* Needs vary across the area: tiles are sized for the average, and halved where it is more. */
     gboolean uneven;
     /* Fills in @tile, zeroed but for its rectangle and part. A tile without an output window is

@@ -142,7 +142,7 @@ static Demand probe(const Planner *planner, gint32 width, gint32 height)
     for (guint i = 0; i < planner->n_misfits; i++) {
         const DelcoreRect misfit = planner->misfits[i];
         DelcoreTileNeeds tile;
-        const Demand demand = pass->uneven
+        const Demand demand = pass->uneven || pass->has_large_parts
                                   ? describe(pass, misfit, 0, &tile)
                                   : probe_at(pass, (misfit.x - pass->area.x) / width,
                                              (misfit.y - pass->area.y) / height, width, height);
@@ -345,6 +345,24 @@ static gboolean add_parts(Planner *planner)
     return TRUE;
 }
 
+/* The tiles of a strip are as much longer as it is thinner than a tile. */
+static gboolean add_large_parts(Planner *planner)
+{
+    const DelcorePass *pass = planner->pass;
+    const DelcorePlan *plan = planner->plan;
+
+    for (planner->part = 0; planner->part < pass->parts->len; planner->part++) {
+        const DelcoreRect part = g_array_index(pass->parts, DelcoreRect, planner->part);
+        const gint32 width = plan->tile_width * MAX(plan->tile_height / part.height, 1);
+        const gint32 height = plan->tile_height * MAX(plan->tile_width / part.width, 1);
+
+        if (!add_grid(planner, part, cap(width, plan->max_tile_width, pass->align_x),
+                      cap(height, plan->max_tile_height, pass->align_y)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean add_all_tiles(Planner *planner)
 {
     const DelcoreRect area = planner->pass->area;
@@ -355,12 +373,14 @@ static gboolean add_all_tiles(Planner *planner)
                           .max_tile_height = plan->max_tile_height};
     if (rect_is_empty(area))
         return TRUE;
-    if (planner->pass->parts)
+    if (planner->pass->parts && !planner->pass->has_large_parts)
         return add_parts(planner);
     if (planner->target == DELCORE_PLAN_CPU)
         choose_cpu_tile(planner);
     else if (!choose_dsp_tile(planner))
         return FALSE;
+    if (planner->pass->parts)
+        return add_large_parts(planner);
     return add_grid(planner, area, plan->tile_width, plan->tile_height);
 }
 

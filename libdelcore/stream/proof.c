@@ -48,9 +48,43 @@ static GByteArray *read_outputs(const DelcorePass *pass, const GArray *tiles,
     return bytes;
 }
 
-/* The CPU makes the very same tiles, so that no wrong byte outlasts this. */
+/* For a pass that works in place, whose one output is the last port. NULL if it cannot be mapped.
+ */
+static GByteArray *save_output(const DelcoreProof *proof, const GArray *tiles, GError **error)
+{
+    const guint n_ports = proof->pass->n_inputs + proof->pass->n_outputs;
+    DelcoreFrame mapped[DELCORE_MAX_PORTS];
+
+    if (!delcore_frames_map(proof->frames, n_ports, mapped, error))
+        return NULL;
+
+    GByteArray *saved = read_outputs(proof->pass, tiles, mapped);
+
+    delcore_frames_unmap(mapped, n_ports);
+    return saved;
+}
+
+static void restore_output(const DelcorePass *pass, const GArray *tiles, const DelcoreFrame *mapped,
+                           const guint8 *saved)
+{
+    const guint port = pass->n_inputs;
+
+    for (guint i = 0; i < tiles->len; i++) {
+        for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++) {
+            const DelcoreView view =
+                delcore_plane_view(&mapped[port].planes[plane],
+                                   g_array_index(tiles, DelcoreTileNeeds, i).windows[port][plane]);
+
+            for (gint32 y = 0; y < view.window.height; y++, saved += view.window.width)
+                memcpy(view.data + (gsize)y * view.stride, saved, view.window.width);
+        }
+    }
+}
+
+/* The CPU makes the very same tiles, so that no wrong byte outlasts this. @saved is what they held
+ * before, if the pass works in place, and they hold it again afterwards. */
 static gboolean compare_with_cpu(const DelcoreProof *proof, const DelcorePlan *sample,
-                                 GError **error)
+                                 const GByteArray *saved, GError **error)
 {
     const DelcorePass *pass = proof->pass;
     const guint n_ports = pass->n_inputs + pass->n_outputs;
@@ -62,10 +96,14 @@ static gboolean compare_with_cpu(const DelcoreProof *proof, const DelcorePlan *s
 
     g_autoptr(GByteArray) got = read_outputs(pass, sample->tiles, mapped);
 
+    if (saved)
+        restore_output(pass, sample->tiles, mapped, saved->data);
     delcore_workers_run(proof->workers, pass, sample, mapped);
 
     g_autoptr(GByteArray) wanted = read_outputs(pass, sample->tiles, mapped);
 
+    if (saved)
+        restore_output(pass, sample->tiles, mapped, saved->data);
     delcore_frames_unmap(mapped, n_ports);
     if (got->len == 0 || memcmp(got->data, wanted->data, got->len) == 0)
         return TRUE;
@@ -90,13 +128,16 @@ gboolean delcore_proof_run(const DelcoreProof *proof, gint64 *dsp_ns, GError **e
      * pass that seems too slow has its sample run again, and then larger ones, while that is quick.
      */
     for (guint round = 0;; round++) {
+        g_autoptr(GByteArray) saved = NULL;
         gint64 busy_ns;
 
         pick_tiles(proof, count, tiles);
         sample.bytes = proof->plan->bytes * count / n_tiles;
+        if (proof->pass->is_in_place && !(saved = save_output(proof, tiles, error)))
+            return FALSE;
         if (!delcore_offload_run(proof->offload, proof->pass, &sample, proof->frames, &busy_ns,
                                  error) ||
-            !compare_with_cpu(proof, &sample, error))
+            !compare_with_cpu(proof, &sample, saved, error))
             return FALSE;
         *dsp_ns = MIN(*dsp_ns, busy_ns * n_tiles / count);
         delcore_debug("stream", "proof of %s: %u of %u tiles agree, in %" G_GINT64_FORMAT " ns",

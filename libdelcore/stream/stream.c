@@ -19,6 +19,7 @@ struct DelcoreStream {
 
     gboolean frame_fell_back, frame_failed;
     gboolean frame_used_dsp, frame_avoided_dsp;
+    gboolean frame_is_spoilt, frame_is_redrawn; /* because a pass has failed in place */
     guint failures_in_a_row;
     gboolean short_of_memory; /* and has said so */
     GError *warning;
@@ -224,11 +225,13 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
         if (!delcore_frame_check(frames[port], &pass->layouts[port],
                                  port < pass->n_inputs ? "input" : "output", error))
             return FALSE;
+    if (stream->frame_is_spoilt)
+        return TRUE;
     if (stream->watcher)
         stream->watcher(pass, stream->watcher_data);
 
     /* After a failure the rest of the frame stays off the DSP, so that it costs one timeout. */
-    if (stream->offload && !stream->frame_failed) {
+    if (stream->offload && !stream->frame_failed && !stream->frame_is_redrawn) {
         g_autoptr(GError) cause = NULL;
 
         if (try_dsp(stream, pass, frames, &cause))
@@ -238,6 +241,9 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
             g_propagate_error(error, g_steal_pointer(&cause));
             return FALSE;
         }
+        stream->frame_is_spoilt = cause && pass->is_in_place;
+        if (stream->frame_is_spoilt)
+            return TRUE;
     }
     if (pass->has_hung) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_TIMEOUT,
@@ -275,6 +281,19 @@ static void hear_referee(DelcoreStream *stream)
         warn(stream, news, "the DSP misses the frame rate");
 }
 
+static gboolean run_op(DelcoreStream *stream, DelcoreOp *op, const DelcoreFrame *inputs,
+                       const DelcoreFrame *output, GError **error)
+{
+    gboolean has_run = op->klass->run(op, stream, inputs, output, error);
+
+    stream->frame_is_redrawn = has_run && stream->frame_is_spoilt;
+    stream->frame_is_spoilt = FALSE;
+    if (stream->frame_is_redrawn)
+        has_run = op->klass->run(op, stream, inputs, output, error);
+    stream->frame_is_redrawn = FALSE;
+    return has_run;
+}
+
 gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op, const DelcoreFrame *inputs,
                             guint n_inputs, const DelcoreFrame *output, GError **error)
 {
@@ -287,7 +306,7 @@ gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op, const DelcoreF
     stream->frame_used_dsp = stream->frame_avoided_dsp = FALSE;
     if (stream->referee)
         delcore_referee_begin_frame(stream->referee, stream->interval_ns);
-    if (!op->klass->run(op, stream, inputs, output, error))
+    if (!run_op(stream, op, inputs, output, error))
         return FALSE;
 
     if (stream->referee && !stream->frame_failed)

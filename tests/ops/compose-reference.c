@@ -25,7 +25,7 @@ static gdouble get_pixel(const TestFrame *frame, gint c, gint x, gint y)
            255 / full_scale(frame, c);
 }
 
-/* Porter and Duff's "over" at one pixel. */
+/* Porter and Duff's "over", or the layer's other operator, at one pixel. */
 static gdouble blend_pixel(const TestFrame *canvas, const TestFrame *picture,
                            const DelcoreLayer *layer, gint c, gint x, gint y)
 {
@@ -35,13 +35,17 @@ static gdouble blend_pixel(const TestFrame *canvas, const TestFrame *picture,
     const gint width = test_frame_get_width(picture, c % 3) << picture->format->w_sub[c % 3];
     const gint height = test_frame_get_height(picture, c % 3) << picture->format->h_sub[c % 3];
 
-    if (u < 0 || v < 0 || u >= width || v >= height)
+    if (u < 0 || v < 0 || u >= width || v >= height || layer->alpha * 255 < 1)
         return under;
 
     const gdouble own = has_alpha(picture) ? get_pixel(picture, 3, (gint)u, (gint)v) / 255 : 1;
     const gdouble above = own * layer->alpha;
     const gdouble below = (has_alpha(canvas) ? get_pixel(canvas, 3, x, y) / 255 : 1) * (1 - above);
 
+    if (c == 3 && layer->blending == DELCORE_OPERATOR_SOURCE)
+        return 255 * above;
+    if (c == 3 && layer->blending == DELCORE_OPERATOR_ADD)
+        return MIN(255 * above + under, 255);
     if (c == 3)
         return 255 * (above + below);
 
@@ -49,6 +53,8 @@ static gdouble blend_pixel(const TestFrame *canvas, const TestFrame *picture,
     const gdouble share =
         layer->premultiplied ? (over - black) * layer->alpha + black * above : over * above;
 
+    if (layer->blending == DELCORE_OPERATOR_SOURCE)
+        return over;
     return above + below > 0 ? (share + under * below) / (above + below) : under;
 }
 

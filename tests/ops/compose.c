@@ -151,6 +151,23 @@ static void leave_out_conversion(Scene *scene, GRand *rand)
     }
 }
 
+static void vary_operators(Scene *scene, GRand *rand)
+{
+    for (guint i = 0; i < scene->n_layers; i++) {
+        scene->layers[i].blending = g_rand_int_range(rand, 0, DELCORE_OPERATOR_ADD + 1);
+        scene->layers[i].premultiplied &= scene->layers[i].blending == DELCORE_OPERATOR_OVER;
+    }
+}
+
+static void crop_and_turn(DelcoreLayer *layer, GRand *rand)
+{
+    layer->left = g_rand_int_range(rand, 0, layer->info.width);
+    layer->right = g_rand_int_range(rand, 0, layer->info.width - layer->left) / 2;
+    layer->top = g_rand_int_range(rand, 0, layer->info.height);
+    layer->bottom = g_rand_int_range(rand, 0, layer->info.height - layer->top) / 2;
+    layer->direction = g_rand_int_range(rand, 0, DELCORE_DIRECTION_UR_LL + 1);
+}
+
 static void test_invariant(gconstpointer is_overlay)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(1);
@@ -162,6 +179,10 @@ static void test_invariant(gconstpointer is_overlay)
 
         if (i >= TEST_N_FORMATS)
             leave_out_conversion(&scene, rand);
+        else if (scene.n_layers > 0)
+            crop_and_turn(scene.layers, rand);
+        if (i % 2)
+            vary_operators(&scene, rand);
         if (is_overlay) {
             add_random_masks(&scene, rand);
             test.inputs[test.n_inputs++] = scene.output;
@@ -198,10 +219,17 @@ static void test_against_reference(gconstpointer is_overlay)
     g_autoptr(GRand) rand = g_rand_new_with_seed(2);
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
 
-    for (guint i = 0; i < 10 * TEST_N_FORMATS; i++) {
+    for (guint i = 0; i < 16 * TEST_N_FORMATS; i++) {
         Scene scene = random_scene(rand, i, is_overlay != NULL, i % 7 ? 1 + i % 5 : 0);
 
         leave_out_conversion(&scene, rand);
+        if (i >= 10 * TEST_N_FORMATS)
+            vary_operators(&scene, rand);
+        /* These would be converted, and the reference does not filter chroma. */
+        for (DelcoreLayer *layer = scene.layers; layer < scene.layers + scene.n_layers; layer++)
+            if (!is_overlay && layer->blending == DELCORE_OPERATOR_SOURCE &&
+                layer->info.format == DELCORE_FORMAT_AYUV)
+                layer->info.format = scene.output.format;
 
         g_autoptr(DelcoreOp) op = make_op(&scene);
         g_autoptr(GPtrArray) pictures = new_pictures(&scene, NULL);
@@ -248,6 +276,14 @@ static void test_masks(void)
     }
 }
 
+static void paint_black(DelcoreStream *stream, TestFrame *frame)
+{
+    g_autoptr(DelcoreOp) op = delcore_op_new_compose(&frame->info, NULL);
+
+    delcore_compose_set(op, DELCORE_BACKGROUND_BLACK, NULL, 0, NULL);
+    g_assert_true(delcore_stream_run(stream, op, NULL, 0, &frame->frame, NULL));
+}
+
 /* A layer's edges and its interior are made by different passes. */
 static void test_scaled_layer_has_no_seam(void)
 {
@@ -260,6 +296,8 @@ static void test_scaled_layer_has_no_seam(void)
         DelcoreConvertSettings settings;
 
         scene.background = DELCORE_BACKGROUND_BLACK;
+        if (i >= TEST_N_FORMATS)
+            crop_and_turn(layer, rand);
         layer->info.format = i % 2 ? DELCORE_FORMAT_NV12 : DELCORE_FORMAT_RGB;
         layer->alpha = 1;
         layer->place.x &= ~1;
@@ -267,6 +305,17 @@ static void test_scaled_layer_has_no_seam(void)
         delcore_convert_settings_init(&settings);
         settings.picture = layer->place;
         settings.method = layer->method;
+        settings.left = layer->left;
+        settings.right = layer->right;
+        settings.top = layer->top;
+        settings.bottom = layer->bottom;
+        settings.direction = layer->direction;
+        /* Over a lower layer its edges are blended, and not given a border. */
+        if (i % 3) {
+            scene.layers[1] = *layer;
+            delcore_layer_init(layer++, &scene.output);
+            scene.n_layers = 2;
+        }
 
         g_autoptr(DelcoreOp) op = make_op(&scene);
         g_autoptr(DelcoreOp) convert =
@@ -274,8 +323,10 @@ static void test_scaled_layer_has_no_seam(void)
         g_autoptr(GPtrArray) pictures = new_pictures(&scene, NULL);
         g_autoptr(TestFrame) actual = test_frame_new(&scene.output, NULL, NULL);
         g_autoptr(TestFrame) expected =
-            test_run_op(stream, convert, pictures->pdata[0], &scene.output);
+            test_run_op(stream, convert, pictures->pdata[scene.n_layers - 1], &scene.output);
 
+        if (scene.n_layers == 2)
+            paint_black(stream, pictures->pdata[0]);
         run(stream, op, &scene, pictures, actual);
         assert_close(expected, actual, 1, i);
     }
@@ -404,6 +455,12 @@ static void test_bad_settings(void)
     assert_refused(&(DelcoreMask){.block_size = 7}, NULL, "block size of 7");
     assert_refused(&(DelcoreMask){.block_size = 66}, NULL, "at most 64");
     delcore_layer_init(&layer, &vga);
+    layer.blending = DELCORE_OPERATOR_ADD + 1;
+    assert_refused(NULL, &layer, "its operator");
+    layer.direction = DELCORE_DIRECTION_UR_LL + 1;
+    assert_refused(NULL, &layer, "its direction");
+    layer.left = layer.right = 320;
+    assert_refused(NULL, &layer, "does not fit a 640x480");
     layer.alpha = NAN;
     assert_refused(NULL, &layer, "layer 0: its alpha");
     layer.place.width = 20000;

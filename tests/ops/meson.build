@@ -10,6 +10,7 @@ op_tests = {
   'motion': ['motion.c'],
   'polygon': ['polygon.c', 'polygon-reference.c'],
   'shapes': ['shapes.c', 'compose-reference.c', 'polygon-reference.c'],
+  'wall': ['wall.c', 'compose-reference.c'],
   'warp': ['warp.c'],
   'warp-clip': ['warp-clip.c'],
 }

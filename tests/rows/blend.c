@@ -44,6 +44,14 @@ static void call_divide(RowCheck *check, const void *rows, gint32 n)
         divide_every_pair(check, rows);
 }
 
+static void call_add_saturated(RowCheck *check, const void *rows, gint32 n)
+{
+    uint8_t *out = row_check_output(check, n, 1);
+    const uint8_t *a = row_check_bytes(check, n), *b = row_check_bytes(check, n);
+
+    ROWS->add_saturated(out, a, b, n);
+}
+
 static void call_accumulate(RowCheck *check, const void *rows, gint32 n)
 {
     uint16_t *sums = row_check_output(check, n, sizeof *sums);
@@ -56,6 +64,7 @@ const RowCase blend_row_cases[] = {
     ROW_CASE(BlendRows, mix, call_mix),
     ROW_CASE(BlendRows, halve, call_halve),
     ROW_CASE(BlendRows, divide, call_divide),
+    ROW_CASE(BlendRows, add_saturated, call_add_saturated),
     ROW_CASE(BlendRows, accumulate, call_accumulate),
     {NULL, 0, NULL},
 };

@@ -143,6 +143,24 @@ GST_START_TEST(test_wrong_bytes_never_come_out)
 }
 GST_END_TEST
 
+/* Its blend works in place, and a proof runs each tile more than once. */
+GST_START_TEST(test_a_proof_does_not_blend_twice)
+{
+    g_auto(Board) board = board_open("", (DelcoreStreamConfig){0}, 60 * SECOND);
+    g_autoptr(DelcoreOp) op = delcore_op_new_compose(&nv12, NULL);
+    g_autoptr(DelcoreOp) twin = delcore_op_new_compose(&nv12, NULL);
+    DelcoreLayer layer;
+
+    delcore_layer_init(&layer, &nv12);
+    layer.alpha = 0.5;
+    delcore_compose_set(op, DELCORE_BACKGROUND_CHECKER, &layer, 1, NULL);
+    delcore_compose_set(twin, DELCORE_BACKGROUND_CHECKER, &layer, 1, NULL);
+    board_run(&board, op, twin);
+    ck_assert_uint_eq(board.n_warnings, 0);
+    ck_assert_int_eq(board.stats.backend, DELCORE_BACKEND_DSP);
+}
+GST_END_TEST
+
 GST_START_TEST(test_wrong_bytes_cost_only_their_kernel)
 {
     g_auto(Board) board = board_open("fault=wrong@1", (DelcoreStreamConfig){0}, 60 * SECOND);
@@ -298,6 +316,7 @@ static Suite *auto_suite(void)
 
     tcase_add_checked_fixture(cases, set_up, tear_down);
     tcase_add_loop_test(cases, test_wrong_bytes_never_come_out, 0, G_N_ELEMENTS(wrong_jobs));
+    tcase_add_test(cases, test_a_proof_does_not_blend_twice);
     tcase_add_test(cases, test_wrong_bytes_cost_only_their_kernel);
     tcase_add_test(cases, test_a_missing_or_stale_image_costs_only_its_operations);
     tcase_add_test(cases, test_a_zoom_is_not_proven_on_every_frame);

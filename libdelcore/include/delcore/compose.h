@@ -12,6 +12,15 @@ G_BEGIN_DECLS
 /** The longest side of the blocks of a pixelated mask. */
 #define DELCORE_MAX_BLOCK_SIZE 64
 
+/** How a layer meets what lies under it. */
+typedef enum {
+    DELCORE_OPERATOR_OVER,
+    /** Replaces it, alpha included. On a canvas without alpha the layer is opaque. */
+    DELCORE_OPERATOR_SOURCE,
+    /** The colours are those of DELCORE_OPERATOR_OVER, but the two alphas add up. */
+    DELCORE_OPERATOR_ADD,
+} DelcoreOperator;
+
 /** One picture and its place. Start from delcore_layer_init(). */
 typedef struct {
     DelcoreVideoInfo info;
@@ -20,7 +29,14 @@ typedef struct {
     gdouble alpha;          /**< 0 to 1; multiplies the picture's own */
     gboolean premultiplied; /**< its colours have been multiplied by its own alpha */
     guint64 id; /**< unless 0, an overlay takes layers with the same id to have the same pixels */
-    gpointer reserved[4];
+    G_GNUC_EXTENSION union {
+        G_GNUC_EXTENSION struct {
+            guint16 left, right, top, bottom; /**< cut off the picture first */
+            DelcoreDirection direction;       /**< it is then turned, and then scaled */
+            DelcoreOperator blending;
+        };
+        gpointer reserved[4];
+    };
 } DelcoreLayer;
 
 /** Sets an opaque layer of @info's size in the corner, scaled by DELCORE_METHOD_BILINEAR2. */
@@ -44,6 +60,9 @@ DELCORE_API DelcoreOp *delcore_op_new_compose(const DelcoreVideoInfo *output, GE
 DELCORE_API gboolean delcore_compose_set(DelcoreOp *op, DelcoreBackground background,
                                          const DelcoreLayer *layers, guint n_layers,
                                          GError **error);
+
+/** Puts @argb, as 0xAARRGGBB, in place of a composition's background; 0 brings that back. */
+DELCORE_API void delcore_compose_set_background_color(DelcoreOp *op, guint32 argb);
 
 /** A part of a frame to hide. Members that are not needed may be left zero. */
 typedef struct {
