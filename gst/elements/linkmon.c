@@ -115,9 +115,10 @@ static void raise_alarm(GstDelcoreLinkMon *self, const DelcoreLink *link, const 
     g_autofree char *causes = g_strjoinv("; ", link->causes);
     g_autofree char *text = g_strdup_printf(
         "Link %s is %s: %s", link->name, delcore_link_verdict_name(link->verdict), link->summary);
-    g_autofree char *advice =
-        g_strdup_printf("Likely causes: %s. Next: %s.", *causes ? causes : "none known",
-                        link->next_step ? link->next_step : "wait");
+    g_autofree char *advice = g_strdup_printf(
+        "%s%sLikely causes: %s. Next: %s.", link->description ? link->description : "",
+        link->description ? ". " : "", *causes ? causes : "none known",
+        link->next_step ? link->next_step : "wait");
 
     if (level <= settings->fail_on && !self->has_failed) {
         self->has_failed = TRUE;
@@ -411,9 +412,9 @@ static void install_properties(GObjectClass *class)
                               DAY_MS, default_settings.interval_ms, live),
         [PROP_ROOT] =
             g_param_spec_string("root", "Root", "The folder that holds sys", "/", at_start),
-        [PROP_LINKS] = g_param_spec_string(
-            "links", "Links",
-            "Comma-separated links to follow, such as 01:00.0 or mlx5_0/1, with * as a wildcard "
+        [PROP_LINKS] =
+            g_param_spec_string("links", "Links",
+                                "Comma-separated links to follow, such as 01:00.0 or mlx5_0/1, with * as a wildcard "
             "(unset: all)",
             NULL, at_start),
         [PROP_POLLING_LIMIT] =

@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+/* No register has these: Linux makes them up. */
+#define FIRST_L1_SUBSTATE 0x141
+#define FAIL_AT_8_GT "--max-speed=8 --partner-max-speed=8 --channel-speed=5 --duration=20ms"
+
 static const Diagnosis no_receiver = {
     "no-receiver",
     DELCORE_LINK_DOWN,
@@ -39,6 +43,14 @@ static const Diagnosis recovering = {
     {"the signal is too poor for the speed that the link is changing to",
      "it was caught in a normal speed change or waking from L1"},
 };
+static const Diagnosis failed_in_recovery = {
+    "training",
+    DELCORE_LINK_DOWN,
+    "limit the speed (max-link-speed = <1> in the device tree); if the link holds, raise it by "
+    "steps",
+    {"the link trains at 2.5 GT/s, and fails at the change to a higher speed",
+     "the signal is too poor to hold", "the reference clock is unstable"},
+};
 static const Diagnosis commanded = {
     "disabled",
     DELCORE_LINK_DOWN,
@@ -52,11 +64,14 @@ static const Diagnosis unlisted = {
     {"the controller is no DesignWare, and numbers its states differently"},
 };
 
-static const struct {
+typedef struct {
     const char *linux_name, *name;
     const Diagnosis *diagnosis; /* NULL where the link is up */
     const char *options;        /* what takes the training model there */
-} states[] = {
+} State;
+
+/* By code. */
+static const State states[] = {
     {"DETECT_QUIET", "Detect.Quiet", &no_receiver, "--partner-lanes=0"},
     {"DETECT_ACT", "Detect.Active", &no_receiver, "--partner-lanes=0"},
     {"POLL_ACTIVE", "Polling.Active", &silent_partner, "--fault=test-load"},
@@ -70,7 +85,7 @@ static const struct {
     {"CFG_LANENUM_ACEPT", "Configuration.Lanenum.Accept", &no_width, NULL},
     {"CFG_COMPLETE", "Configuration.Complete", &no_width, NULL},
     {"CFG_IDLE", "Configuration.Idle", &no_width, NULL},
-    {"RCVRY_LOCK", "Recovery.RcvrLock", &recovering, NULL},
+    {"RCVRY_LOCK", "Recovery.RcvrLock", &recovering, "--channel-speed=2.5 --duration=20ms"},
     {"RCVRY_SPEED", "Recovery.Speed", &recovering, NULL},
     {"RCVRY_RCVRCFG", "Recovery.RcvrCfg", &recovering, NULL},
     {"RCVRY_IDLE", "Recovery.Idle", &recovering, NULL},
@@ -89,20 +104,47 @@ static const struct {
     {"LPBK_EXIT_TIMEOUT", "Loopback.Exit", &commanded, NULL},
     {"HOT_RESET_ENTRY", "HotReset", &commanded, NULL},
     {"HOT_RESET", "HotReset", &commanded, NULL},
-    {"RCVRY_EQ0", "Recovery.Equalization", &recovering, NULL},
-    {"RCVRY_EQ1", "Recovery.Equalization", &recovering, NULL},
-    {"RCVRY_EQ2", "Recovery.Equalization", &recovering, NULL},
-    {"RCVRY_EQ3", "Recovery.Equalization", &recovering, NULL},
+    {"RCVRY_EQ0", "Recovery.Equalization", &recovering, FAIL_AT_8_GT},
+    {"RCVRY_EQ1", "Recovery.Equalization", &recovering, FAIL_AT_8_GT},
+    {"RCVRY_EQ2", "Recovery.Equalization", &recovering, FAIL_AT_8_GT},
+    {"RCVRY_EQ3", "Recovery.Equalization", &recovering, FAIL_AT_8_GT},
 };
 
-gboolean designware_code_from_name(const char *name, guint8 *code)
+static const State l1_substates[] = {{"L1_1", "L1.1", NULL, NULL}, {"L1_2", "L1.2", NULL, NULL}};
+
+static const char *const other_names[][2] = {
+    {"config.linkwidthstart", "CFG_LINKWD_START"},
+    {"config.linkwidthaccept", "CFG_LINKWD_ACEPT"},
+    {"config.lanenumwait", "CFG_LANENUM_WAI"},
+    {"config.lanenumaccept", "CFG_LANENUM_ACEPT"},
+    {"config.complete", "CFG_COMPLETE"},
+    {"config.idle", "CFG_IDLE"},
+    {"recovery.receiverlock", "RCVRY_LOCK"},
+    {"recovery.receiverconfig", "RCVRY_RCVRCFG"},
+    {"disable", "DISABLED"},
+    {"L1", "L1_IDLE"},
+    {"L1.0", "L1_IDLE"},
+};
+
+static const State *state_of(guint code)
+{
+    if (code >= FIRST_L1_SUBSTATE && code - FIRST_L1_SUBSTATE < G_N_ELEMENTS(l1_substates))
+        return &l1_substates[code - FIRST_L1_SUBSTATE];
+    return code < G_N_ELEMENTS(states) ? &states[code] : NULL;
+}
+
+gboolean designware_code_from_name(const char *name, guint16 *code)
 {
     static const char prefix[] = "DW_PCIE_LTSSM_";
 
     if (g_str_has_prefix(name, prefix))
         name += strlen(prefix);
-    for (gsize i = 0; i < G_N_ELEMENTS(states); i++) {
-        if (g_str_equal(name, states[i].linux_name) || !g_ascii_strcasecmp(name, states[i].name)) {
+    for (gsize i = 0; i < G_N_ELEMENTS(other_names); i++)
+        if (g_str_equal(name, other_names[i][0]))
+            name = other_names[i][1];
+    for (guint i = 0; state_of(i); i = i + 1 == G_N_ELEMENTS(states) ? FIRST_L1_SUBSTATE : i + 1) {
+        if (g_str_equal(name, state_of(i)->linux_name) ||
+            !g_ascii_strcasecmp(name, state_of(i)->name)) {
             *code = i;
             return TRUE;
         }
@@ -110,20 +152,24 @@ gboolean designware_code_from_name(const char *name, guint8 *code)
     return FALSE;
 }
 
-gboolean designware_is_up(guint8 code)
+gboolean designware_is_up(guint16 code)
 {
-    return code < G_N_ELEMENTS(states) && !states[code].diagnosis;
+    return state_of(code) && !state_of(code)->diagnosis;
 }
 
-gboolean designware_judge(Finding *finding, guint8 code, guint lanes)
+gboolean designware_judge(Finding *finding, guint16 code, guint lanes, gboolean driver_gave_up)
 {
-    if (code >= G_N_ELEMENTS(states)) {
+    const State *state = state_of(code);
+
+    if (!state) {
         finding_conclude(finding, &unlisted, "LTSSM state 0x%02x is not one of DesignWare's", code);
         return TRUE;
     }
-    const Diagnosis *diagnosis = states[code].diagnosis;
-    const char *name = states[code].name;
+    const Diagnosis *diagnosis = state->diagnosis;
+    const char *name = state->name;
 
+    if (diagnosis == &recovering && driver_gave_up)
+        diagnosis = &failed_in_recovery;
     g_free(finding->link.state);
     finding->link.state = g_strdup(name);
     lines_add(&finding->link.evidence, "the LTSSM is in %s", name);
@@ -139,8 +185,8 @@ gboolean designware_judge(Finding *finding, guint8 code, guint lanes)
         finding_conclude(finding, diagnosis, "training stops in %s%s", name,
                          diagnosis == &no_receiver ? ": no receiver is found" : "");
     }
-    if (states[code].options)
+    if (state->options)
         finding_set_reproduce(finding, "pcie --lanes=%u %s", pci_model_lanes(lanes),
-                              states[code].options);
+                              state->options);
     return TRUE;
 }

@@ -45,6 +45,19 @@ void lines_add(char ***lines, const char *format, ...)
     (*lines)[count + 1] = NULL;
 }
 
+void lines_remove(char **lines, const char *line)
+{
+    char **kept = lines;
+
+    for (; *lines; lines++) {
+        if (g_str_equal(*lines, line))
+            g_free(*lines);
+        else
+            *kept++ = *lines;
+    }
+    *kept = NULL;
+}
+
 Finding *finding_new(DelcoreLinkKind kind, FindingSource source, const char *name)
 {
     Finding *finding = g_new0(Finding, 1);
@@ -57,6 +70,7 @@ Finding *finding_new(DelcoreLinkKind kind, FindingSource source, const char *nam
     finding->link.notes = g_new0(char *, 1);
     finding->link.counters = g_ptr_array_new_with_free_func(g_free);
     finding->aliases = g_ptr_array_new_with_free_func(g_free);
+    finding->names = g_new0(char *, 1);
     finding->sources = source;
     return finding;
 }
@@ -76,7 +90,12 @@ void finding_free(Finding *finding)
     g_free(finding->link.reproduce);
     g_ptr_array_unref(finding->link.counters);
     g_ptr_array_unref(finding->aliases);
+    g_strfreev(finding->names);
     g_free(finding->place);
+    g_free(finding->slot);
+    g_free(finding->upstream);
+    g_free(finding->card);
+    g_free(finding->own_step);
     g_free(finding);
 }
 
@@ -114,6 +133,52 @@ void finding_retract(Finding *finding)
     link->reason = NULL;
 }
 
+void finding_make_way(Finding *finding)
+{
+    DelcoreLink *link = &finding->link;
+
+    if (finding->one_sided && link->reason && link->verdict != DELCORE_LINK_DOWN) {
+        if (link->width || link->verdict != DELCORE_LINK_HEALTHY)
+            keep_as_remark(link, link->verdict, link->summary);
+        finding_retract(finding);
+    }
+    finding->one_sided = FALSE;
+}
+
+void finding_advise(Finding *finding, const Diagnosis *diagnosis)
+{
+    DelcoreLink *link = &finding->link;
+
+    g_strfreev(link->causes);
+    link->causes = g_new0(char *, 1);
+    link->next_step = diagnosis->next_step;
+    for (gsize i = 0; i < G_N_ELEMENTS(diagnosis->causes) && diagnosis->causes[i]; i++)
+        lines_add(&link->causes, "%s", diagnosis->causes[i]);
+}
+
+void finding_put_cause_first(Finding *finding, const char *format, ...)
+{
+    g_auto(GStrv) others = finding->link.causes;
+    va_list args;
+
+    finding->link.causes = g_new0(char *, 2);
+    va_start(args, format);
+    finding->link.causes[0] = g_strdup_vprintf(format, args);
+    va_end(args);
+    for (char **cause = others; *cause; cause++)
+        lines_add(&finding->link.causes, "%s", *cause);
+}
+
+void finding_set_next_step(Finding *finding, const char *format, ...)
+{
+    g_autofree char *earlier = finding->own_step;
+    va_list args;
+
+    va_start(args, format);
+    finding->link.next_step = finding->own_step = g_strdup_vprintf(format, args);
+    va_end(args);
+}
+
 gboolean finding_conclude(Finding *finding, const Diagnosis *diagnosis, const char *format, ...)
 {
     DelcoreLink *link = &finding->link;
@@ -122,6 +187,7 @@ gboolean finding_conclude(Finding *finding, const Diagnosis *diagnosis, const ch
     va_start(args, format);
     g_autofree char *summary = g_strdup_vprintf(format, args);
     va_end(args);
+    finding->faults += diagnosis->verdict != DELCORE_LINK_HEALTHY;
     if (link->reason && !verdict_is_worse(diagnosis->verdict, link->verdict)) {
         keep_as_remark(link, diagnosis->verdict, summary);
         return FALSE;
@@ -131,10 +197,8 @@ gboolean finding_conclude(Finding *finding, const Diagnosis *diagnosis, const ch
     finding_retract(finding);
     link->verdict = diagnosis->verdict;
     link->reason = diagnosis->reason;
-    link->next_step = diagnosis->next_step;
     link->summary = g_steal_pointer(&summary);
-    for (gsize i = 0; i < G_N_ELEMENTS(diagnosis->causes) && diagnosis->causes[i]; i++)
-        lines_add(&link->causes, "%s", diagnosis->causes[i]);
+    finding_advise(finding, diagnosis);
     return TRUE;
 }
 
@@ -195,6 +259,41 @@ static gboolean outweighs(const Finding *finding, const Finding *other)
     return verdict_is_worse(verdict, other_verdict);
 }
 
+static void take_if_missing(char **text, char **other)
+{
+    if (!*text)
+        *text = g_steal_pointer(other);
+}
+
+static void merge_facts(Finding *kept, Finding *other)
+{
+    kept->sources |= other->sources;
+    kept->faults += other->faults;
+    /* A name from lspci says more than the IDs or the driver from a log. */
+    if (!kept->link.description ||
+        (other->link.description && other->sources & SOURCE_REGISTERS && !other->unnamed_ids)) {
+        g_free(kept->link.description);
+        kept->link.description = g_steal_pointer(&other->link.description);
+        kept->unnamed_ids = other->unnamed_ids;
+    }
+    take_if_missing(&kept->slot, &other->slot);
+    take_if_missing(&kept->upstream, &other->upstream);
+    kept->is_rdma_adapter |= other->is_rdma_adapter;
+    kept->is_ethernet |= other->is_ethernet;
+    if (!kept->gigabits && !kept->own_capacity && kept->phase == PHASE_UP) {
+        kept->gigabits = other->gigabits;
+        kept->own_capacity = kept->link.kind == DELCORE_LINK_INFINIBAND ? other->own_capacity : 0;
+    }
+    for (char **name = other->names; *name; name++)
+        lines_add(&kept->names, "%s", *name);
+    kept->aspm = MAX(kept->aspm, other->aspm);
+    kept->has_receiver_errors |= other->has_receiver_errors;
+    for (guint i = 0; i < other->aliases->len && kept->aliases->len < MAX_LINES; i++)
+        if (!g_ptr_array_find_with_equal_func(kept->aliases, other->aliases->pdata[i], g_str_equal,
+                                              NULL))
+            g_ptr_array_add(kept->aliases, g_steal_pointer(&other->aliases->pdata[i]));
+}
+
 /* Leaves the weightier finding in @kept, with the other's facts added. */
 static void merge(Finding *kept, Finding *other)
 {
@@ -204,7 +303,7 @@ static void merge(Finding *kept, Finding *other)
         *kept = *other;
         *other = weaker;
     }
-    kept->sources |= other->sources;
+    merge_facts(kept, other);
     if (!g_str_equal(kept->link.summary, other->link.summary) &&
         kept->link.verdict != other->link.verdict)
         lines_add(&kept->link.notes, "elsewhere in the input, %s: %s", other->link.name,

@@ -2,20 +2,16 @@
 #include "link/health/ibport.h"
 
 #define QUERY_BOTH_ENDS "compare the enabled widths and speeds of both ends with `ibportstate`"
-#define LAST_UNICAST_LID 0xbfff
+#define ENABLE_ALL                                                                                 \
+    "enable all that each end supports, in the port's own configuration, and reset it"
 
-const Diagnosis ibport_signal_errors = {
-    "errors",
-    DELCORE_LINK_DEGRADED,
-    "clear the counters (`perfquery -R`) and watch them; if they grow, reseat or swap the cable",
-    {"a damaged, dirty or badly seated cable or transceiver", "a failing port at either end",
-     "old history: counters keep their values until someone clears them"},
-};
 static const Diagnosis working = {"ok", DELCORE_LINK_HEALTHY, NULL, {NULL}};
 static const Diagnosis unused = {"empty", DELCORE_LINK_HEALTHY, NULL, {NULL}};
 static const Diagnosis clean_counters = {"no-errors", DELCORE_LINK_HEALTHY, NULL, {NULL}};
 static const Diagnosis incomplete = {
     "incomplete", DELCORE_LINK_UNKNOWN, "give the whole output of `ibstat`", {NULL}};
+static const Diagnosis unlisted = {
+    "incomplete", DELCORE_LINK_UNKNOWN, "give the tool's whole output, or its log file", {NULL}};
 static const Diagnosis peer_unseen = {
     "partner-unseen",
     DELCORE_LINK_UNKNOWN,
@@ -53,20 +49,20 @@ static const Diagnosis training = {
 static const Diagnosis mismatch = {
     "mismatch",
     DELCORE_LINK_DOWN,
-    "enable all that each end supports (`ibportstate LID PORT width 255`, `speed 15`), and reset",
+    ENABLE_ALL,
     {"an end is forced to a width or speed that the other has not enabled"},
 };
 static const Diagnosis disabled = {
     "disabled",
     DELCORE_LINK_DOWN,
-    "if the port should be in use, enable it with `ibportstate`",
+    "if the port should be in use, enable it",
     {"it was disabled by command or by the subnet manager", "the port is simply not used",
      "firmware turned it off for an unsupported or overheated module"},
 };
 static const Diagnosis ethernet_down = {
     "no-carrier",
     DELCORE_LINK_DOWN,
-    "bring its network interface up (`ibdev2netdev` names it) and check it with `ethtool`",
+    "bring its network interface up (`rdma link` names it) and check it with `ethtool`",
     {"the network interface is down or not used", "no cable, or the switch port is off"},
 };
 static const Diagnosis sleeping = {
@@ -127,8 +123,15 @@ static const Diagnosis slow = {
 static const Diagnosis forced = {
     "forced",
     DELCORE_LINK_DEGRADED,
-    "enable all that each end supports (`ibportstate LID PORT width 255`, `speed 15`), and reset",
+    ENABLE_ALL,
     {"an end has the higher width or speed turned off"},
+};
+
+static const Diagnosis flapping = {
+    "flapping",
+    DELCORE_LINK_DEGRADED,
+    "reseat or swap the cable",
+    {"a loose contact or failing cable", "the other end keeps restarting"},
 };
 
 static guint best_of(guint16 set)
@@ -141,25 +144,21 @@ static guint16 common(guint16 local, guint16 peer)
     return local && peer ? local & peer : local;
 }
 
-static gboolean has_lid(const IbEnd *end)
-{
-    return end->lid && end->lid <= LAST_UNICAST_LID;
-}
-
 static char *end_name(const IbEnd *end)
 {
     if (end->node && end->number)
         return g_strdup_printf("%s/%u", end->node, end->number);
     if (end->node)
         return g_strdup(end->node);
-    if (has_lid(end) && end->number)
+    if (ibport_has_lid(end) && end->number)
         return g_strdup_printf("LID %u/%u", end->lid, end->number);
     return end->number ? g_strdup_printf("port %u", end->number) : g_strdup("InfiniBand port");
 }
 
 static char *end_identity(const IbEnd *end)
 {
-    return has_lid(end) ? g_strdup_printf("LID %u/%u", end->lid, end->number) : end_name(end);
+    return ibport_has_lid(end) ? g_strdup_printf("LID %u/%u", end->lid, end->number)
+                               : end_name(end);
 }
 
 static Finding *name_link(const IbLink *port)
@@ -177,14 +176,24 @@ static Finding *name_link(const IbLink *port)
         finding->link.partner = end_name(&port->peer);
         finding->place =
             g_strjoin(" to ", local_first ? local : peer, local_first ? peer : local, NULL);
-    } else if (port->local.number && (port->local.node || has_lid(&port->local))) {
+    } else if (port->local.guid) {
+        /* Switches often share one name. */
+        finding->place =
+            g_strdup_printf("%" G_GINT64_MODIFIER "x/%u", port->local.guid, port->local.number);
+    } else if (port->local.number && (port->local.node || ibport_has_lid(&port->local))) {
         finding->place = g_strdup(name);
     }
+    finding->upstream = g_strdup(port->host);
+    finding->is_ethernet = port->is_ethernet;
     /* A port that is down may show a LID that is no longer its own. */
-    if (has_lid(&port->local) && port->local.number && port->state != PORT_DOWN)
+    if (ibport_has_lid(&port->local) && port->local.number && port->state != PORT_DOWN)
         finding_add_alias(finding, "%s", local);
-    if (has_lid(&port->peer))
+    if (ibport_has_lid(&port->peer))
         finding_add_alias(finding, "%s", peer);
+    if (port->local.node)
+        lines_add(&finding->names, "%s", port->local.node);
+    if (port->local.node && port->local.number)
+        lines_add(&finding->names, "%s:%u", port->local.node, port->local.number);
     return finding;
 }
 
@@ -240,6 +249,7 @@ static gboolean judge_mismatch(Finding *finding, const IbLink *port)
         finding_conclude(finding, &mismatch, "%s: the ends have no %s in common",
                          finding->link.state, what);
         finding_set_reproduce(finding, "ib --%ss=%s --partner-%ss=%s", what, ours, what, theirs);
+        ibport_advise_unforcing(finding, port, speeds);
         return TRUE;
     }
     return FALSE;
@@ -261,6 +271,7 @@ static void judge_dark_wire(Finding *finding, const IbLink *port)
     } else if (port->wire == WIRE_DISABLED) {
         finding_conclude(finding, &disabled, "%s: the port is turned off", state);
         finding_set_reproduce(finding, "ib --fault=disable");
+        ibport_advise_enabling(finding, port);
     } else if (port->wire == WIRE_SLEEP) {
         finding_conclude(finding, &sleeping, "%s: the port waits for the other end", state);
         finding_set_reproduce(finding, "ib --fault=sleep --fault=partner-sleep");
@@ -286,6 +297,9 @@ static void judge_rate(Finding *finding, const IbLink *port)
         MAX(port->hinted_width, best_of(common(local->supported.widths, peer->supported.widths)));
     LaneSpeed speed = MAX((guint)port->hinted_speed,
                           best_of(common(local->supported.speeds, peer->supported.speeds)));
+    /* mlxlink shows what the port has enabled, and what the cable carries. */
+    if (port->source == SOURCE_MLXLINK)
+        speed = best_of(common(local->enabled.speeds, port->cable_speeds));
     gboolean is_narrow = port->width && port->width < width;
     gboolean is_slow = port->speed && port->speed < speed;
     guint enabled_width = best_of(common(local->enabled.widths, peer->enabled.widths));
@@ -296,7 +310,7 @@ static void judge_rate(Finding *finding, const IbLink *port)
                                 : g_strdup_printf("%u Gb/s", (guint)port->gigabits);
     g_autofree char *expected = rate_text(MAX(width, port->width), MAX(speed, port->speed));
     /* No adapter up to FDR was built with one lane; later ones can be split that way. */
-    gboolean one_old_lane = !port->is_ethernet && port->source == SOURCE_PORT_STATUS &&
+    gboolean one_old_lane = !port->is_ethernet && port->source & SOURCES_OF_HOST_PORTS &&
                             ((port->width == 1 && port->speed && port->speed <= LANE_FDR) ||
                              (!port->width && port->gigabits > 0 && port->gigabits < 10));
 
@@ -305,7 +319,14 @@ static void judge_rate(Finding *finding, const IbLink *port)
     if (one_old_lane) {
         finding_conclude(finding, &narrow, "active on one lane of four");
         finding_set_reproduce(finding, "ib --widths=1,4 --fault=dead:1");
+    } else if (!is_narrow && !is_slow && (port->marked_narrow || port->marked_slow)) {
+        finding_conclude(finding, port->marked_narrow ? &narrow : &slow,
+                         "%s, which ibdiagnet does not expect", rate);
     } else if (!is_narrow && !is_slow) {
+        if (port->cable_speeds && best_of(port->cable_speeds) < best_of(local->enabled.speeds))
+            lines_add(&finding->link.notes, "the cable is rated for %s, and the port for %s",
+                      ibport_speed_name(best_of(port->cable_speeds)),
+                      ibport_speed_name(best_of(local->enabled.speeds)));
         if (port->width || port->gigabits)
             finding_conclude(finding, &working, "active at %s", rate);
         else
@@ -315,6 +336,8 @@ static void judge_rate(Finding *finding, const IbLink *port)
 
         finding_conclude(finding, is_forced ? &forced : untrained, "%s where %s is supported%s",
                          rate, expected, peer->number ? " by both ends" : "");
+        if (is_forced)
+            ibport_advise_unforcing(finding, port, !is_narrow);
         if (is_narrow)
             finding_set_reproduce(finding, "ib --widths=%u,%u %s%u", port->width, width,
                                   is_forced ? "--partner-widths=" : "--fault=dead:", port->width);
@@ -327,6 +350,17 @@ static void judge_rate(Finding *finding, const IbLink *port)
                          "%s where the port can do %s; the other end may be the limit", rate,
                          expected);
     }
+}
+
+static void judge_summary(Finding *finding, const IbLink *port)
+{
+    if (port->marked_slow)
+        finding_conclude(finding, &slow,
+                         "ibdiagnet counts links with an unexpected speed or width");
+    else if (port->has_problems)
+        finding_conclude(finding, &unlisted, "the tool counts errors, whose details are not shown");
+    else
+        finding_conclude(finding, &clean_counters, "the tool found no errors");
 }
 
 static void judge_state(Finding *finding, const IbLink *port)
@@ -343,8 +377,12 @@ static void judge_state(Finding *finding, const IbLink *port)
         /* Any other state's rate is a placeholder. */
         finding->phase = PHASE_UP;
         finding->link.width = port->width;
-        finding->link.speed = ibport_speed_name(port->speed);
+        finding->link.speed = ibport_speed_name(finding->speed = port->speed);
         finding->link.capacity = ibport_capacity(port);
+        finding->own_capacity = ibport_least_capacity(port);
+        finding->gigabits =
+            (guint)(port->gigabits > 0 ? port->gigabits
+                                       : port->width * ibport_nominal_rate(port->speed));
         judge_rate(finding, port);
     } else if (port->state == PORT_INITIALIZE) {
         finding->phase = PHASE_TRAINING;
@@ -360,43 +398,15 @@ static void judge_state(Finding *finding, const IbLink *port)
     } else if (port->state == PORT_DOWN) {
         finding_conclude(finding, port->is_ethernet ? &ethernet_down : &port_down,
                          "the port is down");
-    } else if (port->source == SOURCE_COUNTERS && port->counts_seen) {
+    } else if (port->is_summary) {
+        judge_summary(finding, port);
+    } else if (!port->wire && (port->counts_seen || port->source == SOURCE_COUNTERS ||
+                               port->error_rates[ERROR_RATE_EFFECTIVE] > 0)) {
         finding->one_sided = TRUE;
         finding_conclude(finding, &clean_counters,
                          "no sign of a bad signal; counters do not show the port's state");
     } else {
         finding_conclude(finding, &incomplete, "the port's logical state is not shown");
-    }
-}
-
-static void judge_counters(Finding *finding, const IbLink *port)
-{
-    for (guint i = 0; i < IBPORT_COUNTERS; i++) {
-        const CounterType *type = &ibport_counters[i].type;
-        guint64 value = port->counts[i];
-        guint64 full = G_MAXUINT64 >> (port->counts_are_wide ? 0 : 64 - ibport_counters[i].bits);
-        gboolean saturated = value == full;
-
-        if (!(port->counts_seen >> i & 1))
-            continue;
-        finding_add_counter(finding, type, value, saturated);
-        if (!saturated && (!value || type->role == COUNTER_TRAFFIC))
-            continue;
-        g_autofree char *text = g_strdup_printf("%s is %" G_GUINT64_FORMAT "%s", type->name, value,
-                                                saturated ? " (saturated)" : "");
-        if (!type->total_limit || value < type->total_limit) {
-            lines_add(&finding->link.notes, "%s%s", text,
-                      type->role == COUNTER_FABRIC ? ": not a fault of this link's signal" : "");
-            continue;
-        }
-        if (finding->one_sided)
-            finding_retract(finding);
-        finding->one_sided = FALSE;
-        lines_add(&finding->link.evidence, "%s", text);
-        /* Not a moment's retraining, then, which a monitor would forgive. */
-        if (finding->phase == PHASE_RECOVERING)
-            finding->phase = PHASE_UP;
-        finding_conclude(finding, &ibport_signal_errors, "%s", text);
     }
 }
 
@@ -417,9 +427,13 @@ Finding *ibport_judge(const IbLink *port)
         lines_add(&finding->link.evidence, "the logical state is %s", state);
     if (wire)
         lines_add(&finding->link.evidence, "the physical state is %s", wire);
+    if (port->quote)
+        lines_add(&finding->link.evidence, "logged: %s", port->quote);
     describe_abilities(finding, "the port", &port->local);
     describe_abilities(finding, "its peer", &port->peer);
     judge_state(finding, port);
-    judge_counters(finding, port);
+    ibport_judge_errors(finding, port);
+    if (port->downs >= FLAPS_OF_A_FAULT)
+        finding_conclude(finding, &flapping, "the port went down %u times", port->downs);
     return finding;
 }

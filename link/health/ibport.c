@@ -44,18 +44,19 @@ const IbCounter ibport_counters[IBPORT_COUNTERS] = {
 static const struct {
     const char *name;
     gdouble signalling; /* Gb/s a lane */
-    guint payload;      /* Mb/s a lane */
+    gdouble nominal;
+    guint payload; /* Mb/s a lane */
 } speeds[LANE_SPEEDS] = {
-    {NULL, 0, 0},
-    {"SDR", 2.5, 2000},
-    {"DDR", 5, 4000},
-    {"QDR", 10, 8000},
-    {"FDR10", 10.3125, 10000},
-    {"FDR", 14.0625, 13636},
-    {"EDR", 25.78125, 25000},
-    {"HDR", 53.125, 50000},
-    {"NDR", 106.25, 100000},
-    {"XDR", 212.5, 200000},
+    {NULL, 0, 0, 0},
+    {"SDR", 2.5, 2.5, 2000},
+    {"DDR", 5, 5, 4000},
+    {"QDR", 10, 10, 8000},
+    {"FDR10", 10.3125, 10, 10000},
+    {"FDR", 14.0625, 14, 13636},
+    {"EDR", 25.78125, 25, 25000},
+    {"HDR", 53.125, 50, 50000},
+    {"NDR", 106.25, 100, 100000},
+    {"XDR", 212.5, 200, 200000},
 };
 
 static const char *const state_names[] = {NULL,    "Down",   "Initialize",
@@ -83,6 +84,9 @@ void ibport_free(IbLink *port)
         return;
     g_free(port->local.node);
     g_free(port->peer.node);
+    g_free(port->host);
+    g_free(port->complaint);
+    g_free(port->quote);
     g_free(port);
 }
 
@@ -106,15 +110,19 @@ PortState ibport_state_from_name(const char *name)
 WireState ibport_wire_from_name(const char *name)
 {
     /* sysfs has a space in "Phy Test". */
-    if (g_str_equal(name, "Phy"))
+    if (g_str_equal(name, "Phy") || g_str_equal(name, "PHY_TEST"))
         return WIRE_PHY_TEST;
+    if (g_str_equal(name, "LINK_UP"))
+        return WIRE_LINK_UP;
+    if (g_str_has_prefix(name, "LINK_ERROR_RECOVER"))
+        return WIRE_RECOVERY;
     return find_name(wire_names, G_N_ELEMENTS(wire_names), name);
 }
 
-static LaneSpeed speed_from_name(const char *name)
+LaneSpeed ibport_speed_from_name(const char *name)
 {
     for (LaneSpeed speed = LANE_SDR; speed < LANE_SPEEDS; speed++)
-        if (g_str_equal(speeds[speed].name, name))
+        if (!g_ascii_strcasecmp(speeds[speed].name, name))
             return speed;
     return LANE_UNSEEN;
 }
@@ -125,6 +133,42 @@ LaneSpeed ibport_speed_from_signalling(gdouble gigabits_a_lane)
         if (ABS(speeds[speed].signalling - gigabits_a_lane) < 0.1)
             return speed;
     return LANE_UNSEEN;
+}
+
+LaneSpeed ibport_speed_from_nominal(gdouble gigabits_a_lane)
+{
+    for (LaneSpeed speed = LANE_SDR; speed < LANE_SPEEDS; speed++)
+        if (ABS(speeds[speed].nominal - gigabits_a_lane) < 0.1)
+            return speed;
+    return ibport_speed_from_signalling(gigabits_a_lane);
+}
+
+gdouble ibport_nominal_rate(LaneSpeed speed)
+{
+    return speeds[speed].nominal;
+}
+
+int ibport_counter_from_name(const char *name)
+{
+    /* Where ibdiagnet's names are not those of sysfs. */
+    static const char *const others[][2] = {
+        {"symbol_error_counter", "symbol_error"},
+        {"link_error_recovery_counter", "link_error_recovery"},
+        {"link_down_counter", "link_downed"},
+        {"link_downed_counter", "link_downed"},
+        {"port_xmit_discard", "port_xmit_discards"},
+        {"excessive_buffer_errors", "excessive_buffer_overrun_errors"},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(others); i++)
+        if (g_str_equal(name, others[i][0]))
+            name = others[i][1];
+    for (int i = 0; i < IBPORT_COUNTERS; i++)
+        if (g_str_equal(name, ibport_counters[i].perfquery_name) ||
+            g_str_equal(name, ibport_counters[i].old_name) ||
+            !g_ascii_strcasecmp(name, ibport_counters[i].type.name))
+            return i;
+    return -1;
 }
 
 const char *ibport_state_name(PortState state)
@@ -163,7 +207,7 @@ gboolean ibport_read_rate(IbLink *port, const char **text)
         if (scan(&cursor, ")"))
             port->speed = LANE_SDR;
         else if (scan(&cursor, " %w)", name))
-            port->speed = speed_from_name(name);
+            port->speed = ibport_speed_from_name(name);
     }
     *text = cursor.at;
     return TRUE;
@@ -175,4 +219,16 @@ guint64 ibport_capacity(const IbLink *port)
     if (port->is_ethernet)
         return (guint64)(port->gigabits * 1e9 / 8);
     return (guint64)speeds[port->speed].payload * 125000 * port->width;
+}
+
+guint64 ibport_least_capacity(const IbLink *port)
+{
+    const gdouble top_of_8b10b = 40, top_of_fdr = 56;
+    gdouble share = port->gigabits <= top_of_8b10b ? 8 / 10.0 : 1;
+
+    if (ibport_capacity(port))
+        return ibport_capacity(port);
+    if (port->gigabits > top_of_8b10b && port->gigabits <= top_of_fdr)
+        share = 64 / 66.0;
+    return (guint64)(port->gigabits * share * 1e9 / 8);
 }

@@ -81,6 +81,7 @@ static void decode_express(PciFunction *function, const Config *config, guint at
         function->reports_link_active = bit(value, 20);
     }
     if (fetch(config, at + EXPRESS_LINK_CONTROL, &value)) {
+        function->aspm = value & 3 ? BIT_SET : BIT_CLEAR;
         function->disabled = bit(value, 4);
         function->status = rate_fields(value >> 16);
         function->training = bit(value, 16 + 11);
@@ -92,8 +93,10 @@ static void decode_express(PciFunction *function, const Config *config, guint at
     /* Without a slot, presence is wired to 1. */
     function->has_slot = bit(flags, 8);
     if (function->role == PCI_ROLE_PORT && function->has_slot == BIT_SET) {
-        if (fetch(config, at + EXPRESS_SLOT_CAPABILITIES, &value))
+        if (fetch(config, at + EXPRESS_SLOT_CAPABILITIES, &value)) {
             function->hot_plug = bit(value, 6);
+            function->slot_number = value >> 19;
+        }
         if (fetch(config, at + EXPRESS_SLOT_CONTROL, &value))
             function->card_present = bit(value, 16 + 6);
     }
@@ -101,6 +104,9 @@ static void decode_express(PciFunction *function, const Config *config, guint at
         value != G_MAXUINT32) {
         function->target_speed = speed_field(value);
         function->enter_compliance = bit(value, 4);
+        function->equalized = bit(value, 16 + 1);
+        for (guint phase = 0; phase < G_N_ELEMENTS(function->equalization_phases); phase++)
+            function->equalization_phases[phase] = bit(value, 16 + 2 + phase);
     }
 }
 
@@ -158,7 +164,7 @@ void pci_config_decode(PciFunction *function, PciConfigRead read, gconstpointer 
     }
     /* A virtual function answers, but has no IDs of its own. */
     function->is_virtual_function |= id == G_MAXUINT32;
-    pci_function_set_vendor(function, id & 0xffff);
+    pci_function_set_ids(function, id & 0xffff, id >> 16);
     if (fetch(&config, HEADER_CLASS, &value))
         pci_function_set_class(function, value >> 16);
     if (fetch(&config, HEADER_TYPE, &value) && (value >> 16 & 0x7f) == 1 &&

@@ -14,17 +14,6 @@ static const struct {
     {"128 GT/s", 128000, 242, 256},
 };
 
-const char *const pci_correctable_names[32] = {
-    [0] = "RxErr",    [6] = "BadTLP",          [7] = "BadDLLP",     [8] = "Rollover",
-    [12] = "Timeout", [13] = "AdvNonFatalErr", [14] = "CorrIntErr", [15] = "HeaderOF",
-};
-
-const char *const pci_uncorrectable_names[32] = {
-    [4] = "DLP",      [5] = "SDES",       [12] = "TLP",      [13] = "FCP",
-    [14] = "CmpltTO", [15] = "CmpltAbrt", [16] = "UnxCmplt", [17] = "RxOF",
-    [18] = "MalfTLP", [19] = "ECRC",      [20] = "UnsupReq", [21] = "ACSViol",
-};
-
 PciFunction *pci_function_new(void)
 {
     return g_new0(PciFunction, 1);
@@ -35,6 +24,8 @@ void pci_function_free(PciFunction *function)
     if (!function)
         return;
     g_free(function->description);
+    g_free(function->driver);
+    g_free(function->slot);
     g_free(function->aer_details);
     g_free(function);
 }
@@ -44,27 +35,6 @@ void pci_function_set_address(PciFunction *function, PciAddress address)
     function->address = address;
     function->has_address = TRUE;
     pci_address_format(address, function->name);
-}
-
-void pci_function_set_class(PciFunction *function, guint base_and_subclass)
-{
-    if (base_and_subclass == 0x0604 || base_and_subclass == 0x0609)
-        function->device_class = PCI_CLASS_BRIDGE;
-    else if (base_and_subclass >> 8 == 0x03)
-        function->device_class = PCI_CLASS_DISPLAY;
-    else
-        function->device_class = PCI_CLASS_OTHER;
-}
-
-void pci_function_set_vendor(PciFunction *function, guint vendor)
-{
-    enum {
-        VIRTIO = 0x1af4,
-        QEMU = 0x1b36,
-        VMWARE = 0x15ad,
-    };
-
-    function->is_emulated |= vendor == VIRTIO || vendor == QEMU || vendor == VMWARE;
 }
 
 static guint read_hex(const char **text, guint32 *value)
@@ -93,6 +63,19 @@ gboolean pci_address_parse(const char **text, PciAddress *address)
     *address = (PciAddress){domain, bus, device, function};
     *text = at;
     return TRUE;
+}
+
+gboolean pci_address_find_last(const char *text, PciAddress *address)
+{
+    gboolean found = FALSE;
+
+    while (*text) {
+        if (pci_address_parse(&text, address))
+            found = TRUE;
+        else
+            text++;
+    }
+    return found;
 }
 
 void pci_address_format(PciAddress address, char name[PCI_NAME_SIZE])

@@ -1,8 +1,10 @@
 /* The verdict on one PCIe link, from the registers of its ends. */
-#include "link/health/designware.h"
-#include "link/health/pci.h"
+#include "link/health/pci-judge.h"
 
-#define SHOW_BOTH_ENDS "give the whole of `sudo lspci -vv`, which shows both ends"
+#include "link/health/aer.h"
+#include "link/health/designware.h"
+
+#define ROLLOVERS_OF_A_FAULT 10
 
 const Diagnosis pci_working = {"ok", DELCORE_LINK_HEALTHY, NULL, {NULL}};
 const Diagnosis pci_unreachable = {
@@ -13,68 +15,10 @@ const Diagnosis pci_unreachable = {
      "the device lost power or its firmware hung",
      "it is asleep in D3cold, as an idle laptop GPU is, and nothing is wrong"},
 };
-const Diagnosis pci_below_own_capability = {
-    "below-capability",
-    DELCORE_LINK_DEGRADED,
-    SHOW_BOTH_ENDS,
-    {"the slot or the port above may be the limit; it is not shown",
-     "a poor contact, riser or cable made the link train lower",
-     "power saving lowers the speed while the device is idle"},
-};
-const Diagnosis pci_link_errors = {
-    "errors",
-    DELCORE_LINK_DEGRADED,
-    "see with `delcore link watch` whether they grow; reseat the card, or try a lower speed",
-    {"a marginal signal: contact, riser, cable or reference clock",
-     "ASPM: errors on waking from L1 (try pcie_aspm=off)", "a weak power supply"},
-};
-const Diagnosis pci_uncorrectable_errors = {
-    "uncorrectable-errors",
-    DELCORE_LINK_DEGRADED,
-    "find the first AER report in the kernel log: it names the error and the device",
-    {"the device stopped answering or dropped off the link for a moment",
-     "a driver or firmware fault sent a bad request", "a marginal signal"},
-};
 static const Diagnosis empty = {"empty", DELCORE_LINK_HEALTHY, NULL, {NULL}};
+static const Diagnosis clean_counters = {"no-errors", DELCORE_LINK_HEALTHY, NULL, {NULL}};
 static const Diagnosis asleep = {"asleep", DELCORE_LINK_HEALTHY, NULL, {NULL}};
 static const Diagnosis virtual_function = {"virtual-function", DELCORE_LINK_HEALTHY, NULL, {NULL}};
-static const Diagnosis nominal = {"nominal", DELCORE_LINK_HEALTHY, NULL, {NULL}};
-static const Diagnosis idle_gpu = {
-    "idle-gpu", DELCORE_LINK_HEALTHY, "check again while the GPU is under load", {NULL}};
-static const Diagnosis capped = {
-    "target-speed",
-    DELCORE_LINK_HEALTHY,
-    "if nobody set this, look in the kernel log: Linux caps a link that fails to train",
-    {NULL},
-};
-static const Diagnosis incomplete = {"incomplete", DELCORE_LINK_UNKNOWN, SHOW_BOTH_ENDS, {NULL}};
-static const Diagnosis partner_unseen = {
-    "partner-unseen",
-    DELCORE_LINK_UNKNOWN,
-    SHOW_BOTH_ENDS,
-    {"the other end is slower or narrower, which is normal", "the link trained below both ends"},
-};
-static const Diagnosis unnamed_rate = {
-    "capability-unknown",
-    DELCORE_LINK_UNKNOWN,
-    "use a newer lspci or kernel, or give `sudo lspci -xxx`",
-    {"the tool is older than the device and cannot name its speed"},
-};
-static const Diagnosis narrow = {
-    "narrow",
-    DELCORE_LINK_DEGRADED,
-    "reseat the card without any riser, and look up how many lanes the slot has wired",
-    {"a lane has a poor contact, in the slot, a riser or a cable",
-     "the slot has fewer lanes wired than its port, or shares them (bifurcation)",
-     "a damaged lane on the card or the board"},
-};
-static const Diagnosis slow = {
-    "slow",
-    DELCORE_LINK_DEGRADED,
-    "check again under load; if it stays, remove any riser and look at the firmware's settings",
-    {"the signal is too poor for the higher speed: riser, cable or contact",
-     "firmware or a driver holds the speed down", "power saving while the device is idle"},
-};
 static const Diagnosis retraining = {
     "retraining",
     DELCORE_LINK_DEGRADED,
@@ -115,21 +59,8 @@ static const Diagnosis in_compliance = {
 static const Diagnosis compliance_pending = {
     "enter-compliance", DELCORE_LINK_DEGRADED, CLEAR_COMPLIANCE, {COMPLIANCE_CAUSE}};
 
-static const CounterType aer_counters[AER_SEVERITIES] = {
-    {"aer_correctable", COUNTER_SIGNAL, 1000, 10},
-    {"aer_nonfatal", COUNTER_SIGNAL, 1000, 1},
-    {"aer_fatal", COUNTER_SIGNAL, 1, 1},
-};
-
 /* Stands in for an end that the input does not show. */
 static const PciFunction unseen_end;
-
-typedef struct {
-    const PciLink *link;
-    const PciFunction *port, *device; /* never NULL */
-    Finding *finding;
-    guint8 speed, width, expected_speed, expected_width;
-} Case;
 
 static guint8 lower_known(guint8 a, guint8 b)
 {
@@ -142,13 +73,6 @@ static const char *end_name(const PciFunction *function)
         return function->name;
     return function->role == PCI_ROLE_PORT ? "PCIe port" : "PCIe device";
 }
-
-static const char *rate_text(guint8 speed, guint8 width, char text[32])
-{
-    g_snprintf(text, 32, "%s x%u", speed ? pci_speed_name(speed) : "an unknown speed,", width);
-    return text;
-}
-#define RATE(speed, width) rate_text(speed, width, (char[32]){0})
 
 static void describe_end(Finding *finding, const PciFunction *end)
 {
@@ -188,10 +112,10 @@ static void note_sticky_bits(Finding *finding, const PciFunction *end)
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (guint bit = 0; bit < 32; bit++) {
-        if (end->correctable_status >> bit & 1 && pci_correctable_names[bit])
-            g_string_append_printf(text, " %s", pci_correctable_names[bit]);
-        if (end->uncorrectable_status >> bit & 1 && pci_uncorrectable_names[bit])
-            g_string_append_printf(text, " %s", pci_uncorrectable_names[bit]);
+        if (end->correctable_status >> bit & 1 && aer_short_name(AER_CORRECTABLE, bit))
+            g_string_append_printf(text, " %s", aer_short_name(AER_CORRECTABLE, bit));
+        if (end->uncorrectable_status >> bit & 1 && aer_short_name(AER_FATAL, bit))
+            g_string_append_printf(text, " %s", aer_short_name(AER_FATAL, bit));
     }
     if (end->lane_errors)
         g_string_append_printf(text, " LaneErr (mask 0x%x)", end->lane_errors);
@@ -201,42 +125,61 @@ static void note_sticky_bits(Finding *finding, const PciFunction *end)
 }
 
 /* An error may be counted at either end, so the link has the sum. */
-static void judge_errors(const Case *c)
+static void judge_errors(const PciCase *c)
 {
-    guint64 totals[AER_SEVERITIES] = {0};
+    guint64 totals[AER_SEVERITIES] = {0}, unsupported = 0;
+    Finding *finding = c->finding;
     gboolean counted = FALSE;
 
     for (guint i = 0; i <= c->link->functions->len; i++) {
         const PciFunction *end = i ? c->link->functions->pdata[i - 1] : c->port;
 
-        note_sticky_bits(c->finding, end);
+        note_sticky_bits(finding, end);
         counted |= end->has_aer_counts;
-        for (guint severity = 0; severity < AER_SEVERITIES; severity++)
+        unsupported += end->unsupported_requests;
+        finding->aspm = MAX(finding->aspm, end->aspm);
+        for (guint severity = 0; severity < AER_SEVERITIES; severity++) {
             totals[severity] += end->aer_counts[severity];
+            finding->aer_bits[severity] |= end->aer_bits[severity];
+        }
         if (end->aer_details)
-            lines_add(&c->finding->link.notes, "%s has counted since boot: %s", end_name(end),
+            lines_add(&finding->link.notes, "%s has counted since boot: %s", end_name(end),
                       end->aer_details);
     }
-    for (guint severity = 0; counted && severity < AER_SEVERITIES; severity++) {
-        const CounterType *type = &aer_counters[severity];
-
-        finding_add_counter(c->finding, type, totals[severity], FALSE);
-        if (totals[severity] >= type->total_limit)
-            finding_conclude(c->finding,
-                             severity == AER_CORRECTABLE ? &pci_link_errors
-                                                         : &pci_uncorrectable_errors,
-                             "%s has reached %" G_GUINT64_FORMAT, type->name, totals[severity]);
-    }
+    for (guint severity = 0; counted && severity < AER_SEVERITIES; severity++)
+        finding_add_counter(finding, &aer_counters[severity], totals[severity], FALSE);
+    for (guint severity = AER_SEVERITIES; severity--;)
+        if (totals[severity] >= aer_counters[severity].total_limit ||
+            (severity == AER_NONFATAL && totals[severity] > unsupported))
+            aer_conclude(finding, severity, "%s has reached %" G_GUINT64_FORMAT,
+                         aer_counters[severity].name, totals[severity]);
 }
 
-static gboolean wants_compliance(const Case *c)
+/* A replay answers a corrected error, and a rollover is four of one packet and a retraining. */
+static void judge_replays(const PciCase *c)
+{
+    const PciFunction *device = c->device;
+
+    if (!device->replays && !device->replay_rollovers)
+        return;
+    g_autofree char *text = g_strdup_printf("replays since reset: %" G_GUINT64_FORMAT
+                                            ", with %" G_GUINT64_FORMAT " rollovers",
+                                            device->replays, device->replay_rollovers);
+    if (device->replays >= aer_counters[AER_CORRECTABLE].total_limit ||
+        device->replay_rollovers >= ROLLOVERS_OF_A_FAULT)
+        aer_conclude(c->finding, AER_CORRECTABLE, "%s", text);
+    else
+        lines_add(&c->finding->link.notes, "%s", text);
+}
+
+static gboolean wants_compliance(const PciCase *c)
 {
     return c->port->enter_compliance == BIT_SET || c->device->enter_compliance == BIT_SET;
 }
 
 static gboolean is_inactive(const PciFunction *port)
 {
-    if (port->link_active == BIT_SET)
+    if (port->link_active == BIT_SET || port->partial)
         return FALSE;
     if (port->status.seen && !port->status.width)
         return TRUE;
@@ -247,7 +190,7 @@ static gboolean is_inactive(const PciFunction *port)
            port->card_present == BIT_CLEAR;
 }
 
-static void judge_inactive_port(const Case *c)
+static void judge_inactive_port(const PciCase *c)
 {
     const PciFunction *port = c->port;
     Finding *finding = c->finding;
@@ -274,102 +217,24 @@ static void judge_inactive_port(const Case *c)
             lines_add(&finding->link.notes, "presence is not reported: a device that never "
                                             "trained would look the same");
     } else {
-        finding_conclude(finding, &incomplete, "no link; whether a card is there is not shown");
+        finding_conclude(finding, &pci_incomplete, "no link; whether a card is there is not shown");
     }
 }
 
-static void judge_without_capability(const Case *c)
-{
-    const PciFunction *end = c->link->device ? c->device : c->port;
-    /* In a list of bare LnkSta lines most are ports, which are nearly always below themselves. */
-    gboolean is_device = end->role == PCI_ROLE_ENDPOINT || end->role == PCI_ROLE_UPSTREAM ||
-                         (end->role == PCI_ROLE_UNSEEN && !end->device_class && c->link->alone);
-
-    if (is_device && end->device_class == PCI_CLASS_DISPLAY && end->marked_slow &&
-        !end->marked_narrow)
-        finding_conclude(c->finding, &idle_gpu, "%s: a GPU slows its link when idle",
-                         RATE(c->speed, c->width));
-    else if (is_device && (end->marked_slow || end->marked_narrow))
-        finding_conclude(c->finding, &pci_below_own_capability,
-                         "%s, which lspci marks as downgraded", RATE(c->speed, c->width));
-    else if (end->marked_ok)
-        finding_conclude(c->finding, &pci_working, "%s, which lspci marks as ok",
-                         RATE(c->speed, c->width));
-    else
-        finding_conclude(c->finding, &incomplete, "%s; what the ends can do is not shown",
-                         RATE(c->speed, c->width));
-}
-
-static void judge_below_both_ends(const Case *c)
-{
-    gboolean is_narrow = c->width < c->expected_width;
-
-    finding_conclude(c->finding, is_narrow ? &narrow : &slow, "%s where both ends can do %s",
-                     RATE(c->speed, c->width), RATE(c->expected_speed, c->expected_width));
-    if (is_narrow && pci_model_lanes(c->width) == c->width &&
-        pci_model_lanes(c->expected_width) == c->expected_width)
-        finding_set_reproduce(c->finding, "pcie --lanes=%u --fault=dead:%u", c->expected_width,
-                              c->width);
-}
-
-static void judge_rate(const Case *c)
-{
-    const PciRate *port_can = &c->port->capability, *device_can = &c->device->capability;
-    gboolean both_ends = port_can->speed && device_can->speed;
-    gboolean is_narrow = c->width < c->expected_width;
-    gboolean is_slow = c->speed && c->speed < c->expected_speed;
-    gboolean is_gpu = c->device->device_class == PCI_CLASS_DISPLAY || c->device->feeds_gpu;
-    gboolean is_device = c->device->role != PCI_ROLE_UNSEEN || !c->device->device_class;
-    Finding *finding = c->finding;
-    const char *rate = RATE(c->speed, c->width);
-    const char *expected = RATE(c->expected_speed, c->expected_width);
-
-    if (!port_can->seen && !device_can->seen)
-        judge_without_capability(c);
-    else if (!is_narrow && (!c->speed || !c->expected_speed || !c->expected_width))
-        finding_conclude(finding, &unnamed_rate, "%s; a speed or width is reported as unknown",
-                         rate);
-    else if (!is_narrow && !is_slow && both_ends &&
-             (c->speed < device_can->speed || c->width < device_can->width))
-        finding_conclude(finding, &pci_working, "%s, limited by the slot; the device can do %s",
-                         rate, RATE(device_can->speed, device_can->width));
-    else if (!is_narrow && !is_slow)
-        finding_conclude(finding, &pci_working, "%s, all that %s", rate,
-                         both_ends ? "both ends allow" : "it can do");
-    else if (c->port->is_emulated || c->device->is_emulated ||
-             ((c->port->is_tunnel || c->device->is_tunnel) && c->speed == 1))
-        finding_conclude(finding, &nominal, "%s, a nominal figure: the link is virtual or a tunnel",
-                         rate);
-    else if (!is_narrow && c->link->device && c->speed == c->port->target_speed && !is_gpu)
-        finding_conclude(finding, &capped, "%s, the port's target speed; the ends can do %s", rate,
-                         expected);
-    else if (!is_narrow && is_gpu)
-        finding_conclude(finding, &idle_gpu, "%s of %s: a GPU slows its link when idle", rate,
-                         expected);
-    else if (both_ends || (is_narrow && port_can->width && device_can->width))
-        judge_below_both_ends(c);
-    else if (device_can->width && is_device)
-        finding_conclude(finding, &pci_below_own_capability,
-                         "%s where the device can do %s; the slot may be the limit", rate,
-                         expected);
-    else
-        finding_conclude(finding, &partner_unseen,
-                         "%s where the port can do %s; the other end is not shown", rate, expected);
-}
-
-static void judge_active_link(const Case *c)
+static void judge_active_link(const PciCase *c)
 {
     Finding *finding = c->finding;
 
     finding->phase = PHASE_UP;
-    finding->link.width = c->width;
-    finding->link.speed = pci_speed_name(c->speed);
-    finding->link.capacity = pci_capacity(c->speed, c->width);
-    if (c->link->whole_tree && !c->link->device)
+    if (c->link->whole_tree && !c->link->device) {
+        finding->link.width = c->width;
+        finding->link.speed = pci_speed_name(c->speed);
+        finding->link.capacity = pci_capacity(c->speed, c->width);
         finding_conclude(finding, &empty, "the link is up at %s, with no device listed behind it",
                          RATE(c->speed, c->width));
-    else
-        judge_rate(c);
+    } else {
+        pci_judge_rate(c);
+    }
     if (wants_compliance(c) &&
         finding_conclude(finding, &compliance_pending,
                          "up, but Enter Compliance is set: it will not come back from a reset"))
@@ -378,22 +243,23 @@ static void judge_active_link(const Case *c)
 }
 
 /* Last, so that a monitor which forgives it forgives nothing else. */
-static void judge_retraining(const Case *c)
+static void judge_retraining(const PciCase *c)
 {
     if (c->finding->phase != PHASE_UP || c->port->training != BIT_SET)
         return;
     if (c->port->link_active != BIT_SET && !c->link->device)
-        finding_conclude(c->finding, &incomplete, "training; whether the link is up is not shown");
+        finding_conclude(c->finding, &pci_incomplete,
+                         "training; whether the link is up is not shown");
     else if (finding_conclude(c->finding, &retraining, "up, but caught retraining"))
         c->finding->phase = PHASE_RECOVERING;
 }
 
-static gboolean is_on_chip(const Case *c)
+static gboolean is_on_chip(const PciCase *c)
 {
     const PciFunction *end = c->link->port ? c->port : c->device;
 
     if (end->unreachable || c->device->unreachable || end->has_ltssm || c->width ||
-        c->device->is_virtual_function || c->device->asleep || end->asleep)
+        c->device->is_virtual_function || c->device->asleep || end->asleep || end->partial)
         return FALSE;
     if (end->capability.seen && !end->capability.speed && !end->capability.width)
         return TRUE;
@@ -401,7 +267,7 @@ static gboolean is_on_chip(const Case *c)
            end->has_slot == BIT_CLEAR;
 }
 
-static void judge_state(const Case *c)
+static void judge_state(const PciCase *c)
 {
     const PciFunction *port = c->port, *device = c->device;
     Finding *finding = c->finding;
@@ -411,7 +277,7 @@ static void judge_state(const Case *c)
         device->status.width && (port->reports_link_active != BIT_SET ||
                                  port->card_present == BIT_CLEAR || port->is_emulated);
 
-    if (port->has_ltssm && designware_judge(finding, port->ltssm, port->capability.width))
+    if (port->has_ltssm && designware_judge(finding, port->ltssm, port->capability.width, FALSE))
         return;
     if (port->asleep || device->asleep)
         finding_conclude(finding, &asleep, "asleep to save power, and left so");
@@ -422,16 +288,20 @@ static void judge_state(const Case *c)
     else if (c->link->whole_tree && !c->link->device && port->link_active != BIT_SET &&
              port->card_present != BIT_SET)
         finding_conclude(finding, &empty, "an empty slot or unused port");
-    else if (c->width)
+    else if (c->width || (c->speed && (device->partial || port->partial)))
         judge_active_link(c);
     else if (device->is_virtual_function ||
              (device->status.seen && !device->status.speed && device->capability.width))
         finding_conclude(finding, &virtual_function,
                          "a virtual function: its physical function has the link");
+    else if (!port->status.seen && !device->status.seen && !c->expected_speed &&
+             ((port->partial && port->has_aer_counts) ||
+              (device->partial && device->has_aer_counts)))
+        finding_conclude(finding, &clean_counters, "AER's counts do not show the link's state");
     else if (port->status.seen || device->status.seen)
-        finding_conclude(finding, &incomplete, "x0: an empty slot, or a link that is down");
+        finding_conclude(finding, &pci_incomplete, "x0: an empty slot, or a link that is down");
     else
-        finding_conclude(finding, &incomplete, "the link's status is not shown");
+        finding_conclude(finding, &pci_incomplete, "the link's status is not shown");
 }
 
 static Finding *name_link(const PciLink *link)
@@ -441,7 +311,16 @@ static Finding *name_link(const PciLink *link)
     const PciFunction *subject = link->device ? link->functions->pdata[0] : link->port;
     const PciFunction *anchor = link->port ? link->port : subject;
     Finding *finding = finding_new(DELCORE_LINK_PCIE, SOURCE_REGISTERS, end_name(subject));
-    finding->link.description = g_strdup(subject->description);
+
+    pci_describe(finding, subject);
+    if (!finding->slot && link->port && link->port->slot_number)
+        finding->slot = g_strdup_printf("%u", link->port->slot_number);
+    /* A lone fragment beside ibstat's output is the adapter's. */
+    finding->is_rdma_adapter |= link->alone && link->device && !subject->device_class;
+    for (const PciFunction *above = anchor->parent; above && !finding->upstream;
+         above = above->parent)
+        if (above->role == PCI_ROLE_UPSTREAM)
+            finding->upstream = g_strdup(above->name);
     finding->vacant = !link->device;
     finding->one_sided = !link->port || !link->device;
     if (link->port && link->device)
@@ -461,9 +340,9 @@ static Finding *name_link(const PciLink *link)
 
 Finding *pci_judge(const PciLink *link)
 {
-    Case c = {.link = link,
-              .port = link->port ? link->port : &unseen_end,
-              .device = link->device ? link->device : &unseen_end};
+    PciCase c = {.link = link,
+                 .port = link->port ? link->port : &unseen_end,
+                 .device = link->device ? link->device : &unseen_end};
 
     c.speed = lower_known(c.port->status.speed, c.device->status.speed);
     c.width = lower_known(c.port->status.width, c.device->status.width);
@@ -479,6 +358,7 @@ Finding *pci_judge(const PciLink *link)
     describe_end(c.finding, c.device);
     judge_state(&c);
     judge_errors(&c);
+    judge_replays(&c);
     judge_retraining(&c);
     if (c.finding->link.verdict == DELCORE_LINK_DOWN)
         c.finding->one_sided = FALSE;

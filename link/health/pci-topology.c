@@ -23,7 +23,7 @@ static gboolean shows_link(const PciFunction *function)
 {
     return function->role != PCI_ROLE_INTEGRATED &&
            (function->capability.seen || function->status.seen || function->unreachable ||
-            function->has_ltssm || function->asleep);
+            function->has_ltssm || function->asleep || function->partial);
 }
 
 /* A paste may show a device twice, as before and after: the nth goes with its port's nth. */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define MAX_NODE_NAME 100
-#define MAX_PORT 255
 #define MAX_LID 0xffff
 
 typedef enum {
@@ -15,11 +14,10 @@ typedef enum {
 } NodeKind;
 
 typedef struct {
-    GPtrArray *ports;
+    Paste *paste;
     IbLink *current;
-    GHashTable *logged; /* the ports that the kernel has reported on, by name */
-    char *adapter;      /* from ibstat's last heading */
-    char *fabric_node;  /* from iblinkinfo's */
+    char *adapter;     /* from ibstat's last heading */
+    char *fabric_node; /* from iblinkinfo's */
     NodeKind fabric_kind, port_info_kind;
     gboolean peer_is_next, in_peer, in_vendor_info;
 } Reader;
@@ -28,7 +26,7 @@ static IbLink *begin_port(Reader *reader, FindingSource source)
 {
     reader->current = ibport_new(source);
     reader->in_peer = reader->in_vendor_info = FALSE;
-    g_ptr_array_add(reader->ports, reader->current);
+    g_ptr_array_add(reader->paste->ports, reader->current);
     return reader->current;
 }
 
@@ -62,7 +60,7 @@ static gboolean read_adapter(gpointer data, Cursor *cursor, int unused G_GNUC_UN
     set_name(&reader->adapter, name);
     IbLink *port = begin_port(reader, SOURCE_PORT_STATUS);
     port->local.node = g_strdup(name);
-    if (scan(cursor, " port %u status", &number) && number <= MAX_PORT)
+    if (scan(cursor, " port %u status", &number) && number <= IBPORT_MAX_NUMBER)
         port->local.number = number;
     return TRUE;
 }
@@ -73,7 +71,7 @@ static gboolean read_port_heading(gpointer data, Cursor *cursor, int unused G_GN
     const IbLink *last = reader->current;
     guint64 number;
 
-    if (!scan(cursor, "%u:", &number) || number > MAX_PORT)
+    if (!scan(cursor, "%u:", &number) || number > IBPORT_MAX_NUMBER)
         return FALSE;
     if (!last || last->source != SOURCE_PORT_STATUS || number <= last->local.number)
         set_name(&reader->adapter, NULL);
@@ -169,6 +167,7 @@ static gboolean read_panic(gpointer data, Cursor *cursor, int unused G_GNUC_UNUS
     IbLink *port = begin_port(reader, SOURCE_PORT_STATUS);
     port->local.node = g_steal_pointer(&name);
     port->unreadable = TRUE;
+    cursor->at = line_end(cursor);
     reader->current = NULL;
     return TRUE;
 }
@@ -215,7 +214,7 @@ static gboolean read_fabric_end(Cursor *cursor, IbEnd *end)
     guint64 lid, number, label;
     Cursor probe = *cursor;
 
-    if (!scan(&probe, " %u %u [", &lid, &number) || lid > MAX_LID || number > MAX_PORT)
+    if (!scan(&probe, " %u %u [", &lid, &number) || lid > MAX_LID || number > IBPORT_MAX_NUMBER)
         return FALSE;
     scan(&probe, " %u", &label);
     if (!scan(&probe, " ]"))
@@ -303,7 +302,7 @@ static void read_address(Cursor *cursor, IbEnd *end)
     if (!scan(cursor, " Lid %u", &lid) && !scan(cursor, " DR path"))
         return;
     g_autofree char *path = scan_until(cursor, "port", 100);
-    if (path && scan(cursor, " %u", &number) && lid <= MAX_LID && number <= MAX_PORT) {
+    if (path && scan(cursor, " %u", &number) && lid <= MAX_LID && number <= IBPORT_MAX_NUMBER) {
         end->lid = lid;
         end->number = number;
     }
@@ -373,9 +372,10 @@ static gboolean read_ability(gpointer data, Cursor *cursor, int of_speeds)
 
     IbLink *port = port_for_field(reader, SOURCE_PORT_INFO, FALSE);
     IbEnd *end = reader->in_peer ? &port->peer : &port->local;
-    if (g_str_has_suffix(field, "Supported"))
+    /* XDR has fields of its own, whose names end in 2. */
+    if (strstr(field, "Supported"))
         *(of_speeds ? &end->supported.speeds : &end->supported.widths) |= set;
-    else if (g_str_has_suffix(field, "Enabled"))
+    else if (strstr(field, "Enabled"))
         *(of_speeds ? &end->enabled.speeds : &end->enabled.widths) |= set;
     else if (!reader->in_peer && of_speeds)
         port->speed = MAX(port->speed, (LaneSpeed)g_bit_nth_msf(set, -1));
@@ -403,38 +403,12 @@ static gboolean read_counter(gpointer data, Cursor *cursor, int unused G_GNUC_UN
     cursor->at--;
     if (!scan(cursor, "%w: %. %u", name, &value))
         return FALSE;
-    for (guint i = 0; i < IBPORT_COUNTERS; i++) {
-        if (g_str_equal(name, ibport_counters[i].perfquery_name) ||
-            g_str_equal(name, ibport_counters[i].old_name)) {
-            IbLink *port = PORT_FOR(reader, SOURCE_COUNTERS, counts_seen >> i & 1);
-
-            port->counts[i] = value;
-            port->counts_seen |= 1u << i;
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
-
-/* The kernel's "infiniband mlx5_0: Port: 1 Link DOWN". The last report of a port stands. */
-static gboolean read_kernel_event(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
-{
-    Reader *reader = data;
-    char name[WORD_SIZE], state[WORD_SIZE];
-    guint64 number;
-
-    if (!scan(cursor, " %w: Port: %u Link %w", name, &number, state) || number > MAX_PORT ||
-        !ibport_state_from_name(state))
+    int index = g_ascii_isupper(*name) && !strchr(name, '_') ? ibport_counter_from_name(name) : -1;
+    if (index < 0)
         return FALSE;
-    g_autofree char *key = g_strdup_printf("%s/%u", name, (guint)number);
-    IbLink *port = g_hash_table_lookup(reader->logged, key);
-    if (!port) {
-        port = begin_port(reader, SOURCE_LOG);
-        port->local.node = g_strdup(name);
-        port->local.number = number;
-        g_hash_table_insert(reader->logged, g_steal_pointer(&key), port);
-    }
-    port->state = ibport_state_from_name(state);
+    IbLink *port = PORT_FOR(reader, SOURCE_COUNTERS, counts_seen >> index & 1);
+    port->counts[index] = value;
+    port->counts_seen |= 1u << index;
     return TRUE;
 }
 
@@ -483,39 +457,15 @@ static const Rule rules[] = {
     {"S", read_counter, 0},
     {"V", read_counter, 0},
     {"X", read_counter, 0},
-
-    {"infiniband", read_kernel_event, 0},
     {NULL, NULL, 0},
 };
 
-static gpointer start(void)
+static void finish(gpointer data)
 {
-    Reader *reader = g_new0(Reader, 1);
+    Reader *reader = data;
 
-    reader->ports = g_ptr_array_new_with_free_func((GDestroyNotify)ibport_free);
-    reader->logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    return reader;
-}
-
-static gboolean finish(gpointer data, Report *report)
-{
-    g_autofree Reader *reader = data;
-    g_autoptr(GPtrArray) ports = reader->ports;
-    gboolean recognised = FALSE;
-
-    for (guint i = 0; i < ports->len; i++) {
-        const IbLink *port = ports->pdata[i];
-
-        /* A "Port 1:" with nothing after it may be anything's. */
-        if (port->source == SOURCE_PORT_STATUS && !port->local.node && !port->state && !port->wire)
-            continue;
-        report_add(report, ibport_judge(port));
-        recognised = TRUE;
-    }
-    g_hash_table_unref(reader->logged);
     g_free(reader->adapter);
     g_free(reader->fabric_node);
-    return recognised;
 }
 
-const Format infiniband_format = {rules, start, finish};
+const Format infiniband_format = {rules, sizeof(Reader), finish, FALSE};

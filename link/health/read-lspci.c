@@ -1,4 +1,5 @@
 /* lspci's listings (-v to -vvv, with or without -n and -D) and its dumps (-x to -xxxx). */
+#include "link/health/aer.h"
 #include "link/health/paste.h"
 
 #include <stddef.h>
@@ -9,7 +10,7 @@
 #define MAX_HEADING 300
 
 typedef struct {
-    GPtrArray *functions;
+    Paste *paste;
     PciFunction *current;
     char suggested_name[PCI_NAME_SIZE]; /* from a command line, for a fragment without a heading */
     gboolean revision_ff, in_slot_status, has_dump;
@@ -44,7 +45,7 @@ static void end_function(Reader *reader)
         function->status.width == PCI_WIDTH_ALL_ONES)
         function->unreachable = TRUE;
     reader->revision_ff = reader->in_slot_status = reader->has_dump = FALSE;
-    g_ptr_array_add(reader->functions, function);
+    g_ptr_array_add(reader->paste->functions, function);
 }
 
 static PciFunction *current_function(Reader *reader)
@@ -66,7 +67,7 @@ static gboolean is_class_number(const char *text, char after)
 static void describe_function(PciFunction *function, const char *line, const char *colon)
 {
     static const char *const display[] = {"VGA compatible", "3D controller", "Display controller"};
-    static const char *const emulators[] = {"QEMU", "VMware", "Virtio", "[1af4:", "[1b36:"};
+    static const char *const emulators[] = {"QEMU", "VMware", "Virtio"};
     const char *number = colon - line >= 5 && colon[-1] == ']' ? colon - 5 : MAX(colon - 4, line);
 
     function->device_class = PCI_CLASS_OTHER;
@@ -80,6 +81,13 @@ static void describe_function(PciFunction *function, const char *line, const cha
     for (gsize i = 0; i < G_N_ELEMENTS(emulators); i++)
         function->is_emulated |= strstr(colon, emulators[i]) != NULL;
     function->is_tunnel = strstr(colon, "Thunderbolt") || strstr(colon, "USB4");
+    for (Cursor ids = {line, colon}; *ids.at; ids.at++) {
+        guint64 vendor, device;
+
+        if ((*ids.at == '[' || ids.at == colon + 1) && is_class_number(ids.at + 1, ':') &&
+            scan(&(Cursor){line, ids.at + 1}, "%x:%x", &vendor, &device))
+            pci_function_set_ids(function, vendor, device & 0xffff);
+    }
 
     const char *programming = strstr(line, " (prog-if");
     function->description = programming ? g_strndup(line, programming - line) : g_strdup(line);
@@ -347,6 +355,30 @@ static gboolean read_target_speed(gpointer data, Cursor *cursor, int unused G_GN
     return TRUE;
 }
 
+static gboolean read_aspm(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
+{
+    PciFunction *function = ((Reader *)data)->current;
+
+    if (function)
+        function->aspm = scan(cursor, " Disabled") ? BIT_CLEAR : BIT_SET;
+    return function != NULL;
+}
+
+static gboolean read_slot(gpointer data, Cursor *cursor, int is_number)
+{
+    PciFunction *function = ((Reader *)data)->current;
+    char name[WORD_SIZE];
+    guint64 number;
+
+    if (function && is_number && scan(cursor, " %u, PowerLimit", &number))
+        function->slot_number = number & G_MAXUINT16;
+    else if (function && !is_number && !function->slot && scan(cursor, " %w", name))
+        function->slot = g_strdup(name);
+    else
+        return FALSE;
+    return TRUE;
+}
+
 static gboolean read_buses(gpointer data, Cursor *cursor, int unused G_GNUC_UNUSED)
 {
     const Reader *reader = data;
@@ -362,7 +394,7 @@ static gboolean read_buses(gpointer data, Cursor *cursor, int unused G_GNUC_UNUS
 
 static gboolean read_error_status(gpointer data, Cursor *cursor, int correctable)
 {
-    const char *const *names = correctable ? pci_correctable_names : pci_uncorrectable_names;
+    AerSeverity severity = correctable ? AER_CORRECTABLE : AER_FATAL;
     const Reader *reader = data;
     char word[WORD_SIZE];
     guint32 bits = 0;
@@ -375,7 +407,7 @@ static gboolean read_error_status(gpointer data, Cursor *cursor, int correctable
             break;
         const char *name = g_str_equal(word, "NonFatalErr") ? "AdvNonFatalErr" : word;
         for (guint bit = 0; bit < 32; bit++)
-            if (!g_strcmp0(names[bit], name))
+            if (!g_strcmp0(aer_short_name(severity, bit), name))
                 bits |= 1u << bit;
     }
     if (reader->current && correctable)
@@ -449,6 +481,13 @@ static const Rule rules[] = {
     {"DLActive", read_flag, FIELD(link_active)},
     {"BWMgmt", read_flag, FIELD(bandwidth_changed)},
     {"EnterCompliance", read_flag, FIELD(enter_compliance)},
+    {"EqualizationComplete", read_flag, FIELD(equalized)},
+    {"EqualizationPhase1", read_flag, FIELD(equalization_phases[0])},
+    {"EqualizationPhase2", read_flag, FIELD(equalization_phases[1])},
+    {"EqualizationPhase3", read_flag, FIELD(equalization_phases[2])},
+    {"LnkCtl : ASPM", read_aspm, 0},
+    {"Slot #", read_slot, TRUE},
+    {"Physical Slot:", read_slot, FALSE},
     {"HotPlug", read_flag, FIELD(hot_plug)},
     {"PresDet", read_presence, FIELD(card_present)},
     {"RootCap:", read_port_register, PORT_ROOT},
@@ -462,22 +501,9 @@ static const Rule rules[] = {
     {NULL, NULL, 0},
 };
 
-static gpointer start(void)
+static void finish(gpointer data)
 {
-    Reader *reader = g_new0(Reader, 1);
-
-    reader->functions = g_ptr_array_new_with_free_func((GDestroyNotify)pci_function_free);
-    return reader;
+    end_function(data);
 }
 
-static gboolean finish(gpointer data, Report *report)
-{
-    g_autofree Reader *reader = data;
-    g_autoptr(GPtrArray) functions = reader->functions;
-
-    end_function(reader);
-    pci_diagnose(functions, FALSE, report);
-    return functions->len > 0;
-}
-
-const Format lspci_format = {rules, start, finish};
+const Format lspci_format = {rules, sizeof(Reader), finish, FALSE};

@@ -1,4 +1,5 @@
 /* PCI functions, DesignWare controllers and InfiniBand ports, as Linux shows them. */
+#include "link/health/aer.h"
 #include "link/health/designware.h"
 #include "link/health/diagnose.h"
 #include "link/health/ibport.h"
@@ -121,44 +122,50 @@ static void read_link(PciFunction *function, const char *path)
     function->unreachable |= function->status.width == PCI_WIDTH_ALL_ONES;
 }
 
-/* Lines are "NAME COUNT"; a name may have spaces. The total need not be the sum. */
 static void read_aer_counts(PciFunction *function, const char *path)
 {
     static const char *const files[] = {"aer_dev_correctable", "aer_dev_nonfatal", "aer_dev_fatal"};
-    g_autoptr(GString) details = g_string_new(NULL);
     char text[ATTRIBUTE_SIZE];
 
     for (guint severity = 0; severity < AER_SEVERITIES; severity++) {
         g_auto(GStrv) lines = g_strsplit(read_attribute(path, files[severity], text).at, "\n", -1);
-        guint64 sum = 0, total = 0, count;
 
-        for (char **line = lines; *line; line++) {
-            const char *space = strrchr(g_strstrip(*line), ' ');
-
-            if (!space || !g_ascii_string_to_unsigned(space + 1, 10, 0, G_MAXINT64, &count, NULL))
-                continue;
-            function->has_aer_counts = TRUE;
-            if (g_str_has_prefix(*line, "TOTAL_")) {
-                total = count;
-            } else if (count) {
-                sum += count;
-                g_string_append_printf(details, "%s%s", details->len ? ", " : "", *line);
-            }
-        }
-        function->aer_counts[severity] = total ? total : sum;
+        for (char **line = lines; *line; line++)
+            aer_add_count(function, severity, g_strstrip(*line));
     }
-    if (details->len)
-        function->aer_details = printable_text(details->str);
+}
+
+static void read_identity(PciFunction *function, const char *path)
+{
+    g_autofree char *driver_link = g_build_filename(path, "driver", NULL);
+    g_autofree char *driver = g_file_read_link(driver_link, NULL);
+    guint64 value, device = 0;
+
+    if (attribute_matches(path, "class", "%x", &value))
+        pci_function_set_class(function, value >> 8 & 0xffff);
+    attribute_matches(path, "device", "%x", &device);
+    if (attribute_matches(path, "vendor", "%x", &value))
+        pci_function_set_ids(function, value & 0xffff, device & 0xffff);
+    if (driver)
+        pci_function_set_driver(function, last_component(driver));
+}
+
+/* Unlike Link Control, these need no root. */
+static void read_aspm(PciFunction *function, const char *path)
+{
+    static const char *const files[] = {"link/l0s_aspm", "link/l1_aspm"};
+    guint64 value;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(files); i++)
+        if (attribute_matches(path, files[i], "%u", &value))
+            function->aspm = MAX(function->aspm, value ? BIT_SET : BIT_CLEAR);
 }
 
 static void read_function(PciFunction *function, const char *path)
 {
     guint64 value;
 
-    if (attribute_matches(path, "class", "%x", &value))
-        pci_function_set_class(function, value >> 8 & 0xffff);
-    if (attribute_matches(path, "vendor", "%x", &value))
-        pci_function_set_vendor(function, value & 0xffff);
+    read_identity(function, path);
     function->is_virtual_function = exists(path, "physfn");
     /* Reading a register, through any attribute, would wake it or the bridges above it. */
     if (attribute_matches(path, "power_state", "D3cold", NULL) ||
@@ -169,6 +176,7 @@ static void read_function(PciFunction *function, const char *path)
         if (attribute_matches(path, "secondary_bus_number", "%u", &value) && value <= 0xff)
             function->secondary_bus = value;
         read_link(function, path);
+        read_aspm(function, path);
     }
     read_aer_counts(function, path);
 }
@@ -239,7 +247,7 @@ static void read_controllers(const PciTree *tree, const char *sysfs, Report *rep
         guint64 code;
 
         cursor.at += strcspn(cursor.at, "(");
-        if (!scan(&cursor, "(%x)", &code) || code > G_MAXUINT8)
+        if (!scan(&cursor, "(%x)", &code) || code > G_MAXUINT16)
             continue;
         PciFunction *port = find_root_port(tree, controller);
         if (port) {
@@ -253,11 +261,30 @@ static void read_controllers(const PciTree *tree, const char *sysfs, Report *rep
         finding->place = g_strdup(name);
         /* It is not missed once its root port has taken its place. */
         finding->vacant = TRUE;
-        if (!designware_judge(finding, code, 0)) {
+        if (!designware_judge(finding, code, 0, FALSE)) {
             finding->phase = PHASE_UP;
             finding_conclude(finding, &pci_working, "the link is up");
         }
         report_add(report, finding);
+    }
+}
+
+/* A slot's address has no function number. */
+static void read_slots(const GPtrArray *functions, const char *sysfs)
+{
+    g_autoptr(GPtrArray) slots = list_folder(sysfs, "bus/pci/slots", "");
+    char text[ATTRIBUTE_SIZE];
+
+    for (guint i = 0; i < slots->len; i++) {
+        g_autofree char *prefix =
+            g_strconcat(read_attribute(slots->pdata[i], "address", text).at, ".", NULL);
+
+        for (guint n = 0; n < functions->len; n++) {
+            PciFunction *function = functions->pdata[n];
+
+            if (!function->slot && g_str_has_prefix(function->name, prefix))
+                function->slot = printable_text(last_component(slots->pdata[i]));
+        }
     }
 }
 
@@ -273,6 +300,7 @@ static void diagnose_pci(const char *sysfs, Report *report)
     add_functions_in(&tree, sysfs, "bus/pci/devices", FALSE);
     for (guint i = 0; i < roots->len; i++)
         add_functions_in(&tree, roots->pdata[i], "", TRUE);
+    read_slots(functions, sysfs);
     read_controllers(&tree, sysfs, report);
     pci_diagnose(functions, TRUE, report);
 }
@@ -290,7 +318,25 @@ static void read_state_name(const char *path, const char *file, char name[WORD_S
         *name = '\0';
 }
 
-static void diagnose_port(const char *adapter, const char *path, Report *report)
+/* The PCI function that an adapter is on, or NULL. */
+static char *find_host(const char *adapter_path)
+{
+    g_autofree char *device = g_build_filename(adapter_path, "device", NULL);
+    const char *const links[] = {device, adapter_path};
+    char *host = NULL;
+
+    for (gsize i = 0; !host && i < G_N_ELEMENTS(links); i++) {
+        char *path = realpath(links[i], NULL);
+        PciAddress address;
+
+        if (path && pci_address_find_last(path, &address))
+            pci_address_format(address, host = g_malloc(PCI_NAME_SIZE));
+        free(path);
+    }
+    return host;
+}
+
+static void diagnose_port(const char *adapter_path, const char *path, Report *report)
 {
     g_autoptr(IbLink) port = ibport_new(SOURCE_PORT_STATUS);
     g_autofree char *counters = g_build_filename(path, "counters", NULL);
@@ -299,7 +345,8 @@ static void diagnose_port(const char *adapter, const char *path, Report *report)
 
     if (!g_ascii_string_to_unsigned(last_component(path), 10, 0, G_MAXUINT8, &number, NULL))
         return;
-    port->local.node = printable_text(adapter);
+    port->local.node = printable_text(last_component(adapter_path));
+    port->host = find_host(adapter_path);
     port->local.number = number;
     read_state_name(path, "state", name);
     port->state = ibport_state_from_name(name);
@@ -315,8 +362,9 @@ static void diagnose_port(const char *adapter, const char *path, Report *report)
     Finding *finding = ibport_judge(port);
     if (!finding->place)
         finding->place = g_strdup(finding->link.name);
-    finding_add_alias(finding, "%s", port->local.node);
-    finding_add_alias(finding, "%s:%u", port->local.node, port->local.number);
+    const char *card = read_attribute(adapter_path, "sys_image_guid", text).at;
+    if (card[strspn(card, "0:")])
+        finding->card = g_strdup(card);
     report_add(report, finding);
 }
 
@@ -339,7 +387,8 @@ Report *diagnose_sysfs(const char *sysfs)
         g_autoptr(GPtrArray) ports = list_folder(adapters->pdata[i], "ports", "");
 
         for (guint n = 0; n < ports->len; n++)
-            diagnose_port(last_component(adapters->pdata[i]), ports->pdata[n], report);
+            diagnose_port(adapters->pdata[i], ports->pdata[n], report);
     }
+    diagnose_together(report, FALSE);
     return report;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define MAX_DIGITS 20
+
 static gboolean read_number(const char **text, guint base, guint64 *value)
 {
     const char *at = *text;
@@ -10,7 +12,7 @@ static gboolean read_number(const char **text, guint base, guint64 *value)
     if (base == 16 && at[0] == '0' && at[1] == 'x')
         at += 2;
     for (*value = 0; g_ascii_isxdigit(*at) && (guint)g_ascii_xdigit_value(*at) < base; at++) {
-        if (++digits > 20 || !g_uint64_checked_mul(value, *value, base) ||
+        if (++digits > MAX_DIGITS || !g_uint64_checked_mul(value, *value, base) ||
             !g_uint64_checked_add(value, *value, g_ascii_xdigit_value(*at)))
             return FALSE;
     }
@@ -29,6 +31,24 @@ static gboolean read_fraction(const char **text, gdouble *value)
     if (**text == '.' && g_ascii_isdigit((*text)[1]))
         for ((*text)++; g_ascii_isdigit(**text) && unit > 1e-9; (*text)++)
             *value += (unit /= 10) * (**text - '0');
+    return TRUE;
+}
+
+static gboolean read_exponential(const char **text, gdouble *value)
+{
+    guint64 exponent;
+
+    if (!read_fraction(text, value))
+        return FALSE;
+    if (g_ascii_tolower(**text) != 'e' || (*text)[1] != '-')
+        return TRUE;
+    *text += 2;
+    if (!read_number(text, 10, &exponent) || exponent > G_MAXUINT8)
+        return FALSE;
+    char number[G_ASCII_DTOSTR_BUF_SIZE], digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(number, sizeof(number), "%se-%u",
+               g_ascii_formatd(digits, sizeof(digits), "%.9f", *value), (guint)exponent);
+    *value = g_ascii_strtod(number, NULL);
     return TRUE;
 }
 
@@ -56,6 +76,12 @@ static gboolean convert(const char **text, char conversion, va_list *args)
         return read_number(text, 16, va_arg(*args, guint64 *));
     case 'f':
         return read_fraction(text, va_arg(*args, gdouble *));
+    case 'e':
+        return read_exponential(text, va_arg(*args, gdouble *));
+    case '#':
+        for (guint left = MAX_DIGITS; left && g_ascii_isdigit(**text); left--)
+            (*text)++;
+        return TRUE;
     case 'w':
         return read_word(text, va_arg(*args, char *));
     case 'a':
@@ -74,18 +100,20 @@ static gboolean convert(const char **text, char conversion, va_list *args)
 gboolean scan(Cursor *cursor, const char *pattern, ...)
 {
     const char *at = cursor->at;
-    gboolean matches = TRUE;
+    gboolean matches = TRUE, any_case = *pattern == '~';
     va_list args;
 
     va_start(args, pattern);
-    for (; matches && *pattern; pattern++) {
+    for (pattern += any_case; matches && *pattern; pattern++) {
         if (*pattern == ' ') {
             at += *at == ' ' || *at == '\n';
         } else if (*pattern == '%') {
             matches = convert(&at, *++pattern, &args);
         } else {
             at += *at == '\n';
-            matches = *at++ == *pattern;
+            matches =
+                *at == *pattern || (any_case && g_ascii_tolower(*at) == g_ascii_tolower(*pattern));
+            at++;
         }
     }
     va_end(args);

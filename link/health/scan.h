@@ -14,7 +14,8 @@ typedef struct {
  * space, and a line break may fall anywhere in a literal. The conversions:
  *   %u decimal, %x hexadecimal (guint64 *)   %f decimal fraction (gdouble *)
  *   %w letters, digits and "_.-" (char[WORD_SIZE])   %a (PciAddress *)   %b "+" or "-" (Bit *)
- *   %. any number of dots */
+ *   %e the same with an exponent   %. any number of dots   %# any number of digits
+ * A "~" in front makes the literals match in either case. */
 gboolean scan(Cursor *cursor, const char *pattern, ...);
 
 /* Returns the text up to @end, on one line, and moves past @end; NULL if that is not within

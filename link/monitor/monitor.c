@@ -1,15 +1,13 @@
 /* Each sample is a fresh diagnosis, which the link's history then amends. */
 #include <delcore/link-monitor.h>
 
+#include "link/health/aer.h"
+#include "link/health/choice.h"
 #include "link/health/diagnose.h"
 #include "link/health/ibport.h"
-#include "link/health/pci.h"
-
-#include <string.h>
 
 /* How long errors and flaps count against a link. */
 #define WINDOW_SECONDS 60
-#define FLAPS_OF_A_FAULT 3
 
 static const Diagnosis vanished = {
     "vanished",
@@ -17,12 +15,6 @@ static const Diagnosis vanished = {
     "look in the kernel log for why it was removed",
     {"it was unplugged, or its link failed and the slot let it go",
      "its driver was unloaded, or is resetting it"},
-};
-static const Diagnosis missing = {
-    "missing",
-    DELCORE_LINK_UNKNOWN,
-    "`delcore link status` lists the names",
-    {"the name is mistyped", "the device was never found, or has no link of its own"},
 };
 static const Diagnosis settling = {"settling", DELCORE_LINK_UNKNOWN, NULL, {NULL}};
 static const Diagnosis flapping = {
@@ -185,6 +177,19 @@ static guint64 follow_counter(const Step *step, Counter *counter)
     return growth;
 }
 
+static void conclude_growth(Finding *finding, const CounterType *type, guint64 growth)
+{
+    g_autofree char *text = g_strdup_printf("%s grew by %" G_GUINT64_FORMAT " within %d s",
+                                            type->name, growth, WINDOW_SECONDS);
+
+    if (finding->link.kind == DELCORE_LINK_INFINIBAND) {
+        finding_conclude(finding, &ibport_signal_errors, "%s", text);
+        return;
+    }
+    aer_conclude(finding, type - aer_counters, "%s", text);
+    aer_advise(finding);
+}
+
 /* Returns how often the hardware says that the link went down. */
 static guint follow_counters(const Step *step)
 {
@@ -205,10 +210,7 @@ static guint follow_counters(const Step *step)
             g_hash_table_insert(step->track->recent_errors, (gpointer)type, window = window_new());
         guint64 recent = window_add(window, step->monitor->now, growth);
         if (recent >= type->growth_limit)
-            finding_conclude(
-                finding,
-                finding->link.kind == DELCORE_LINK_PCIE ? &pci_link_errors : &ibport_signal_errors,
-                "%s grew by %" G_GUINT64_FORMAT " within %d s", type->name, recent, WINDOW_SECONDS);
+            conclude_growth(finding, type, recent);
     }
     return downs;
 }
@@ -290,15 +292,15 @@ static void follow_flaps(const Step *step, guint counted_downs)
 /* sysfs does not say what an InfiniBand port could do, but its past does. */
 static void follow_rate(const Step *step)
 {
-    const DelcoreLink *link = &step->finding->link;
+    guint64 capacity = step->finding->own_capacity;
     Track *track = step->track;
 
-    if (link->kind != DELCORE_LINK_INFINIBAND || !link->capacity)
+    if (step->finding->link.kind != DELCORE_LINK_INFINIBAND || !capacity)
         return;
-    track->best_capacity = MAX(track->best_capacity, link->capacity);
-    if (link->capacity < track->best_capacity)
+    track->best_capacity = MAX(track->best_capacity, capacity);
+    if (capacity < track->best_capacity)
         finding_conclude(step->finding, &fallen_rate, "carries %.0f Gb/s where it carried %.0f",
-                         (gdouble)link->capacity * 8e-9, (gdouble)track->best_capacity * 8e-9);
+                         (gdouble)capacity * 8e-9, (gdouble)track->best_capacity * 8e-9);
 }
 
 static gboolean differs(const DelcoreLink *a, const DelcoreLink *b)
@@ -340,35 +342,16 @@ static Finding *vanished_finding(const Finding *last)
     Finding *finding = finding_new(last->link.kind, last->sources, last->link.name);
 
     finding->link.partner = g_strdup(last->link.partner);
+    finding->link.description = g_strdup(last->link.description);
+    finding->slot = g_strdup(last->slot);
     finding->phase = PHASE_DOWN;
     for (guint i = 0; i < last->aliases->len; i++)
         finding_add_alias(finding, "%s", (const char *)last->aliases->pdata[i]);
+    for (char **name = last->names; *name; name++)
+        lines_add(&finding->names, "%s", *name);
     lines_add(&finding->link.evidence, "it was in sysfs, and is no longer");
     finding_conclude(finding, &vanished, "the device has vanished");
     return finding;
-}
-
-static gboolean matches(const char *pattern, const Finding *finding)
-{
-    static const char default_domain[] = "0000:";
-
-    for (guint i = 0; i <= finding->aliases->len; i++) {
-        const char *name = i ? finding->aliases->pdata[i - 1] : finding->link.name;
-
-        if (g_pattern_match_simple(pattern, name) ||
-            (g_str_has_prefix(name, default_domain) &&
-             g_pattern_match_simple(pattern, name + strlen(default_domain))))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static gboolean is_chosen(const DelcoreLinkMonitor *monitor, const Finding *finding)
-{
-    for (char **pattern = monitor->patterns; *pattern; pattern++)
-        if (matches(*pattern, finding))
-            return TRUE;
-    return !*monitor->patterns;
 }
 
 /* A device's place changes when its port becomes readable, or stops being so. */
@@ -398,7 +381,7 @@ static void follow_finding(DelcoreLinkMonitor *monitor, Finding *finding)
 
     /* A port whose card has gone is left to be missed with the others. */
     if (track ? track->sample == monitor->sample || (finding->vacant && !track->finding->vacant)
-              : !is_chosen(monitor, finding))
+              : !finding->is_chosen)
         finding_free(finding);
     else
         advance(monitor, track ? track : track_new(monitor, place), finding, FALSE);
@@ -433,7 +416,7 @@ static void follow_unmatched_pattern(DelcoreLinkMonitor *monitor, const char *pa
     Track *track = g_hash_table_lookup(monitor->by_place, place);
 
     for (guint i = 0; i < real_links; i++) {
-        if (matches(pattern, monitor->links->pdata[i])) {
+        if (choice_matches(pattern, monitor->links->pdata[i])) {
             if (track)
                 forget(monitor, track);
             return;
@@ -441,13 +424,10 @@ static void follow_unmatched_pattern(DelcoreLinkMonitor *monitor, const char *pa
     }
     if (track && track->sample == monitor->sample)
         return;
-    Finding *finding =
-        finding_new(strchr(pattern, '.') ? DELCORE_LINK_PCIE : DELCORE_LINK_INFINIBAND, 0, pattern);
-    finding_conclude(finding, &missing, "there is no link of this name");
     if (!track)
         track = track_new(monitor, place);
     track->is_placeholder = TRUE;
-    advance(monitor, track, finding, FALSE);
+    advance(monitor, track, choice_missing(pattern), FALSE);
 }
 
 const GPtrArray *delcore_link_monitor_sample(DelcoreLinkMonitor *monitor, gint64 now)
@@ -455,6 +435,7 @@ const GPtrArray *delcore_link_monitor_sample(DelcoreLinkMonitor *monitor, gint64
     g_return_val_if_fail(monitor, NULL);
     g_autoptr(Report) report = diagnose_sysfs(monitor->sysfs);
 
+    choice_mark(report, monitor->patterns);
     monitor->sample++;
     monitor->before = monitor->now;
     monitor->now = now;
@@ -470,29 +451,6 @@ const GPtrArray *delcore_link_monitor_sample(DelcoreLinkMonitor *monitor, gint64
     return monitor->events;
 }
 
-static char **split_patterns(const char *links)
-{
-    g_autofree char *text = printable_text(links ? links : "");
-    char **patterns = g_strsplit(text, ",", -1);
-    guint kept = 0;
-
-    for (guint i = 0; patterns[i]; i++) {
-        char *pattern = g_strstrip(patterns[i]);
-        const char *rest = pattern;
-        PciAddress address;
-
-        if (pci_address_parse(&rest, &address) && !*rest)
-            for (char *c = pattern; *c; c++)
-                *c = g_ascii_tolower(*c);
-        if (*pattern)
-            patterns[kept++] = pattern;
-        else
-            g_free(pattern);
-    }
-    patterns[kept] = NULL;
-    return patterns;
-}
-
 DelcoreLinkMonitor *delcore_link_monitor_new(const char *root, const char *links, GError **error)
 {
     char *sysfs = diagnose_find_sysfs(root ? root : "/");
@@ -506,7 +464,7 @@ DelcoreLinkMonitor *delcore_link_monitor_new(const char *root, const char *links
     }
     DelcoreLinkMonitor *monitor = g_new0(DelcoreLinkMonitor, 1);
     monitor->sysfs = sysfs;
-    monitor->patterns = split_patterns(links);
+    monitor->patterns = choice_split(links);
     monitor->polling_limit = DELCORE_LINK_POLLING_LIMIT;
     monitor->tracks = g_ptr_array_new_with_free_func(track_free);
     monitor->by_place = g_hash_table_new(g_str_hash, g_str_equal);

@@ -122,6 +122,7 @@ void link_build_json(JsonBuilder *builder, const DelcoreLink *link)
     link_json_add_text(builder, "reason", link->reason);
     link_json_add_text(builder, "summary", link->summary);
     link_json_add_text(builder, "description", link->description);
+    link_json_add_text(builder, "slot", ((const Finding *)link)->slot);
     link_json_add_text(builder, "partner", link->partner);
     link_json_add_text(builder, "state", link->state);
     add_measure(builder, "width", link->width);

@@ -1,5 +1,6 @@
 #include "tests/link-health/fuzz.h"
 
+#include "link/health/choice.h"
 #include "link/health/diagnose.h"
 #include "link/health/pci.h"
 
@@ -21,7 +22,8 @@ static void check_report(const Report *report)
 
     for (guint i = 0; report && i < report->findings->len; i++) {
         const DelcoreLink *link = report->findings->pdata[i];
-        const char *texts[] = {link->name, link->partner, link->description, link->summary};
+        const char *texts[] = {link->name, link->partner, link->description, link->summary,
+                               link->next_step};
 
         g_assert_true(link->name && link->reason && link->summary);
         g_assert_false(verdict_is_worse(link->verdict, verdict_of_links(report->findings)));
@@ -33,6 +35,8 @@ static void check_report(const Report *report)
             check_text(texts[n]);
         for (char **line = link->evidence; *line; line++)
             check_text(*line);
+        for (char **line = link->causes; *line; line++)
+            check_text(*line);
         for (char **line = link->notes; *line; line++)
             check_text(*line);
     }
@@ -40,8 +44,13 @@ static void check_report(const Report *report)
 
 void fuzz_text(const guint8 *data, gsize size)
 {
+    static const Expectation expectation = {{8, 4}, {4, 8}};
     g_autoptr(Report) report = diagnose_text((const char *)data, size);
+    g_auto(GStrv) patterns = choice_split(size % 2 ? "01:00.0,hca_*" : NULL);
 
+    check_report(report);
+    if (report)
+        choice_apply(report, patterns, &expectation);
     check_report(report);
 }
 
@@ -79,6 +88,7 @@ void fuzz_config(const guint8 *data, gsize size)
         g_ptr_array_add(functions, function);
     }
     pci_diagnose(functions, data[0] >> 6 & 1, report);
+    diagnose_together(report, TRUE);
     check_report(report);
 }
 

@@ -17,7 +17,7 @@ options=()
 if [[ $target == text ]]; then
     cat "$root"/tests/link-health/pastes/*.txt | csplit -sz -f "$work/corpus/case-" - '/^=== /' '{*}'
     # The keywords of the rule tables.
-    grep -ohP '^ +\{\K"[^"\\]+"(?=, read_)' "$root"/link/health/read-*.c >"$work/dictionary"
+    grep -ohP '^ +\{\K"[^"\\]+"(?=, read_)' "$root"/link/health/read-*.c | tr -d '~' >"$work/dictionary"
     options+=("-dict=$work/dictionary")
 fi
 G_SLICE=always-malloc G_DEBUG=fatal-warnings exec "$work/fuzzer" "-max_total_time=${2:-600}" \

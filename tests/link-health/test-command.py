@@ -67,7 +67,7 @@ def make_machine(root):
 def cases():
     for path in sorted((Path(__file__).parent / "pastes").glob("*.txt")):
         for section in re.split(r"(?m)^=== ", path.read_text(encoding="utf-8"))[1:]:
-            yield section.partition("\n")[2].encode()
+            yield section.partition("\n")[2].partition("\n? ")[0].encode()
 
 
 def samples():
@@ -135,6 +135,12 @@ def test_refusals_name_their_cause(root):
         (["explain", "-", "--format=xml"], b"", "text or json"),
         (["status", f"--root={root}/absent"], b"", "no sys folder"),
         (["status", "extra"], b"", "unexpected"),
+        (["status", "--expect=x3"], b"", 'cannot take "x3"'),
+        (["status", "--expect=x8,x4"], b"", 'cannot take "x4"'),
+        (["status", "--expect=7GT/s"], b"", "x8,16GT/s"),
+        (["status", "--expect=4X,"], b"", "4X,NDR"),
+        (["status", "--expect="], b"", "--expect"),
+        (["explain", "-"], b"CA 'a'\n" * 100001, "limit of 100000 devices and ports"),
         (["watch", f"--root={root}/absent"], b"", "no sys folder"),
         (["watch", "--interval=0"], b"", "--interval"),
         (["watch", "--interval=nan"], b"", "--interval"),
@@ -149,7 +155,7 @@ def test_refusals_name_their_cause(root):
 
 def test_commands_reproduce_their_findings(root):
     findings = [one for text in cases() for one in report("explain", "-", text=text)["links"]]
-    for code in range(7):
+    for code in *range(7), 0x0D, 0x21:
         findings += report("explain", "-", text=b"LTSSM is 0x%x" % code)["links"]
     by_command = {}
     for finding in findings:
@@ -169,20 +175,102 @@ def test_commands_reproduce_their_findings(root):
             logical, _, state = (finding["state"] or "").rpartition("/")
             if finding["reason"] == "enter-compliance":
                 assert model["state"] == "Polling.Compliance", context
-            elif finding["reason"] == "recovery":
+            elif finding["reason"] == "recovery" and finding["kind"] == "infiniband":
                 assert any(name.startswith(substates[state]) for name in visited), context
-            elif finding["verdict"] == "degraded":
+            elif finding["verdict"] == "degraded" and finding["reason"] != "recovery":
                 assert model["state"] in ("L0", "LinkUp"), context
                 if finding["reason"] == "narrow":
                     assert model["width"] == finding["width"], context
                 else:
-                    assert model["speed"] == finding["speed"], context
+                    assert model["speed"] == (finding["speed"] or "2.5 GT/s"), context
             elif finding["kind"] == "pcie":
                 assert state in visited, context
                 assert model["state"].split(".")[0] == state.split(".")[0], context
             else:
                 assert model["state"].startswith(substates.get(state, state)), context
                 assert model["logical_state"] == (logical or model["logical_state"]), context
+
+
+def judged(parsed):
+    return [f"{one['name']} {one['verdict']} {one['reason']}" for one in parsed["links"]]
+
+
+def test_links_and_expectations(root):
+    make_machine(root)
+    card, hca = "0000:01:00.0", "hca_0/1"
+    for options, expected in {
+        "--links=hca_0": [f"{hca} healthy ok"],
+        "--links=01:00.0,nothing": [f"{card} degraded narrow", "nothing unknown missing"],
+        "--links=hca_0 --expect=4X,EDR": [f"{hca} healthy ok"],
+        "--links=hca_0 --expect=4x,ndr": [f"{hca} degraded below-expected"],
+        "--links=hca_0 --expect=8X": [f"{hca} degraded below-expected"],
+        "--links=hca_0 --expect=x8": ["PCIe unknown missing", f"{hca} healthy ok"],
+        # The user knows that only two lanes are wired; a speed alone excuses no width.
+        "--links=01:00.0 --expect=x2,5GT/s": [f"{card} healthy ok"],
+        "--links=01:00.0 --expect=Gen2": [f"{card} degraded narrow"],
+        "--links=01:00.0 --expect=x2,8.0GT/s": [f"{card} degraded narrow"],
+    }.items():
+        assert judged(report("status", f"--root={root}", *options.split())) == expected, options
+
+    path = f"devices/pci0000:00/0000:00:01.0/{card}"
+    write(root, {f"{path}/aer_dev_fatal": "SDES 1\nTOTAL_ERR_FATAL 1"})
+    assert report("status", f"--root={root}", "--expect=x2,5GT/s")["verdict"] == "degraded"
+
+
+def test_expectations_of_a_paste(_):
+    slot = b"LnkCap: Port #0, Speed 8GT/s, Width x4\nLnkSta: Speed 8GT/s, Width x4"
+    gpu = b"PCIe Generation\nMax : 4\nCurrent : 1\nLink Width\nMax : 16x\nCurrent : 16x"
+    ibstat = b"State: Active\nRate: 200"
+    for text, expect, verdict in (
+        (slot, "x4,8GT/s", "healthy"),
+        (slot, "x8,16GT/s", "degraded"),
+        (slot, "16GT/s", "degraded"),
+        (gpu, "x16,16GT/s", "healthy"),
+        (ibstat, "4X,HDR", "healthy"),
+        (ibstat, "4X,NDR", "degraded"),
+        (ibstat, "NDR", "unknown"),
+    ):
+        assert report("explain", "-", f"--expect={expect}", text=text)["verdict"] == verdict, expect
+    unread = ibstat + b"\nibwarn: [7] mad_rpc: recv failed"
+    assert report("explain", "-", "--links=Infini*port", text=unread)["verdict"] == "unknown"
+
+
+def test_devices_and_slots_are_named(root):
+    make_machine(root)
+    path = "devices/pci0000:00/0000:00:01.0/0000:01:00.0"
+    write(root, {
+        f"{path}/vendor": "0xabcd",
+        f"{path}/device": "0x0002",
+        "bus/pci/slots/7/address": "0000:01:00",
+        "pci.ids": "# IDs\nabcc  Other\n\t0002  Disk\nabcd  Acme\n\t0002  Grabber\n\t\t0002 0001  Sub",
+    })
+    (root / "sys" / path / "driver").symlink_to("../drivers/grab")
+    result = subprocess.run([DELCORE, "link", "status", f"--root={root}", "--format=json"],
+                            capture_output=True, env={**os.environ, "XDG_DATA_DIRS": f"{root}/sys"})
+    card = json.loads(result.stdout)["links"][0]
+    assert card["slot"] == "7"
+    assert card["description"] == (
+        "Acme Grabber: Multimedia device [abcd:0002], driver grab, in slot 7")
+
+
+def test_floods_stay_within_ten_times_their_size(root):
+    if b"__asan_init" in Path(DELCORE).read_bytes() or b"__tsan_init" in Path(DELCORE).read_bytes():
+        raise tap.Skip("a sanitizer's memory is not the program's")
+    size = 20_000_000
+    for line, status in (
+        (b"CA '\n", 3),
+        (b"LnkSta: Speed 8GT/s, Width x4\n", 3),
+        (b"pcieport 0000:00:01.0: AER: Corrected error received: 0000:01:00.0\n", 1),
+    ):
+        # Written in pieces, as a child starts with its parent's peak.
+        with open(root / "flood", "wb") as flood:
+            for _ in range(100):
+                flood.write(line * (size // 100 // len(line)))
+        child = subprocess.Popen([DELCORE, "link", "explain", root / "flood"],
+                                 stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, code, usage = os.wait4(child.pid, 0)
+        child.returncode = os.WEXITSTATUS(code) if os.WIFEXITED(code) else -1
+        assert child.returncode == status and usage.ru_maxrss * 1024 < 10 * size, (line, usage)
 
 
 def metrics_of(text):
@@ -285,6 +373,15 @@ def test_agrees_with_the_labelled_samples(root):
         if found["verdict"] != corrected.get(name, label):
             wrong.append((name, label, found["verdict"]))
     assert rows and not wrong, wrong
+
+
+def test_agrees_with_the_samples_that_were_misread(_):
+    folder = samples() / "misread"
+    rows = [line.split("\t") for line in (folder / "verdicts.tsv").read_text().splitlines()[1:]]
+    for name, label, cause in rows:
+        found = report("explain", folder / name)
+        assert found["links"], name
+        assert found["verdict"] == label or f"{found['verdict']} is acceptable" in cause, name
 
 
 def test_dumps_agree_with_lspci(_):

@@ -107,6 +107,19 @@ GST_START_TEST(reports_changes_while_playing)
 }
 GST_END_TEST
 
+GST_START_TEST(sees_the_links_above_a_card)
+{
+    tree_add_switch(tree, "2.5 GT/s PCIe x1");
+    play("links=03:00.0");
+    expect_event("link=\"0000:01:00.0\", verdict=degraded, reason=narrow");
+    expect_alarm(GST_MESSAGE_WARNING, "Link 0000:01:00.0 is degraded");
+    /* 2.5 GT/s x 8/10 / 8 bits */
+    expect_event("link=\"0000:03:00.0\", reason=upstream, capacity=(guint64)250000000");
+    expect_alarm(GST_MESSAGE_WARNING, "Link 0000:03:00.0 is degraded");
+    stop();
+}
+GST_END_TEST
+
 GST_START_TEST(fails_at_the_chosen_level)
 {
     tree_add_hca(tree);
@@ -295,6 +308,7 @@ static Suite *linkmon_suite(void)
     tcase_add_unchecked_fixture(tests, make_tree, remove_tree);
     tcase_add_checked_fixture(tests, reset_tree, NULL);
     tcase_add_test(tests, reports_changes_while_playing);
+    tcase_add_test(tests, sees_the_links_above_a_card);
     tcase_add_test(tests, fails_at_the_chosen_level);
     tcase_add_test(tests, settings_change_while_playing);
     tcase_add_test(tests, stops_at_once_and_starts_afresh);

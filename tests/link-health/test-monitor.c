@@ -260,6 +260,25 @@ static void test_choosing_links(void)
     }
 }
 
+static void test_links_above(void)
+{
+    g_autoptr(Tree) tree = tree_new();
+    g_autoptr(DelcoreLinkMonitor) monitor = delcore_link_monitor_new(tree, "hca_0", NULL);
+
+    tree_add_switch(tree, "8.0 GT/s PCIe x8");
+    tree_add_hca(tree);
+    tree_plug_hca(tree, FAR_CARD);
+    tree_write(tree, HCA "/rate", "40 Gb/sec (4X QDR)");
+    expect(0, "found healthy, found healthy, found healthy");
+    tree_add_switch(tree, "2.5 GT/s PCIe x1");
+    expect(1, "changed degraded, changed degraded, changed degraded");
+    expect_links(
+        "0000:01:00.0 degraded narrow 1 2.5 GT/s; 0000:03:00.0 degraded upstream 8 8 GT/s; "
+        "hca_0/1 degraded host-limited 4 QDR");
+    tree_add_switch(tree, "8.0 GT/s PCIe x8");
+    expect(2, "changed healthy, changed healthy, changed healthy");
+}
+
 static void test_chosen_link_comes_late(void)
 {
     g_autoptr(Tree) tree = tree_new();
@@ -291,6 +310,7 @@ int main(int argc, char **argv)
     g_test_add_func("/monitor/saturated-and-reset-counters", test_saturated_and_reset_counters);
     g_test_add_func("/monitor/slower-than-before", test_slower_than_before);
     g_test_add_func("/monitor/choosing-links", test_choosing_links);
+    g_test_add_func("/monitor/links-above", test_links_above);
     g_test_add_func("/monitor/chosen-link-comes-late", test_chosen_link_comes_late);
     return g_test_run();
 }

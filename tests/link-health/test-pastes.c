@@ -7,6 +7,7 @@
 
 typedef struct {
     char *expected, *text;
+    char **wording;
 } Case;
 
 static char *replace(const char *text, const char *from, const char *to)
@@ -14,6 +15,30 @@ static char *replace(const char *text, const char *from, const char *to)
     g_auto(GStrv) parts = g_strsplit(text, from, -1);
 
     return g_strjoinv(to, parts);
+}
+
+/* A case's lines that start with "? " are no input: they must be in the report. */
+static void check_wording(const Report *report, char **wanted)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (guint i = 0; i < report->findings->len; i++) {
+        const DelcoreLink *link = report->findings->pdata[i];
+        g_autofree char *evidence = g_strjoinv("\n", link->evidence);
+        g_autofree char *notes = g_strjoinv("\n", link->notes);
+
+        g_string_append_printf(
+            text, "%s\ndevice: %s\n%s\n%s\nfirst: %s\nnext: %s\ncapacity: %" G_GUINT64_FORMAT "\n",
+            link->summary, link->description ? link->description : "", evidence, notes,
+            link->causes[0] ? link->causes[0] : "", link->next_step ? link->next_step : "",
+            link->capacity);
+    }
+    for (; *wanted; wanted++) {
+        if (!strstr(text->str, g_strchomp(*wanted))) {
+            g_printerr("\"%s\" is not in:\n%s", *wanted, text->str);
+            g_test_fail();
+        }
+    }
 }
 
 static void check(const Case *c, const char *form, const char *text)
@@ -81,9 +106,12 @@ static void test_case(gconstpointer data)
     const Case *c = data;
     g_autofree char *marked = g_strconcat("\357\273\277", c->text + 1, NULL);
     g_autofree char *in_mail = g_strconcat("Hello,\nthis is what I get:\n```", c->text,
-                                           "```\nAny idea?\n-- \nSent from my phone", NULL);
+                                           "\n```\nAny idea?\n-- \nSent from my phone", NULL);
     g_autofree char *unended = g_strchomp(g_strdup(c->text));
+    g_autoptr(Report) report = diagnose_text(c->text, strlen(c->text));
 
+    if (report)
+        check_wording(report, c->wording + 1);
     check(c, "as it is", c->text);
     check(c, "byte-order mark", marked);
     check(c, "in a mail", in_mail);
@@ -113,7 +141,7 @@ static void case_free(gpointer data)
     Case *c = data;
 
     g_free(c->expected);
-    g_free(c->text);
+    g_strfreev(c->wording);
     g_free(c);
 }
 
@@ -129,8 +157,9 @@ static void add_cases(const char *name)
             continue;
         char *bar = strstr(*section, " | "), *body = strchr(*section, '\n');
         Case *c = g_new(Case, 1);
+        char **parts = g_strsplit(body, "\n? ", -1);
 
-        *c = (Case){g_strndup(bar + 3, body - bar - 3), g_strdup(body)};
+        *c = (Case){g_strndup(bar + 3, body - bar - 3), parts[0], parts};
         *bar = '\0';
         g_autofree char *test = g_strdup_printf("/%s/%s", name, g_strdelimit(*section, " ", '-'));
         g_test_add_data_func_full(test, c, test_case, case_free);
@@ -177,11 +206,53 @@ static void test_saturation_depends_on_width(void)
 
 static void test_terminal_breaks_words(void)
 {
-    const Case c = {"PCIe device degraded below-capability 4 8 GT/s", NULL};
+    const Case c = {"PCIe device degraded below-capability 4 8 GT/s", NULL, NULL};
 
     check(&c, "folded",
           "LnkCap: Port #0, Speed 16G\nT/s, Wid\nth x4\nLnk\nSta: Speed 8GT/s (down\ngraded), "
           "Width x\n4\n");
+}
+
+/* As Linux 6.12's drivers word them. Another controller's success must not hide any. */
+static void test_controller_messages(void)
+{
+    static const char *const cases[][2] = {
+        {" down no-link",
+         "link never came up|PHY link never came up|(rc) link down|link up timeout|"
+         "PHY or data link is INACTIVE!|link: DOWN|PCIe Link is DOWN|Link is DOWN|LINK DOWN!|link "
+         "not up|"
+         "Failed to bring link up!|error: wait linkup timeout|error: link did not start|"
+         "LTSSM failed to get into L0 state|Link is down in DLL|PCIe link training timeout|"
+         "link bring-up failed|port link down|Failed to start link|/soc/pci@0,0 link didn't come "
+         "up|"
+         "probe with driver acme-pcie failed with error -110|retraining failed"},
+        {" port 1 down no-link",
+         "Port1 link down|link 1 down, ignoring|pcie1 no card, disable it (RST & CLK)"},
+        {" down no-phy",
+         "Failed to initialize PHY (-110)|PLL failed to lock: -110|failed to power on PHY#0: -5|"
+         "phy not ready|init phy0 err -110|PHY PLLs could not lock, -110|PCIe PLL lock timeout|"
+         "waiting for PHY ready timeout!|MPLLA is not locked|Failed to init UPHY: -22|missing PHY|"
+         "could not enable PHYs|failed to initialize port0 phy|Access to PCIe phy timed out"},
+        {" degraded slow", "Speed change failed|Speed change timeout|link retrain timeout|failed "
+                           "to retrain link of port 0"},
+        {" degraded narrow", "PCIe link is bad, width reduced"},
+        {" healthy ok",
+         "link: UP|(rc) x4 gen-2 link up|PCIe Link is UP|Link up, Gen2|port link up"},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) messages = g_strsplit(cases[i][1], "|", -1);
+        g_autofree char *expected =
+            g_strconcat("1000.pcie healthy ok - -; 2000.pcie", cases[i][0], " - -", NULL);
+
+        for (char **message = messages; *message; message++) {
+            g_autofree char *text = g_strconcat(
+                "[ 1.0] acme-pcie 1000.pcie: link up\n[ 2.0] acme-pcie 2000.pcie: ", *message,
+                NULL);
+
+            check(&(Case){expected, NULL, NULL}, *message, text);
+        }
+    }
 }
 
 static void test_random_input(void)
@@ -205,6 +276,12 @@ int main(int argc, char **argv)
     add_cases("lspci");
     add_cases("infiniband");
     add_cases("logs");
+    add_cases("errors");
+    add_cases("unread");
+    add_cases("attributes");
+    add_cases("tools");
+    add_cases("paths");
+    g_test_add_func("/details/controller-messages", test_controller_messages);
     g_test_add_func("/details/sticky-bits-are-notes", test_sticky_bits_are_notes);
     g_test_add_func("/details/saturation-depends-on-width", test_saturation_depends_on_width);
     g_test_add_func("/details/terminal-breaks-words", test_terminal_breaks_words);

@@ -6,6 +6,7 @@
 #include <linux/pci_regs.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define BRIDGE "0x060400"
 
@@ -132,6 +133,7 @@ static void test_config_space(void)
         {{RATE(3, 4), 0, RATE(3, 4), 0, 3, 0}, TRUE, "healthy ok 4 8 GT/s"},
         {{REPORTS, 0, RATE(3, 4) | ACTIVE, 0, 3, 0}, TRUE, "healthy ok 4 8 GT/s"},
         {{REPORTS, 0, RATE(2, 4) | ACTIVE, PRESENT, 2, 0}, TRUE, "healthy target-speed 4 5 GT/s"},
+        {{REPORTS, 0, RATE(1, 4) | ACTIVE, PRESENT, 1, 0}, TRUE, "degraded clamped 4 2.5 GT/s"},
         {{REPORTS, 0, RATE(1, 4) | ACTIVE, PRESENT, 2, 0}, TRUE, "degraded slow 4 2.5 GT/s"},
         {{REPORTS, 0, RATE(2, 2) | ACTIVE, PRESENT, 2, 0}, TRUE, "degraded narrow 2 5 GT/s"},
         {{REPORTS, 0, RATE(3, 4) | ACTIVE | PCI_EXP_LNKSTA_LT, PRESENT, 3, 0},
@@ -225,6 +227,106 @@ static void test_aer_counts(void)
     expect(tree, "0000:01:00.0 degraded uncorrectable-errors 4 8 GT/s");
 }
 
+static void test_nonfatal_errors(void)
+{
+    g_autoptr(Tree) tree = tree_new();
+
+    tree_add_link(tree, GEN3_X4);
+    tree_write(tree, CARD "/aer_dev_nonfatal", "CmpltTO 0\nUnsupReq 999\nTOTAL_ERR_NONFATAL 999");
+    expect(tree, "0000:01:00.0 healthy ok 4 8 GT/s");
+    tree_write(tree, CARD "/aer_dev_nonfatal", "CmpltTO 999\nUnsupReq 0\nTOTAL_ERR_NONFATAL 999");
+    expect(tree, "0000:01:00.0 degraded uncorrectable-errors 4 8 GT/s");
+    g_autoptr(Report) report = diagnose(tree);
+    g_assert_nonnull(
+        strstr(((DelcoreLink *)report->findings->pdata[0])->summary, "Completion Timeout"));
+}
+
+static void expect_first_cause(const Tree *tree, const char *start)
+{
+    g_autoptr(Report) report = diagnose(tree);
+    const char *cause = ((DelcoreLink *)report->findings->pdata[0])->causes[0];
+
+    g_assert_cmpstr(cause && g_str_has_prefix(cause, start) ? start : cause, ==, start);
+}
+
+static void test_aspm(void)
+{
+    Registers registers = {.capabilities = RATE(3, 4), .status = RATE(3, 4)};
+    g_autoptr(Tree) tree = tree_new();
+
+    tree_add_link(tree, GEN3_X4);
+    tree_write(tree, CARD "/aer_dev_correctable", "RxErr 5000\nTOTAL_ERR_COR 5000");
+    expect_first_cause(tree, "a marginal signal");
+    tree_write(tree, CARD "/link/l1_aspm", "1");
+    expect_first_cause(tree, "ASPM");
+    tree_remove(tree, CARD "/link");
+    write_config(tree, CARD "/config", FALSE, registers, 256);
+    expect_first_cause(tree, "a marginal signal");
+    registers.control = PCI_EXP_LNKCTL_ASPM_L1;
+    write_config(tree, CARD "/config", FALSE, registers, 256);
+    expect_first_cause(tree, "ASPM");
+}
+
+static void test_tunnel(void)
+{
+    g_autoptr(Tree) tree = tree_new();
+
+    tree_add_link(tree, "2.5 GT/s PCIe x4");
+    tree_write(tree, PORT "/vendor", "0x8086");
+    tree_write(tree, PORT "/device", "0x9a23");
+    expect(tree, "0000:01:00.0 healthy nominal 4 2.5 GT/s");
+    tree_write(tree, PORT "/device", "0x9a09");
+    expect(tree, "0000:01:00.0 degraded slow 4 2.5 GT/s");
+}
+
+static void test_adapter_on_its_host_link(void)
+{
+    static const char other[] = "devices/pci0000:80/0000:80:01.0/0000:81:00.0";
+    g_autoptr(Tree) tree = tree_new();
+    g_autofree char *link = g_build_filename(tree, "sys/class/infiniband/hca_1/device", NULL);
+    g_autofree char *target = g_build_filename(tree, "sys", other, NULL);
+
+    tree_add_link(tree, GEN3_X4);
+    tree_add_hca(tree);
+    tree_plug_hca(tree, CARD);
+    tree_write(tree, HCA "/rate", "20 Gb/sec (4X DDR)");
+    expect(tree, "0000:01:00.0 healthy ok 4 8 GT/s; hca_0/1 healthy ok 4 DDR");
+    tree_write(tree, HCA "/rate", "200 Gb/sec (4X HDR)");
+    expect(tree, "0000:01:00.0 healthy ok 4 8 GT/s; hca_0/1 degraded host-limited 4 HDR");
+
+    /* Socket Direct: a second link of the same card makes up the rest. */
+    tree_add_function(tree, other, "0x020700", "16 GT/s x16", "16 GT/s x16");
+    tree_write(tree, "class/infiniband/hca_1/ports/1/state", "4: ACTIVE");
+    tree_write(tree, "class/infiniband/hca_1/sys_image_guid", "0200:0000:0000:0001");
+    tree_write(tree, "class/infiniband/hca_0/sys_image_guid", "0200:0000:0000:0001");
+    g_assert_cmpint(symlink(target, link), ==, 0);
+    g_autoptr(Report) report = diagnose(tree);
+    g_assert_cmpint(verdict_of_links(report->findings), ==, DELCORE_LINK_HEALTHY);
+}
+
+static void test_odd_port_out(void)
+{
+    static const char *const cases[][2] = {{"10 Gb/sec (4X SDR)", "slower-than-others"},
+                                           {"100 Gb/sec (1X NDR)", "slower-than-others"},
+                                           {"100 Gb/sec (4X EDR)", "ok"}};
+    g_autoptr(Tree) tree = tree_new();
+
+    tree_add_hca(tree);
+    for (guint i = 1; i < 8; i++) {
+        g_autofree char *state = g_strdup_printf("class/infiniband/hca_%u/ports/1/state", i);
+        g_autofree char *rate = g_strdup_printf("class/infiniband/hca_%u/ports/1/rate", i);
+
+        tree_write(tree, state, "4: ACTIVE");
+        tree_write(tree, rate, "400 Gb/sec (4X NDR)");
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        tree_write(tree, HCA "/rate", cases[i][0]);
+        g_autoptr(Report) report = diagnose(tree);
+        g_assert_cmpstr(((DelcoreLink *)report->findings->pdata[0])->reason, ==, cases[i][1]);
+        g_assert_cmpstr(((DelcoreLink *)report->findings->pdata[1])->reason, ==, "ok");
+    }
+}
+
 static void test_designware(void)
 {
     static const char ltssm[] = "kernel/debug/dwc_pcie_40000000.pcie/ltssm_status";
@@ -233,6 +335,8 @@ static void test_designware(void)
     g_autoptr(Tree) tree = tree_new();
 
     tree_write(tree, ltssm, "L1_IDLE (0x14)");
+    expect(tree, "40000000.pcie healthy ok - -");
+    tree_write(tree, ltssm, "L1_2 (0x142)");
     expect(tree, "40000000.pcie healthy ok - -");
     tree_write(tree, ltssm, "DETECT_QUIET (0x00)");
     expect(tree, "40000000.pcie down no-receiver - -");
@@ -307,6 +411,11 @@ int main(int argc, char **argv)
     g_test_add_func("/sysfs/firmware-limit-in-lnkcap", test_firmware_limit_in_lnkcap);
     g_test_add_func("/sysfs/virtual-machine", test_virtual_machine);
     g_test_add_func("/sysfs/aer-counts", test_aer_counts);
+    g_test_add_func("/sysfs/nonfatal-errors", test_nonfatal_errors);
+    g_test_add_func("/sysfs/aspm", test_aspm);
+    g_test_add_func("/sysfs/tunnel", test_tunnel);
+    g_test_add_func("/sysfs/adapter-on-its-host-link", test_adapter_on_its_host_link);
+    g_test_add_func("/sysfs/odd-port-out", test_odd_port_out);
     g_test_add_func("/sysfs/designware", test_designware);
     g_test_add_func("/sysfs/infiniband", test_infiniband);
     g_test_add_func("/sysfs/odd-files", test_odd_files);

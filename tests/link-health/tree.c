@@ -93,6 +93,24 @@ void tree_add_link(const Tree *tree, const char *current)
     tree_add_function(tree, CARD, "0x040000", GEN3_X4, current);
 }
 
+void tree_add_switch(const Tree *tree, const char *uplink)
+{
+    static const char full[] = "8.0 GT/s PCIe x8";
+
+    tree_add_function(tree, PORT, "0x060400", full, uplink);
+    tree_add_function(tree, CARD, "0x060400", full, uplink);
+    tree_add_function(tree, SWITCH_PORT, "0x060400", full, full);
+    tree_add_function(tree, FAR_CARD, "0x040000", full, full);
+}
+
+void tree_plug_hca(const Tree *tree, const char *path)
+{
+    g_autofree char *target = g_build_filename("../../..", path, NULL);
+    g_autofree char *link = g_build_filename(tree, "sys/class/infiniband/hca_0/device", NULL);
+
+    g_assert_cmpint(symlink(target, link), ==, 0);
+}
+
 void tree_set_hca(const Tree *tree, const char *state, const char *physical_state)
 {
     tree_write(tree, HCA "/phys_state", physical_state);

@@ -5,6 +5,8 @@
 
 #define PORT "devices/pci0000:00/0000:00:01.0"
 #define CARD PORT "/0000:01:00.0"
+#define SWITCH_PORT CARD "/0000:02:01.0"
+#define FAR_CARD SWITCH_PORT "/0000:03:00.0"
 #define HCA "class/infiniband/hca_0/ports/1"
 #define GEN3_X4 "8.0 GT/s PCIe x4"
 
@@ -26,6 +28,12 @@ void tree_add_function(const Tree *tree, const char *path, const char *class, co
 
 /* PORT and CARD, both 8 GT/s x4, running at @current. */
 void tree_add_link(const Tree *tree, const char *current);
+
+/* PORT and a switch at CARD, running at @uplink; FAR_CARD behind it. All can do 8 GT/s x8. */
+void tree_add_switch(const Tree *tree, const char *uplink);
+
+/* Makes the function at @path the adapter of HCA. */
+void tree_plug_hca(const Tree *tree, const char *path);
 
 void tree_set_hca(const Tree *tree, const char *state, const char *physical_state);
 

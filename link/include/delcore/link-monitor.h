@@ -39,7 +39,8 @@ typedef struct {
  *
  * @links chooses what to follow, NULL or "" meaning everything: a comma-separated list of PCI
  * addresses of either end ("01:00.0", "0000:01:00.0"), adapters ("mlx5_0") and ports ("mlx5_0/1"),
- * in which * and ? are wildcards. A name that matches nothing is listed as an unknown link.
+ * in which * and ? are wildcards. The PCIe links above a chosen one are followed too. A name that
+ * matches nothing is listed as an unknown link.
  *
  * Returns NULL, with DELCORE_ERROR_INVALID, if there is no sysfs there.
  */

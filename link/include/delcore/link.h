@@ -44,7 +44,7 @@ typedef struct {
     guint expected_width;       /**< lanes that the known ends allow; 0 if unknown */
     const char *speed;          /**< "8 GT/s", "EDR"; NULL if unknown or down */
     const char *expected_speed; /**< what the known ends allow, or NULL */
-    guint64 capacity;           /**< bytes a second each way, after line coding; 0 if unknown */
+    guint64 capacity;           /**< bytes a second each way at the narrowest hop; 0 if unknown */
     char **evidence;            /**< what was seen */
     char **causes;              /**< the likely causes, likeliest first */
     char **notes;               /**< what is worth knowing and no fault */
