@@ -1,7 +1,17 @@
 #include "dsp_kernels/planes/rows.h"
 
+typedef uint32_t __attribute__((may_alias)) FourBytes;
+
 void plane_copy_c(uint8_t *out, const uint8_t *in, int32_t n)
 {
+    if (((uintptr_t)out | (uintptr_t)in) % 4 == 0) {
+        for (; n >= 16; n -= 16, in += 16, out += 16) {
+            ((FourBytes *)out)[0] = ((const FourBytes *)in)[0];
+            ((FourBytes *)out)[1] = ((const FourBytes *)in)[1];
+            ((FourBytes *)out)[2] = ((const FourBytes *)in)[2];
+            ((FourBytes *)out)[3] = ((const FourBytes *)in)[3];
+        }
+    }
     for (int32_t i = 0; i < n; i++)
         out[i] = in[i];
 }

@@ -382,8 +382,14 @@ ALWAYS_INLINE UnsignedWords unsigned_splat(uint16_t value)
 SAME_AS(UnsignedWords, unsigned_min, _mm256_min_epu16)
 SAME_AS(UnsignedWords, unsigned_max, _mm256_max_epu16)
 SAME_AS(UnsignedWords, unsigned_average, _mm256_avg_epu16)
+SAME_AS(UnsignedWords, unsigned_multiply_high, _mm256_mulhi_epu16)
 SAME_AS(UnsignedWords, unsigned_add_saturated, _mm256_adds_epu16)
 SAME_AS(UnsignedWords, unsigned_subtract_saturated, _mm256_subs_epu16)
+
+ALWAYS_INLINE UnsignedWords unsigned_average_down(UnsignedWords a, UnsignedWords b)
+{
+    return ~unsigned_average(~a, ~b);
+}
 
 ALWAYS_INLINE UnsignedWords unsigned_distance(UnsignedWords a, UnsignedWords b)
 {

@@ -358,6 +358,7 @@ ALWAYS_INLINE Words words_add_pairs(Words first, Words second)
 SAME_AS(UnsignedWords, unsigned_min, vminq_u16)
 SAME_AS(UnsignedWords, unsigned_max, vmaxq_u16)
 SAME_AS(UnsignedWords, unsigned_average, vrhaddq_u16) /* (a + b + 1) / 2 */
+SAME_AS(UnsignedWords, unsigned_average_down, vhaddq_u16)
 SAME_AS(UnsignedWords, unsigned_distance, vabdq_u16)
 SAME_AS(UnsignedWords, unsigned_add_saturated, vqaddq_u16)
 SAME_AS(UnsignedWords, unsigned_subtract_saturated, vqsubq_u16)
@@ -383,6 +384,14 @@ ALWAYS_INLINE WideWords unsigned_multiply_wide(UnsignedWords a, UnsignedWords b)
 /* Drops from 1 to 16 @bits, and saturates. */
 #define unsigned_narrow(wide, bits)                                                                \
     vcombine_u16(vqshrun_n_s32((wide).of[0], bits), vqshrun_n_s32((wide).of[1], bits))
+
+/* (a * b) >> 16 */
+ALWAYS_INLINE UnsignedWords unsigned_multiply_high(UnsignedWords a, UnsignedWords b)
+{
+    const WideWords products = unsigned_multiply_wide(a, b);
+
+    return vuzpq_u16((UnsignedWords)products.of[0], (UnsignedWords)products.of[1]).val[1];
+}
 
 /* (bytes * factors) >> 16. The factors are unsigned. */
 ALWAYS_INLINE Bytes bytes_multiply_q16(Bytes bytes, WideBytes factors)
