@@ -20,29 +20,47 @@ static Plane take_lines(Scratch *scratch, const Packing *packing, int32_t width)
                               DENOISE_SIDE + 1);
 }
 
-static void find_distances(const Work *work, uint8_t *out, int32_t y)
+/* The known part of a row, or of the nearest that the picture has. */
+static const uint8_t *known_row(const Work *work, DenoisePort port, int32_t y)
 {
-    const DenoiseRows *rows = work->tile->rows;
     const DelcoreRect known = work->known;
 
-    y = clamp32(y, known.y, known.y + known.height - 1);
-    rows->distance(out, address(work, DENOISE_PORT_INPUT, known.x, y),
-                   address(work, DENOISE_PORT_PAST, known.x, y), known.width * work->packing->step);
+    return address(work, port, known.x, clamp32(y, known.y, known.y + known.height - 1));
 }
 
-/* Fills @sums, which starts DENOISE_REACH samples before the tile. */
-static void sum_distances(const Work *work, uint8_t *sums, const uint8_t *const *distances)
+/* Fills @sums, which starts DENOISE_REACH samples before the tile, for the square whose last row
+ * is @y. That row's distances replace the first of @distances, which then moves to the end. */
+static void sum_distances(const Work *work, uint8_t *sums, uint8_t **distances, int32_t y)
 {
     const DenoiseRows *rows = work->tile->rows;
     const int32_t step = work->packing->step;
     const int32_t start = (work->known.x - work->samples.x + DENOISE_REACH) * step;
     const int32_t end = start + work->known.width * step;
+    uint8_t *latest = distances[0];
 
-    rows->add_rows(sums + start, distances, end - start);
+    rows->add_rows(sums + start, latest, known_row(work, DENOISE_PORT_INPUT, y),
+                   known_row(work, DENOISE_PORT_PAST, y), (const uint8_t *const *)distances + 1,
+                   end - start);
+    for (int32_t k = 0; k < DENOISE_SIDE; k++)
+        distances[k] = k + 1 < DENOISE_SIDE ? distances[k + 1] : latest;
     for (int32_t i = start - 1; i >= 0; i--)
         sums[i] = sums[i + step];
     for (int32_t i = end; i < (work->samples.width + 2 * DENOISE_REACH) * step; i++)
         sums[i] = sums[i - step];
+}
+
+static void copy_packing(const Work *work)
+{
+    const DenoiseRows *rows = work->tile->rows;
+    const DelcoreRect samples = work->samples;
+    const int32_t n = samples.width * work->packing->step;
+
+    for (int32_t y = samples.y; y < samples.y + samples.height; y++) {
+        const uint8_t *now = address(work, DENOISE_PORT_INPUT, samples.x, y);
+
+        rows->planes.copy(address(work, DENOISE_PORT_NEXT_PAST, samples.x, y), now, n);
+        rows->planes.copy(address(work, DENOISE_PORT_OUTPUT, samples.x, y), now, n);
+    }
 }
 
 static void filter_packing(const Work *work)
@@ -50,32 +68,26 @@ static void filter_packing(const Work *work)
     const DenoiseParams *params = work->tile->params;
     const DenoiseRows *rows = work->tile->rows;
     const DelcoreRect samples = work->samples;
-    const int32_t step = work->packing->step, n = samples.width * step;
+    const int32_t step = work->packing->step;
     Scratch scratch = {work->tile->scratch, 0};
     const Plane lines = take_lines(&scratch, work->packing, samples.width);
-    uint8_t *sums = plane_row(lines, DENOISE_SIDE);
-    const uint8_t *distances[DENOISE_SIDE];
-    int32_t oldest = DENOISE_SIDE - 1;
+    uint8_t *sums = plane_row(lines, DENOISE_SIDE), *distances[DENOISE_SIDE];
 
     for (int32_t k = 0; k < DENOISE_SIDE; k++) {
+        const int32_t y = samples.y - DENOISE_REACH - 1 + k;
+
         distances[k] = plane_row(lines, k);
-        if (params->has_past && k != oldest)
-            find_distances(work, plane_row(lines, k), samples.y - DENOISE_REACH + k);
+        if (k > 0)
+            rows->distance(distances[k], known_row(work, DENOISE_PORT_INPUT, y),
+                           known_row(work, DENOISE_PORT_PAST, y), work->known.width * step);
     }
     for (int32_t y = samples.y; y < samples.y + samples.height; y++) {
-        const uint8_t *now = address(work, DENOISE_PORT_INPUT, samples.x, y);
-        uint8_t *next_past = address(work, DENOISE_PORT_NEXT_PAST, samples.x, y);
-
-        if (params->has_past) {
-            find_distances(work, plane_row(lines, oldest), y + DENOISE_REACH);
-            oldest = oldest + 1 < DENOISE_SIDE ? oldest + 1 : 0;
-            sum_distances(work, sums, distances);
-            rows->blend(next_past, now, address(work, DENOISE_PORT_PAST, samples.x, y),
-                        sums + DENOISE_REACH * step, step, &params->curve, n);
-        } else {
-            rows->planes.copy(next_past, now, n);
-        }
-        rows->planes.copy(address(work, DENOISE_PORT_OUTPUT, samples.x, y), next_past, n);
+        sum_distances(work, sums, distances, y + DENOISE_REACH);
+        rows->blend(address(work, DENOISE_PORT_NEXT_PAST, samples.x, y),
+                    address(work, DENOISE_PORT_OUTPUT, samples.x, y),
+                    address(work, DENOISE_PORT_INPUT, samples.x, y),
+                    address(work, DENOISE_PORT_PAST, samples.x, y), sums + DENOISE_REACH * step,
+                    step, &params->curve, samples.width * step);
     }
 }
 
@@ -88,7 +100,10 @@ void denoise_process_tile(const DelcoreTile *tile)
         const Work work = {tile, packing, packing_samples(packing, tile->rect, 0, params->picture),
                            packing_samples(packing, tile->rect, DENOISE_REACH, params->picture)};
 
-        filter_packing(&work);
+        if (params->has_past)
+            filter_packing(&work);
+        else
+            copy_packing(&work);
     }
 }
 

@@ -15,10 +15,13 @@ typedef struct {
 } DenoiseCurve;
 
 typedef void DenoiseDistance(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t n);
-/* Adds DENOISE_SIDE rows, and saturates. */
-typedef void DenoiseAddRows(uint8_t *out, const uint8_t *const *rows, int32_t n);
-/* @sums reaches DENOISE_REACH times @step bytes beyond both ends. */
-typedef void DenoiseBlend(uint8_t *out, const uint8_t *now, const uint8_t *past,
+/* Finds the @distances of a row, and their saturated @sums with those of the DENOISE_SIDE - 1
+ * @earlier rows. */
+typedef void DenoiseAddRows(uint8_t *sums, uint8_t *distances, const uint8_t *now,
+                            const uint8_t *past, const uint8_t *const *earlier, int32_t n);
+/* Writes the same to @out and @copy. @sums reaches DENOISE_REACH times @step bytes beyond both
+ * ends. */
+typedef void DenoiseBlend(uint8_t *out, uint8_t *copy, const uint8_t *now, const uint8_t *past,
                           const uint8_t *sums, int32_t step, const DenoiseCurve *curve, int32_t n);
 
 typedef struct {

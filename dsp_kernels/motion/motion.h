@@ -5,46 +5,19 @@
 #include "dsp_kernels/planes/packing.h"
 #include "dsp_kernels/runtime/runtime.h"
 
-/* One 8-bit level in a cell's brightness. */
-#define MOTION_LEVEL 256
-#define MOTION_GAIN_BITS 12
 #define MOTION_MAX_BOXES 64
 
 typedef enum {
     MOTION_STAGE_SHRINK,  /* picture -> a uint16_t of brightness for each cell */
-    MOTION_STAGE_COMPARE, /* brightness, MotionModels -> the next models, a MotionMark each */
+    MOTION_STAGE_COMPARE, /* brightness, models -> the next models, a MotionMark each */
     MOTION_STAGE_DRAW,    /* picture -> picture */
 } MotionStage;
-
-/* What is known of a cell. Aligned, so that a copy needs no call to the C library. */
-typedef struct __attribute__((aligned(4))) {
-    uint16_t background;
-    uint16_t deviation; /* the mean distance from it */
-    uint16_t candidate; /* the brightness of what hides the background */
-    uint16_t age;       /* frames for which that has stayed */
-    uint16_t support;   /* frames in which the background has been seen, up to settle_frames */
-    uint16_t unused;
-} MotionModel;
-
-typedef enum {
-    MOTION_MARK_STILL,
-    MOTION_MARK_FAINT, /* counts only beside a moving cell */
-    MOTION_MARK_MOVING,
-} MotionMark;
 
 typedef struct {
     int32_t width, height;
     Packing luma;
     uint8_t weights[4]; /* of its bytes */
 } MotionShrink;
-
-typedef struct {
-    bool has_past;
-    int32_t threshold;
-    int32_t settle_frames;
-    /* How the light has changed over the whole picture, read in two ways. */
-    int32_t shift, gain;
-} MotionCompare;
 
 typedef struct {
     int32_t n_packings;

@@ -54,6 +54,9 @@ typedef struct {
 WarpSample warp_sample1_c, warp_sample2_c, warp_sample4_c;
 WarpSplice warp_splice_c;
 
+/* Mostly gathers and shuffles, so each processor has its own. */
+WarpSample warp_sample1_simd, warp_sample2_simd, warp_sample4_simd;
+
 void warp_rows_use_orc(WarpRows *rows);
 void warp_rows_use_simd(WarpRows *rows);
 

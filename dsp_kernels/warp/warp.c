@@ -26,35 +26,28 @@ DelcoreRect warp_mesh_window(const WarpGrid *grid, DelcoreRect samples)
                          cells.height + 1};
 }
 
-static inline void include_node(Bounds *bounds, WarpNode node)
+static inline Bounds bound_corners(WarpNode a, WarpNode b, WarpNode c, WarpNode d)
 {
-    bounds->left = min32(bounds->left, node.x);
-    bounds->top = min32(bounds->top, node.y);
-    bounds->right = max32(bounds->right, node.x);
-    bounds->bottom = max32(bounds->bottom, node.y);
+    return (Bounds){
+        min32(min32(a.x, b.x), min32(c.x, d.x)), min32(min32(a.y, b.y), min32(c.y, d.y)),
+        max32(max32(a.x, b.x), max32(c.x, d.x)), max32(max32(a.y, b.y), max32(c.y, d.y))};
 }
 
 /* Interpolation keeps a @part of a cell between the positions of its corners. */
 static Bounds bound_part(const WarpNode *above, const WarpNode *below, Bounds part, int32_t shift)
 {
-    Bounds bounds = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
+    if (part.right - part.left == 1 << shift && part.bottom - part.top == 1 << shift)
+        return bound_corners(above[0], above[1], below[0], below[1]);
 
-    if (part.right - part.left == 1 << shift && part.bottom - part.top == 1 << shift) {
-        include_node(&bounds, above[0]);
-        include_node(&bounds, above[1]);
-        include_node(&bounds, below[0]);
-        include_node(&bounds, below[1]);
-        return bounds;
-    }
-    for (int32_t i = 0; i < 2; i++) {
-        const int32_t y = i ? part.bottom - 1 : part.top;
-        const WarpNode left = warp_node_between(above[0], below[0], y, shift);
-        const WarpNode right = warp_node_between(above[1], below[1], y, shift);
+    const WarpNode top_left = warp_node_between(above[0], below[0], part.top, shift);
+    const WarpNode top_right = warp_node_between(above[1], below[1], part.top, shift);
+    const WarpNode bottom_left = warp_node_between(above[0], below[0], part.bottom - 1, shift);
+    const WarpNode bottom_right = warp_node_between(above[1], below[1], part.bottom - 1, shift);
 
-        include_node(&bounds, warp_node_between(left, right, part.left, shift));
-        include_node(&bounds, warp_node_between(left, right, part.right - 1, shift));
-    }
-    return bounds;
+    return bound_corners(warp_node_between(top_left, top_right, part.left, shift),
+                         warp_node_between(top_left, top_right, part.right - 1, shift),
+                         warp_node_between(bottom_left, bottom_right, part.left, shift),
+                         warp_node_between(bottom_left, bottom_right, part.right - 1, shift));
 }
 
 DelcoreRect warp_find_source(const WarpGrid *grid, const DelcoreView *mesh, DelcoreRect samples)

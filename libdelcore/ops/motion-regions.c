@@ -8,9 +8,13 @@
 #define MARGIN (MOTION_CELL / 2)
 
 typedef struct {
-    DelcoreRect cells;
-    guint8 *unclaimed; /* marks */
-    gint32 *pending;   /* cells whose neighbours are yet to be looked at */
+    gint16 x, y;
+} Cell;
+
+typedef struct {
+    /* Marks, in a still border of LINK_DISTANCE that spares any test for the edges. */
+    Plane unclaimed;
+    Cell *pending; /* cells whose neighbours are yet to be looked at */
 } Search;
 
 static DelcoreRect grow(DelcoreRect rect, gint32 margin)
@@ -19,33 +23,47 @@ static DelcoreRect grow(DelcoreRect rect, gint32 margin)
                          rect.height + 2 * margin};
 }
 
-/* Claims all that is linked to the moving cell @first. Returns the number of moving cells. */
-static guint claim(const Search *search, gint32 first, DelcoreRect *bounds)
+/* Whether any mark within LINK_DISTANCE of the one at @middle, in its row, is a moving one. */
+static gboolean has_moving_near(const guint8 *middle)
 {
-    const gint32 columns = search->cells.width;
-    guint count = 0, n_pending = 1;
+    guint32 first_four;
 
-    search->pending[0] = first;
-    search->unclaimed[first] = MOTION_MARK_STILL;
-    for (; n_pending > 0; count++) {
-        const gint32 index = search->pending[--n_pending];
-        const DelcoreRect cell = {index % columns, index / columns, 1, 1};
-        const DelcoreRect near = rect_intersect(grow(cell, LINK_DISTANCE), search->cells);
+    G_STATIC_ASSERT(LINK_DISTANCE == 2 && !(MOTION_MARK_MOVING & MOTION_MARK_FAINT));
+    memcpy(&first_four, middle - LINK_DISTANCE, sizeof first_four);
+    return ((first_four | middle[LINK_DISTANCE]) & 0x01010101U * MOTION_MARK_MOVING) != 0;
+}
 
-        *bounds = rect_union(*bounds, cell);
-        for (gint32 y = near.y; y < near.y + near.height; y++) {
-            for (gint32 x = near.x; x < near.x + near.width; x++) {
-                guint8 *mark = &search->unclaimed[y * columns + x];
+/* Claims all that is linked to the moving cell @first. Returns the number of moving cells. */
+static guint claim(Search search, Cell first, DelcoreRect *bounds)
+{
+    const gint32 stride = search.unclaimed.stride;
+    gint32 left = first.x, top = first.y, right = first.x, bottom = first.y;
+    Cell *end = search.pending;
+    guint count = 0;
 
-                if (*mark == MOTION_MARK_MOVING) {
-                    *mark = MOTION_MARK_STILL;
-                    search->pending[n_pending++] = y * columns + x;
-                } else if (*mark == MOTION_MARK_FAINT && ABS(x - cell.x) + ABS(y - cell.y) == 1) {
-                    *bounds = rect_union(*bounds, (DelcoreRect){x, y, 1, 1});
+    *end++ = first;
+    plane_row(search.unclaimed, first.y)[first.x] = MOTION_MARK_STILL;
+    for (; end > search.pending; count++) {
+        const Cell cell = *--end;
+        guint8 *mark = plane_row(search.unclaimed, cell.y) + cell.x;
+
+        left = min32(left, cell.x - (mark[-1] == MOTION_MARK_FAINT));
+        right = max32(right, cell.x + (mark[1] == MOTION_MARK_FAINT));
+        top = min32(top, cell.y - (mark[-stride] == MOTION_MARK_FAINT));
+        bottom = max32(bottom, cell.y + (mark[stride] == MOTION_MARK_FAINT));
+        mark -= LINK_DISTANCE * stride;
+        for (gint32 down = -LINK_DISTANCE; down <= LINK_DISTANCE; down++, mark += stride) {
+            if (!has_moving_near(mark))
+                continue;
+            for (gint32 across = -LINK_DISTANCE; across <= LINK_DISTANCE; across++) {
+                if (mark[across] == MOTION_MARK_MOVING) {
+                    mark[across] = MOTION_MARK_STILL;
+                    *end++ = (Cell){(gint16)(cell.x + across), (gint16)(cell.y + down)};
                 }
             }
         }
     }
+    *bounds = rect_from_edges(left, top, right + 1, bottom + 1);
     return count;
 }
 
@@ -88,22 +106,28 @@ guint delcore_motion_find_regions(Plane marks, DelcoreRect picture, guint minimu
                                   DelcoreRect *boxes)
 {
     const DelcoreRect cells = motion_count_cells(picture.width, picture.height);
-    g_autofree guint8 *unclaimed = g_malloc0(area_of(cells));
-    g_autofree gint32 *pending = g_new(gint32, area_of(cells));
-    const Search search = {cells, unclaimed, pending};
+    const DelcoreRect bordered = grow(cells, LINK_DISTANCE);
+    g_autofree guint8 *unclaimed = g_malloc0(area_of(bordered));
+    g_autofree Cell *pending = g_new(Cell, area_of(cells));
+    const Search search = {
+        plane_at((Plane){unclaimed, bordered.width}, LINK_DISTANCE, LINK_DISTANCE), pending};
     guint count = 0;
 
     /* Device memory is slow to read, so it is read once. */
     for (gint32 y = 0; y < cells.height; y++)
-        memcpy(unclaimed + y * cells.width, plane_row(marks, y), cells.width);
-    for (gint32 i = 0; i < area_of(cells); i++) {
-        DelcoreRect bounds = {0};
+        memcpy(plane_row(search.unclaimed, y), plane_row(marks, y), cells.width);
+    for (gint32 y = 0; y < cells.height; y++) {
+        const guint8 *row = plane_row(search.unclaimed, y), *found = row;
 
-        if (unclaimed[i] != MOTION_MARK_MOVING ||
-            claim(&search, i, &bounds) * MOTION_CELL * MOTION_CELL < minimum_area)
-            continue;
-        bounds = motion_cells_to_pixels(bounds, picture.width, picture.height);
-        count = add_box(boxes, count, rect_intersect(grow(bounds, MARGIN), picture));
+        while ((found = memchr(found, MOTION_MARK_MOVING, row + cells.width - found))) {
+            DelcoreRect bounds;
+            const guint n_cells = claim(search, (Cell){(gint16)(found - row), (gint16)y}, &bounds);
+
+            if (n_cells * MOTION_CELL * MOTION_CELL < minimum_area)
+                continue;
+            bounds = motion_cells_to_pixels(bounds, picture.width, picture.height);
+            count = add_box(boxes, count, rect_intersect(grow(bounds, MARGIN), picture));
+        }
     }
     return count;
 }

@@ -6,12 +6,10 @@
 #include <delcore/error.h>
 #include <delcore/motion.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The light is judged from a grid of at most this many cells each way. */
 #define LIGHT_GRID 20
-#define MAX_LIGHT_GAIN (4 << MOTION_GAIN_BITS)
 
 typedef struct {
     DelcoreOp op; /* its pass shrinks */
@@ -30,15 +28,31 @@ void delcore_motion_settings_init(DelcoreMotionSettings *settings)
         .sensitivity = 0.5, .minimum_area = 256, .settle_frames = 20, .box_color = 0xFF00FF00};
 }
 
-static int compare_ints(const void *a, const void *b)
+/* By partitioning, since sorting would cost a fifth of the whole operation. */
+static gint32 find_median(gint32 *values, gint count)
 {
-    return *(const gint32 *)a - *(const gint32 *)b;
-}
+    const gint middle = count / 2;
 
-static gint32 find_median(gint32 *values, gsize count)
-{
-    qsort(values, count, sizeof *values, compare_ints);
-    return values[count / 2];
+    for (gint first = 0, last = count - 1; first < last;) {
+        const gint32 pivot = values[middle];
+        gint low = first, high = last;
+
+        while (low <= high) {
+            while (values[low] < pivot)
+                low++;
+            while (values[high] > pivot)
+                high--;
+            if (low <= high) {
+                const gint32 displaced = values[low];
+
+                values[low++] = values[high];
+                values[high--] = displaced;
+            }
+        }
+        first = high < middle ? low : first;
+        last = low > middle ? high : last;
+    }
+    return values[middle];
 }
 
 /* What most of the picture does is the light's doing. */
@@ -46,18 +60,25 @@ static void judge_light(Motion *motion, const DelcorePlane *brightness, const De
 {
     const DelcoreRect cells = motion->compare.area;
     const gint32 columns = MIN(cells.width, LIGHT_GRID), rows = MIN(cells.height, LIGHT_GRID);
-    gint32 shifts[LIGHT_GRID * LIGHT_GRID], gains[LIGHT_GRID * LIGHT_GRID];
+    gint32 xs[LIGHT_GRID], shifts[LIGHT_GRID * LIGHT_GRID] = {0};
+    gint32 gains[LIGHT_GRID * LIGHT_GRID] = {0};
 
-    for (gint32 i = 0; i < columns * rows; i++) {
-        const gsize x = (2 * (i % columns) + 1) * cells.width / (2 * columns);
-        const gsize y = (2 * (i / columns) + 1) * cells.height / (2 * rows);
-        const gint32 seen = ((const guint16 *)(brightness->data + y * brightness->stride))[x];
-        const gint32 known =
-            ((const MotionModel *)(models->data + y * models->stride))[x].background;
+    for (gint32 column = 0; column < columns; column++)
+        xs[column] = (2 * column + 1) * cells.width / (2 * columns);
+    for (gint32 row = 0, i = 0; row < rows; row++) {
+        const gsize y = (2 * row + 1) * cells.height / (2 * rows);
+        const guint16 *seen_row = (const guint16 *)(brightness->data + y * brightness->stride);
+        const guint16 *known_row =
+            (const guint16 *)(models->data +
+                              (MOTION_FIELDS * y + MOTION_BACKGROUND) * models->stride);
 
-        shifts[i] = seen - known;
-        gains[i] =
-            MIN((((seen + 1) << MOTION_GAIN_BITS) + known / 2) / (known + 1), MAX_LIGHT_GAIN);
+        for (gint32 column = 0; column < columns; column++, i++) {
+            const gint32 seen = seen_row[xs[column]], known = known_row[xs[column]];
+
+            shifts[i] = seen - known;
+            gains[i] = min32((((seen + 1) << MOTION_GAIN_BITS) + known / 2) / (known + 1),
+                             MOTION_MAX_GAIN);
+        }
     }
     PARAMS(motion->compare, compare)->shift = find_median(shifts, columns * rows);
     PARAMS(motion->compare, compare)->gain = find_median(gains, columns * rows);
@@ -143,12 +164,13 @@ static void finalize(DelcoreOp *op)
 
 static const DelcoreOpClass motion_class = {run, reset, finalize};
 
-/* Of a port that has the same number of bytes for each cell. */
+/* Of a port that has the same number of bytes and rows for each cell. */
 static DelcoreRect window_of_cells(const DelcorePass *pass, guint port, DelcoreRect cells)
 {
     const gint32 size = pass->layouts[port].planes[0].row_bytes / pass->area.width;
+    const gint32 rows = pass->layouts[port].planes[0].rows / pass->area.height;
 
-    return (DelcoreRect){cells.x * size, cells.y, cells.width * size, cells.height};
+    return (DelcoreRect){cells.x * size, cells.y * rows, cells.width * size, cells.height * rows};
 }
 
 static void describe_shrink(const DelcorePass *pass, DelcoreTileNeeds *tile)
@@ -158,7 +180,7 @@ static void describe_shrink(const DelcorePass *pass, DelcoreTileNeeds *tile)
     tile->windows[0][0] = packing_window(
         &params->luma, motion_cells_to_pixels(tile->rect, params->width, params->height));
     tile->windows[1][0] = window_of_cells(pass, 1, tile->rect);
-    tile->scratch_size = tile->rect.width * MOTION_CELL * params->luma.step * sizeof(guint16);
+    tile->scratch_size = MOTION_CELL * MOTION_CELL * params->luma.step;
 }
 
 static void describe_compare(const DelcorePass *pass, DelcoreTileNeeds *tile)
@@ -215,12 +237,12 @@ static void design_passes(Motion *motion)
     const DelcoreVideoInfo *info = &motion->info;
     const DelcoreFormatInfo *format = delcore_format_get_info(info->format);
     const DelcoreRect cells = motion_count_cells(info->width, info->height);
-    const gint32 cell_sizes[] = {sizeof(guint16), sizeof(MotionModel), sizeof(MotionModel), 1};
+    const DelcoreLayout models = {1, {{2 * cells.width, MOTION_FIELDS * cells.height}}};
 
     motion->compare = new_pass(MOTION_STAGE_COMPARE, 4, cells, describe_compare);
-    for (gsize port = 0; port < G_N_ELEMENTS(cell_sizes); port++)
-        motion->compare.layouts[port] =
-            (DelcoreLayout){1, {{cells.width * cell_sizes[port], cells.height}}};
+    motion->compare.layouts[0] = (DelcoreLayout){1, {{2 * cells.width, cells.height}}};
+    motion->compare.layouts[1] = motion->compare.layouts[2] = models;
+    motion->compare.layouts[3] = (DelcoreLayout){1, {{cells.width, cells.height}}};
 
     motion->op.pass = new_pass(MOTION_STAGE_SHRINK, 2, cells, describe_shrink);
     motion->op.pass.layouts[0] = delcore_video_info_get_layout(info);

@@ -3,6 +3,8 @@
 #include "dsp_kernels/motion/rows.h"
 #include "tests/rows/check.h"
 
+#include <string.h>
+
 static void call_level(RowCheck *check, const void *rows, gint32 n)
 {
     const uint8_t *in = row_check_bytes(check, n), black = row_check_int(check, 0, 127);
@@ -73,11 +75,13 @@ static void call_distance(RowCheck *check, const void *rows, gint32 n)
 
 static void call_add_distances(RowCheck *check, const void *rows, gint32 n)
 {
-    const uint8_t *lines[DENOISE_SIDE];
+    const uint8_t *now = small_bytes(check, n), *past = small_bytes(check, n);
+    const uint8_t *earlier[DENOISE_SIDE - 1];
+    uint8_t *sums = row_check_output(check, n, 1), *distances = row_check_output(check, n, 1);
 
-    for (gint32 k = 0; k < DENOISE_SIDE; k++)
-        lines[k] = small_bytes(check, n);
-    ((const DenoiseRows *)rows)->add_rows(row_check_output(check, n, 1), lines, n);
+    for (gint32 k = 0; k < DENOISE_SIDE - 1; k++)
+        earlier[k] = small_bytes(check, n);
+    ((const DenoiseRows *)rows)->add_rows(sums, distances, now, past, earlier, n);
 }
 
 static void call_blend(RowCheck *check, const void *rows, gint32 n)
@@ -85,14 +89,14 @@ static void call_blend(RowCheck *check, const void *rows, gint32 n)
     const gint32 step = row_check_int(check, 1, 4), halo = DENOISE_REACH * step;
     const uint8_t *now = small_bytes(check, n), *past = small_bytes(check, n);
     const uint8_t *sums = small_bytes(check, n + 2 * halo) + halo;
+    uint8_t *out = row_check_output(check, n, 1), *copy = row_check_output(check, n, 1);
     DenoiseCurve curve;
 
     curve.limit = row_check_int(check, 0, 1200);
     curve.span = row_check_int(check, 1, 500);
     curve.slope = row_check_int(check, 0, 65535 / curve.span);
     curve.outlier = row_check_int(check, 0, 255);
-    ((const DenoiseRows *)rows)
-        ->blend(row_check_output(check, n, 1), now, past, sums, step, &curve, n);
+    ((const DenoiseRows *)rows)->blend(out, copy, now, past, sums, step, &curve, n);
 }
 
 const RowCase denoise_row_cases[] = {
@@ -102,30 +106,48 @@ const RowCase denoise_row_cases[] = {
     {NULL, 0, NULL},
 };
 
-static void call_add_rows(RowCheck *check, const void *rows, gint32 n)
+static void call_shrink(RowCheck *check, const void *rows, gint32 n)
 {
+    const gint32 step = row_check_int(check, 1, 4), cells = 1 + n % 90;
     const uint8_t *lines[MOTION_CELL];
-
-    for (gint32 k = 0; k < MOTION_CELL; k++)
-        lines[k] = row_check_bytes(check, n);
-    ((const MotionRows *)rows)->add_rows(row_check_output(check, n, 2), lines, n);
-}
-
-static void call_add_columns(RowCheck *check, const void *rows, gint32 n)
-{
-    const gint32 step = row_check_int(check, 1, 4), cells = n % 50;
-    const gint16 *in = row_check_words(check, cells * step * MOTION_CELL + 1, 0, 255 * MOTION_CELL);
     uint8_t weights[4] = {0};
 
+    for (gint32 k = 0; k < MOTION_CELL; k++)
+        lines[k] = row_check_bytes(check, cells * step * MOTION_CELL);
     for (gint32 i = 0; i < 4; i++)
         weights[row_check_int(check, 0, step - 1)]++;
     ((const MotionRows *)rows)
-        ->add_columns(row_check_output(check, cells, 2), (const uint16_t *)in + 1, weights, step,
-                      cells);
+        ->shrink(row_check_output(check, cells, 2), lines, weights, step, cells);
+}
+
+/* The spread varies from the whole range to a few units, where comparisons come out equal. */
+static void call_compare(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 spread = MOTION_WHITE >> row_check_int(check, 0, 13);
+    const gint32 darkest = row_check_int(check, 0, MOTION_WHITE - spread);
+    const gint32 frames = row_check_int(check, 0, 3) ? 9 : G_MAXUINT16;
+    const gint32 gain_spread = spread / 16, unity = 1 << MOTION_GAIN_BITS;
+    const gint32 lows[MOTION_FIELDS] = {darkest, 0, darkest, 0, 0};
+    const gint32 spreads[MOTION_FIELDS] = {spread, spread >> row_check_int(check, 0, 5), spread,
+                                           frames, frames};
+    const Plane past = {(uint8_t *)row_check_words(check, MOTION_FIELDS * n, 0, 0), 2 * n};
+    const Plane next = {row_check_output(check, MOTION_FIELDS * n, 2), 2 * n};
+    const uint16_t *seen = (const uint16_t *)row_check_words(check, n, darkest, darkest + spread);
+    MotionCompare params = {.has_past = true};
+
+    for (MotionField field = 0; field < MOTION_FIELDS; field++)
+        memcpy(motion_field(past, field),
+               row_check_words(check, n, lows[field], lows[field] + spreads[field]), 2 * n);
+    params.threshold = row_check_int(check, 0, spread / 4);
+    params.settle_frames = row_check_int(check, 0, 1) ? frames : row_check_int(check, 1, frames);
+    params.shift = row_check_int(check, -spread, spread) >> row_check_int(check, 0, 3);
+    params.gain = row_check_int(check, unity - gain_spread, unity + 3 * gain_spread);
+    ((const MotionRows *)rows)
+        ->compare(next, row_check_output(check, n, 1), past, seen, &params, n);
 }
 
 const RowCase motion_row_cases[] = {
-    ROW_CASE(MotionRows, add_rows, call_add_rows),
-    ROW_CASE(MotionRows, add_columns, call_add_columns),
+    ROW_CASE(MotionRows, shrink, call_shrink),
+    ROW_CASE(MotionRows, compare, call_compare),
     {NULL, 0, NULL},
 };
