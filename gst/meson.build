@@ -5,6 +5,7 @@ plugin_sources = files(
   'base/decoder.c',
   'base/engine.c',
   'base/fixate.c',
+  'base/formats.c',
   'base/forms.c',
   'base/frame.c',
   'base/intake.c',

@@ -15,6 +15,20 @@ typedef enum {
     PACKING_422,   /* luma twice in four bytes, on the chroma's grid */
 } PackingKind;
 
+typedef enum {
+    SAMPLE_BYTE,
+    SAMPLE_WORD_LE,
+    SAMPLE_WORD_BE,
+    SAMPLE_FIELD, /* shares a word with others, as the packing's kind says */
+} SampleType;
+
+/* How a format stores one value of a component. */
+typedef struct {
+    uint8_t type;  /* a SampleType */
+    uint8_t depth; /* in bits; of the deepest component */
+    uint8_t shift; /* unused bits below them */
+} Sample;
+
 /* The components that share a plane and a grid. */
 typedef struct {
     uint8_t kind; /* a PackingKind */

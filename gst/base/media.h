@@ -7,13 +7,6 @@
 #include <gst/video/video.h>
 
 #define GST_DELCORE_RGB32_FORMATS "BGRx, RGBx, xRGB, xBGR, BGRA, RGBA, ARGB, ABGR"
-#define GST_DELCORE_ALL_FORMATS                                                                    \
-    "{ I420, YV12, NV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, YVYU, "                               \
-    "AYUV, " GST_DELCORE_RGB32_FORMATS ", RGB, BGR, RGB16, GRAY8, M420 }"
-/* Those whose every sample is a byte. */
-#define GST_DELCORE_BYTE_FORMATS                                                                   \
-    "{ I420, YV12, NV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, YVYU, "                               \
-    "AYUV, " GST_DELCORE_RGB32_FORMATS ", RGB, BGR, GRAY8, M420 }"
 
 /* Fields would blend in any filter that looks up or down, so only progressive video is taken. */
 #define GST_DELCORE_VIDEO_FIELDS                                                                   \

@@ -2,6 +2,7 @@
  * from them to an operation. */
 #pragma once
 
+#include "gst/base/formats.h"
 #include "gst/base/intake.h"
 #include "gst/base/settings.h"
 

@@ -25,8 +25,8 @@ static void gst_delcore_blur_class_init(GstDelcoreBlurClass *klass)
 {
     gst_delcore_transform_class_describe(
         klass, "DELcore Gaussian blur", "Filter/Effect/Video/Hardware",
-        "Blurs or sharpens with a Gaussian", GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS),
-        GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
+        "Blurs or sharpens with a Gaussian", gst_delcore_describe_video(DELCORE_USE_FILTER, NULL),
+        gst_delcore_describe_video(DELCORE_USE_FILTER, NULL));
     gst_delcore_setting_install(
         G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreBlur, settings.sigma),
         g_param_spec_double(

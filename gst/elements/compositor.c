@@ -1,4 +1,5 @@
 #include "gst/base/engine.h"
+#include "gst/base/formats.h"
 #include "gst/base/navigation.h"
 #include "gst/base/region.h"
 #include "gst/base/settings.h"
@@ -497,7 +498,7 @@ static void finalize(GObject *object)
 static void describe(GstElementClass *klass)
 {
     g_autoptr(GstCaps) plain =
-        gst_caps_from_string(GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
+        gst_caps_from_string(gst_delcore_describe_video(DELCORE_USE_BLEND, NULL));
     g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(plain, GST_DELCORE_FORM_ANY);
 
     gst_element_class_set_static_metadata(

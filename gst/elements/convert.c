@@ -447,8 +447,8 @@ static void gst_delcore_convert_class_init(GstDelcoreConvertClass *klass)
     gst_delcore_transform_class_describe(
         klass, "DELcore video converter", "Filter/Converter/Video/Scaler/Colorspace/Hardware",
         "Crops, scales, turns, balances and converts video in one pass",
-        GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS),
-        GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
+        gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL),
+        gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL));
     install_properties(G_OBJECT_CLASS(klass));
     base_class->set_caps = set_caps;
     base_class->transform_meta = transform_meta;

@@ -78,8 +78,8 @@ static void gst_delcore_convolve_class_init(GstDelcoreConvolveClass *klass)
 
     gst_delcore_transform_class_describe(
         klass, "DELcore convolution", "Filter/Effect/Video/Hardware",
-        "Filters with any kernel up to 7x7", GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS),
-        GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
+        "Filters with any kernel up to 7x7", gst_delcore_describe_video(DELCORE_USE_FILTER, NULL),
+        gst_delcore_describe_video(DELCORE_USE_FILTER, NULL));
     gst_delcore_setting_install(
         object_class, G_STRUCT_OFFSET(GstDelcoreConvolve, kernel),
         gst_delcore_param_spec_numbers(

@@ -3,7 +3,7 @@
 
 #include <delcore/denoise.h>
 
-#define CAPS GST_DELCORE_VIDEO_CAPS(GST_DELCORE_BYTE_FORMATS)
+#define CAPS gst_delcore_describe_video(DELCORE_USE_BYTES, NULL)
 
 typedef GstDelcoreTransformClass GstDelcoreDenoiseClass;
 typedef struct {

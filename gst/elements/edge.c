@@ -21,8 +21,8 @@ static void gst_delcore_edge_class_init(GstDelcoreEdgeClass *klass)
     gst_delcore_transform_class_describe(klass, "DELcore edge detector",
                                          "Filter/Effect/Video/Hardware",
                                          "Shows the magnitude of the Sobel gradient",
-                                         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS),
-                                         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
+                                         gst_delcore_describe_video(DELCORE_USE_FILTER, NULL),
+                                         gst_delcore_describe_video(DELCORE_USE_FILTER, NULL));
     gst_delcore_setting_install(
         G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreEdge, settings.threshold),
         g_param_spec_uint("threshold", "Threshold",

@@ -25,8 +25,8 @@ static void gst_delcore_median_class_init(GstDelcoreMedianClass *klass)
 {
     gst_delcore_transform_class_describe(klass, "DELcore median", "Filter/Effect/Video/Hardware",
                                          "Removes specks with a median filter",
-                                         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS),
-                                         GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS));
+                                         gst_delcore_describe_video(DELCORE_USE_FILTER, NULL),
+                                         gst_delcore_describe_video(DELCORE_USE_FILTER, NULL));
     gst_delcore_setting_install(
         G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreMedian, settings.size),
         g_param_spec_enum("filtersize", "Filter size", "The samples that the median is taken of",

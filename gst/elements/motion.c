@@ -4,7 +4,7 @@
 
 #include <delcore/motion.h>
 
-#define CAPS GST_DELCORE_VIDEO_CAPS(GST_DELCORE_BYTE_FORMATS)
+#define CAPS gst_delcore_describe_video(DELCORE_USE_BYTES, NULL)
 #define REGION_TYPE "motion"
 #define MESSAGE_NAME "delcore-motion"
 

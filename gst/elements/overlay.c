@@ -8,10 +8,8 @@
 
 #define FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 #define BOTH_FEATURES GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY ", " FEATURE
-#define PLAIN_CAPS GST_DELCORE_VIDEO_CAPS(GST_DELCORE_ALL_FORMATS)
-#define CAPS_WITH(features)                                                                        \
-    "video/x-raw(" features "), format = (string) " GST_DELCORE_ALL_FORMATS                        \
-    ", " GST_DELCORE_VIDEO_FIELDS
+#define PLAIN_CAPS gst_delcore_describe_video(DELCORE_USE_BLEND, NULL)
+#define CAPS_WITH(features) gst_delcore_describe_video(DELCORE_USE_BLEND, features)
 
 typedef GstDelcoreTransformClass GstDelcoreOverlayClass;
 typedef struct {
@@ -266,11 +264,13 @@ static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
 static void gst_delcore_overlay_class_init(GstDelcoreOverlayClass *klass)
 {
     GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS(klass);
+    g_autofree char *sink_caps =
+        g_strjoin("; ", CAPS_WITH(BOTH_FEATURES), CAPS_WITH(FEATURE), PLAIN_CAPS, NULL);
 
     gst_delcore_transform_class_describe(
         klass, "DELcore overlay", "Filter/Effect/Video/Hardware",
-        "Draws text, a clock, logos and detections on video, and hides parts of it",
-        CAPS_WITH(BOTH_FEATURES) "; " CAPS_WITH(FEATURE) "; " PLAIN_CAPS, PLAIN_CAPS);
+        "Draws text, a clock, logos and detections on video, and hides parts of it", sink_caps,
+        PLAIN_CAPS);
 #define INSTALL(member, pspec)                                                                     \
     gst_delcore_setting_install(G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreOverlay, member), \
                                 pspec)

@@ -7,10 +7,6 @@
 #include <delcore/warp.h>
 #include <string.h>
 
-#define FORMATS                                                                                    \
-    "{ I420, YV12, NV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, YVYU, "                               \
-    "AYUV, " GST_DELCORE_RGB32_FORMATS ", GRAY8, M420 }"
-
 /* A set of the lengths that a list may have. */
 #define LENGTH(n) (1u << (n))
 
@@ -127,8 +123,8 @@ static void gst_delcore_warp_class_init(GstDelcoreWarpClass *klass)
 {
     gst_delcore_transform_class_describe(klass, "DELcore warp", "Filter/Effect/Video/Hardware",
                                          "Corrects a lens, changes the perspective, and zooms",
-                                         GST_DELCORE_VIDEO_CAPS(FORMATS),
-                                         GST_DELCORE_VIDEO_CAPS(FORMATS));
+                                         gst_delcore_describe_video(DELCORE_USE_WARP, NULL),
+                                         gst_delcore_describe_video(DELCORE_USE_WARP, NULL));
 #define INSTALL(member, pspec)                                                                     \
     gst_delcore_setting_install(G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreWarp, member),    \
                                 pspec)

@@ -174,7 +174,7 @@ static DelcoreOp *wide_blur_new(const DelcoreVideoInfo *info, FilterParams *acro
 DelcoreOp *delcore_op_new_blur(const DelcoreVideoInfo *info, const DelcoreBlurSettings *settings,
                                GError **error)
 {
-    if (!delcore_video_info_check(info, "picture", error))
+    if (!delcore_video_info_check_use(info, DELCORE_USE_FILTER, "picture", error))
         return NULL;
     if (!(fabs(settings->sigma) <= DELCORE_BLUR_MAX_SIGMA)) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,

@@ -230,7 +230,7 @@ static const DelcoreOpClass composition_class = {.run = run, .finalize = finaliz
 
 DelcoreOp *delcore_op_new_compose(const DelcoreVideoInfo *output, GError **error)
 {
-    if (!delcore_video_info_check(output, "output", error))
+    if (!delcore_video_info_check_use(output, DELCORE_USE_BLEND, "output", error))
         return NULL;
 
     Composition *self = g_new0(Composition, 1);

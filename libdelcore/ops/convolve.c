@@ -128,7 +128,7 @@ DelcoreOp *delcore_op_new_convolve(const DelcoreVideoInfo *info,
 {
     gdouble weights[MAX_TAPS];
 
-    if (!delcore_video_info_check(info, "picture", error) ||
+    if (!delcore_video_info_check_use(info, DELCORE_USE_FILTER, "picture", error) ||
         !find_weights(settings, weights, error))
         return NULL;
 

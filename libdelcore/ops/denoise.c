@@ -93,12 +93,8 @@ DelcoreOp *delcore_op_new_denoise(const DelcoreVideoInfo *info,
 {
     DelcoreDenoiseSettings defaults;
 
-    if (!delcore_video_info_check(info, "input", error))
+    if (!delcore_video_info_check_use(info, DELCORE_USE_BYTES, "input", error))
         return NULL;
-    if (info->format == DELCORE_FORMAT_RGB16) {
-        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "RGB16 cannot be denoised");
-        return NULL;
-    }
 
     const DelcoreFormatInfo *format = delcore_format_get_info(info->format);
     const DelcoreLayout layout = delcore_video_info_get_layout(info);

@@ -97,7 +97,7 @@ DelcoreOp *delcore_op_new_median(const DelcoreVideoInfo *info,
 {
     FilterParams *params;
 
-    if (!delcore_video_info_check(info, "picture", error))
+    if (!delcore_video_info_check_use(info, DELCORE_USE_FILTER, "picture", error))
         return NULL;
     switch (settings->size) {
     case DELCORE_MEDIAN_5:
@@ -127,7 +127,7 @@ void delcore_edge_settings_init(DelcoreEdgeSettings *settings)
 DelcoreOp *delcore_op_new_edge(const DelcoreVideoInfo *info, const DelcoreEdgeSettings *settings,
                                GError **error)
 {
-    if (!delcore_video_info_check(info, "picture", error))
+    if (!delcore_video_info_check_use(info, DELCORE_USE_FILTER, "picture", error))
         return NULL;
     if (settings->threshold > 255) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,

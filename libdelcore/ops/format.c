@@ -13,18 +13,22 @@ enum {
 };
 
 /* clang-format off */
+#define BYTE {SAMPLE_BYTE, 8, 0}
 #define BYTES(plane, step, x_shift, y_shift, ...) \
     {PACKING_BYTES, plane, step, x_shift, y_shift, 2, 0, {__VA_ARGS__}}
 #define LUMA BYTES(0, 1, 0, 0, Y)
 #define PLANAR(name, x_shift, y_shift, second, third) \
-    {name, DELCORE_FAMILY_YUV, FALSE, x_shift, y_shift, 3, \
+    {name, DELCORE_FAMILY_YUV, FALSE, x_shift, y_shift, BYTE, 3, \
      {LUMA, BYTES(1, 1, x_shift, y_shift, second), BYTES(2, 1, x_shift, y_shift, third)}}
 #define SEMI_PLANAR(name, y_shift, ...) \
-    {name, DELCORE_FAMILY_YUV, FALSE, 1, y_shift, 2, {LUMA, BYTES(1, 2, 1, y_shift, __VA_ARGS__)}}
+    {name, DELCORE_FAMILY_YUV, FALSE, 1, y_shift, BYTE, 2, \
+     {LUMA, BYTES(1, 2, 1, y_shift, __VA_ARGS__)}}
 #define PACKED_422(name, ...) \
-    {name, DELCORE_FAMILY_YUV, FALSE, 1, 0, 1, {{PACKING_422, 0, 4, 1, 0, 2, 0, {__VA_ARGS__}}}}
+    {name, DELCORE_FAMILY_YUV, FALSE, 1, 0, BYTE, 1, \
+     {{PACKING_422, 0, 4, 1, 0, 2, 0, {__VA_ARGS__}}}}
 #define PACKED(name, family, has_alpha, step, ...) \
-    {name, DELCORE_FAMILY_##family, has_alpha, 0, 0, 1, {BYTES(0, step, 0, 0, __VA_ARGS__)}}
+    {name, DELCORE_FAMILY_##family, has_alpha, 0, 0, BYTE, 1, \
+     {BYTES(0, step, 0, 0, __VA_ARGS__)}}
 
 static const DelcoreFormatInfo formats[] = {
     [DELCORE_FORMAT_I420] = PLANAR("I420", 1, 1, U, V),
@@ -49,9 +53,9 @@ static const DelcoreFormatInfo formats[] = {
     [DELCORE_FORMAT_BGRA] = PACKED("BGRA", RGB, TRUE, 4, B, G, R, A),
     [DELCORE_FORMAT_ARGB] = PACKED("ARGB", RGB, TRUE, 4, A, R, G, B),
     [DELCORE_FORMAT_ABGR] = PACKED("ABGR", RGB, TRUE, 4, A, B, G, R),
-    [DELCORE_FORMAT_RGB16] = {"RGB16", DELCORE_FAMILY_RGB, FALSE, 0, 0, 1,
+    [DELCORE_FORMAT_RGB16] = {"RGB16", DELCORE_FAMILY_RGB, FALSE, 0, 0, {SAMPLE_FIELD, 6, 0}, 1,
                               {{PACKING_RGB16, 0, 2, 0, 0, 2, 0, {R, G, B, COMPONENT_NONE}}}},
-    [DELCORE_FORMAT_M420] = {"M420", DELCORE_FAMILY_YUV, FALSE, 1, 1, 2,
+    [DELCORE_FORMAT_M420] = {"M420", DELCORE_FAMILY_YUV, FALSE, 1, 1, BYTE, 2,
                              {{PACKING_BYTES, 0, 1, 0, 0, 3, 0, {Y}},
                               {PACKING_BYTES, 0, 2, 1, 1, 6, 2, {U, V}}}},
 };
@@ -80,6 +84,33 @@ gboolean delcore_format_from_name(const char *name, DelcoreFormat *format)
     return FALSE;
 }
 
+guint delcore_format_get_depth(DelcoreFormat format)
+{
+    const DelcoreFormatInfo *info = delcore_format_get_info(format);
+
+    return info ? info->sample.depth : 0;
+}
+
+gboolean delcore_format_suits(DelcoreFormat format, DelcoreFormatUse use)
+{
+    const DelcoreFormatInfo *info = delcore_format_get_info(format);
+
+    /* The formats after M420 are only converted. */
+    if (!info || (format > DELCORE_FORMAT_M420 && use != DELCORE_USE_CONVERT))
+        return FALSE;
+    switch (use) {
+    case DELCORE_USE_CONVERT:
+    case DELCORE_USE_FILTER:
+    case DELCORE_USE_BLEND:
+        return TRUE;
+    case DELCORE_USE_BYTES:
+        return info->sample.type == SAMPLE_BYTE;
+    case DELCORE_USE_WARP:
+        return info->family != DELCORE_FAMILY_RGB || info->packings[0].step == 4;
+    }
+    return FALSE;
+}
+
 gboolean delcore_video_info_check(const DelcoreVideoInfo *info, const char *role, GError **error)
 {
     if (!delcore_format_get_info(info->format) || info->matrix > DELCORE_MATRIX_SMPTE240M ||
@@ -95,6 +126,19 @@ gboolean delcore_video_info_check(const DelcoreVideoInfo *info, const char *role
         return FALSE;
     }
     return TRUE;
+}
+
+gboolean delcore_video_info_check_use(const DelcoreVideoInfo *info, DelcoreFormatUse use,
+                                      const char *role, GError **error)
+{
+    if (!delcore_video_info_check(info, role, error))
+        return FALSE;
+    if (delcore_format_suits(info->format, use))
+        return TRUE;
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                "the %s is %s, which this operation does not take; convert it first", role,
+                formats[info->format].name);
+    return FALSE;
 }
 
 gboolean delcore_video_info_is_limited(const DelcoreVideoInfo *info)

@@ -17,6 +17,7 @@ typedef struct {
     DelcoreFamily family;
     gboolean has_alpha; /* without it, a fourth component is padding */
     gint32 x_shift, y_shift;
+    Sample sample;
     gint32 n_packings;
     Packing packings[DELCORE_MAX_PLANES];
 } DelcoreFormatInfo;
@@ -25,6 +26,10 @@ const DelcoreFormatInfo *delcore_format_get_info(DelcoreFormat format);
 
 /* @role names the picture in the message, as "input" does. */
 gboolean delcore_video_info_check(const DelcoreVideoInfo *info, const char *role, GError **error);
+
+/* The same, and that the format suits @use. */
+gboolean delcore_video_info_check_use(const DelcoreVideoInfo *info, DelcoreFormatUse use,
+                                      const char *role, GError **error);
 
 gboolean delcore_video_info_is_limited(const DelcoreVideoInfo *info);
 

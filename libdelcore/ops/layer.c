@@ -17,7 +17,7 @@ static gboolean check_layer(const DelcoreLayer *layer, GError **error)
 {
     const DelcoreRect place = layer->place;
 
-    if (!delcore_video_info_check(&layer->info, "picture", error))
+    if (!delcore_video_info_check_use(&layer->info, DELCORE_USE_BLEND, "picture", error))
         return FALSE;
     if (MIN(place.width, place.height) < 0 ||
         MAX(place.width, place.height) > DELCORE_MAX_LAYER_SIZE)

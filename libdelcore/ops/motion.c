@@ -291,12 +291,8 @@ DelcoreOp *delcore_op_new_motion(const DelcoreVideoInfo *info,
 {
     DelcoreMotionSettings defaults;
 
-    if (!delcore_video_info_check(info, "input", error))
+    if (!delcore_video_info_check_use(info, DELCORE_USE_BYTES, "input", error))
         return NULL;
-    if (info->format == DELCORE_FORMAT_RGB16) {
-        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "motion cannot be found in RGB16");
-        return NULL;
-    }
 
     Motion *motion = g_new0(Motion, 1);
     g_autoptr(DelcoreOp) op = &motion->op;

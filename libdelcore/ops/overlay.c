@@ -194,7 +194,7 @@ static const DelcoreOpClass overlay_class = {.run = run, .finalize = finalize};
 
 DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error)
 {
-    if (!delcore_video_info_check(info, "frame", error))
+    if (!delcore_video_info_check_use(info, DELCORE_USE_BLEND, "frame", error))
         return NULL;
 
     Overlay *self = g_new0(Overlay, 1);

@@ -24,10 +24,9 @@ DelcoreKernelModel delcore_kernel_model_of(DelcoreFormat format)
 
 gboolean delcore_user_kernel_takes_format(const DelcoreUserKernel *kernel, DelcoreFormat format)
 {
-    const DelcoreFormatInfo *info = delcore_format_get_info(format);
     const guint32 models = kernel->code->info->models;
 
-    return info && format != DELCORE_FORMAT_RGB16 &&
+    return delcore_format_suits(format, DELCORE_USE_BYTES) &&
            (!models || models & delcore_kernel_model_of(format));
 }
 

@@ -159,16 +159,8 @@ gboolean delcore_op_set_warp_with_distortion(DelcoreOp *op, const DelcoreWarpSet
 DelcoreOp *delcore_op_new_warp(const DelcoreVideoInfo *info, const DelcoreWarpSettings *settings,
                                GError **error)
 {
-    if (!delcore_video_info_check(info, "picture", error))
+    if (!delcore_video_info_check_use(info, DELCORE_USE_WARP, "picture", error))
         return NULL;
-
-    const DelcoreFormatInfo *format = delcore_format_get_info(info->format);
-
-    if (format->family == DELCORE_FAMILY_RGB && format->packings[0].step != 4) {
-        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "a warp takes RGB only in 32 bits, and not %s", format->name);
-        return NULL;
-    }
 
     const DelcoreLayout layout = delcore_video_info_get_layout(info);
     g_autoptr(DelcoreOp) op = g_malloc0(sizeof(WarpOp));

@@ -336,7 +336,7 @@ static void test_bad_settings_are_named(void)
     assert_refused(conversion_of(test_video(DELCORE_FORMAT_NV12, 8193, 2), good),
                    "input is 8193x2");
     assert_refused(conversion_of(good, test_video(DELCORE_FORMAT_NV12, 2, 0)), "output is 2x0");
-    assert_refused(conversion_of(good, test_video(TEST_N_FORMATS, 2, 2)), "unknown format");
+    assert_refused(conversion_of(good, test_video(TEST_N_ALL_FORMATS, 2, 2)), "unknown format");
     conversion.settings.balance.gamma = NAN;
     assert_refused(conversion, "balance");
     conversion.settings.method = DELCORE_METHOD_MITCHELL + 1;

@@ -3,6 +3,16 @@
 #include <math.h>
 #include <string.h>
 
+guint8 test_count_formats(DelcoreFormatUse use)
+{
+    guint8 count = 0;
+
+    while (delcore_format_suits(count, use))
+        count++;
+    g_assert_cmpint(count, >, DELCORE_FORMAT_M420);
+    return count;
+}
+
 static gboolean is_m420(const TestFrame *frame)
 {
     return frame->info.format == DELCORE_FORMAT_M420;

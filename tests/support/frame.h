@@ -5,7 +5,9 @@
 #include <gst/video/video.h>
 
 #define TEST_POISON 0xA5
-#define TEST_N_FORMATS (DELCORE_FORMAT_M420 + 1)
+/* The formats that filters take, which come first, and all of them. */
+#define TEST_N_FORMATS test_count_formats(DELCORE_USE_FILTER)
+#define TEST_N_ALL_FORMATS test_count_formats(DELCORE_USE_CONVERT)
 
 typedef struct {
     DelcoreVideoInfo info;
@@ -16,6 +18,8 @@ typedef struct {
     guint8 *bytes;
     gsize size;
 } TestFrame;
+
+guint8 test_count_formats(DelcoreFormatUse use);
 
 static inline DelcoreVideoInfo test_video(DelcoreFormat format, gint32 width, gint32 height)
 {

@@ -38,6 +38,15 @@ typedef enum {
     DELCORE_FORMAT_M420,
 } DelcoreFormat;
 
+/** Groups of operations that take the same formats. */
+typedef enum {
+    DELCORE_USE_CONVERT, /**< in and out: every format */
+    DELCORE_USE_FILTER,  /**< blur, median, edge and convolve */
+    DELCORE_USE_BLEND,   /**< compose and overlay */
+    DELCORE_USE_BYTES,   /**< denoise, motion and users' kernels: each sample is a byte */
+    DELCORE_USE_WARP,
+} DelcoreFormatUse;
+
 /** How YUV derives from RGB. */
 typedef enum {
     DELCORE_MATRIX_BT601,
@@ -69,6 +78,12 @@ DELCORE_API const char *delcore_format_get_name(DelcoreFormat format);
 
 /** Looks a format up by its name. */
 DELCORE_API gboolean delcore_format_from_name(const char *name, DelcoreFormat *format);
+
+/** Returns the bits of @format's deepest component, or 0 if there is no such format. */
+DELCORE_API guint delcore_format_get_depth(DelcoreFormat format);
+
+/** Returns whether the operations of @use take @format. */
+DELCORE_API gboolean delcore_format_suits(DelcoreFormat format, DelcoreFormatUse use);
 
 /**
  * Lays @frame's planes out one after another, with strides rounded up to 4 bytes, and returns the

@@ -1,0 +1,13 @@
+/* Lists of formats for caps, from the library's table. */
+#pragma once
+
+#include <delcore/video.h>
+
+/* Caps of plain video, as a string that lives for ever. @features may be NULL.
+ *
+ * The formats that only a converter takes have a structure of their own, after the others: a source
+ * that offers everything picks from the first, whatever order it has itself. */
+const char *gst_delcore_describe_video(DelcoreFormatUse use, const char *features);
+
+/* Whether the format is in that first structure. */
+gboolean gst_delcore_format_is_preferred(DelcoreFormat format);
