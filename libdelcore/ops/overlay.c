@@ -1,5 +1,6 @@
 /* An overlay draws on a frame where it lies, and keeps its layers ready from frame to frame. */
 #include "libdelcore/ops/canvas.h"
+#include "libdelcore/ops/polygon.h"
 #include "libdelcore/ops/shapes.h"
 
 #include <delcore/error.h>
@@ -23,6 +24,8 @@ typedef struct {
     DelcoreCanvas canvas; /* for the layers */
 
     GArray *masks, *layers;
+    GArray *given_polygons;
+    DelcoreMask polygon_look; /* all but its place */
     GPtrArray *uploads;
     gboolean masks_are_planned, layers_are_planned;
 } Overlay;
@@ -154,6 +157,18 @@ static gboolean plan_layers(Overlay *self, DelcoreStream *stream, const DelcoreF
     return TRUE;
 }
 
+/* One that had to be made in plain memory moves to the device as soon as there is room. */
+static void reserve_uploads(const Overlay *self, DelcoreStream *stream)
+{
+    for (guint i = 0; i < self->uploads->len; i++) {
+        Upload *upload = self->uploads->pdata[i];
+        const DelcoreLayout layout = delcore_video_info_get_layout(&upload->surface.info);
+
+        if (upload->is_valid)
+            delcore_stream_reserve_store(stream, &upload->store, &layout);
+    }
+}
+
 static gboolean is_same_frame(const DelcoreFrame *a, const DelcoreFrame *b)
 {
     return a->buffer == b->buffer && (a->buffer ? a->planes[0].offset == b->planes[0].offset
@@ -165,6 +180,7 @@ static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *in
 {
     Overlay *self = (Overlay *)op;
 
+    reserve_uploads(self, stream);
     if (!self->masks_are_planned)
         plan_masks(self, stream);
     return (self->layers_are_planned || plan_layers(self, stream, inputs, error)) &&
@@ -187,6 +203,7 @@ static void finalize(DelcoreOp *op)
     delcore_shapes_clear(&self->outlines);
     g_array_unref(self->masks);
     g_array_unref(self->layers);
+    g_array_unref(self->given_polygons);
     g_ptr_array_unref(self->uploads);
 }
 
@@ -203,6 +220,7 @@ DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error)
     self->parent.n_inputs = 1;
     self->masks = g_array_new(FALSE, FALSE, sizeof(DelcoreMask));
     self->layers = g_array_new(FALSE, FALSE, sizeof(DelcoreLayer));
+    self->given_polygons = delcore_polygons_copy(NULL, 0);
     self->uploads = g_ptr_array_new_with_free_func(upload_free);
     delcore_canvas_init(&self->canvas, info);
     self->canvas.is_translucent = delcore_format_get_info(info->format)->has_alpha;
@@ -272,11 +290,21 @@ gboolean delcore_overlay_set(DelcoreOp *op, const DelcoreMask *masks, guint n_ma
     return TRUE;
 }
 
+static gboolean polygons_equal(const GArray *kept, const DelcorePolygon *polygons, guint n_polygons)
+{
+    for (guint i = 0; i < n_polygons && i < kept->len; i++)
+        if (!delcore_polygon_equal(&g_array_index(kept, DelcorePolygon, i), &polygons[i]))
+            return FALSE;
+    return kept->len == n_polygons;
+}
+
 gboolean delcore_overlay_set_polygons(DelcoreOp *op, const DelcorePolygon *polygons,
                                       guint n_polygons, gint32 block_size, guint32 color,
                                       GError **error)
 {
     g_return_val_if_fail(op->klass == &overlay_class, FALSE);
+
+    Overlay *self = (Overlay *)op;
 
     if (!delcore_polygons_check(polygons, n_polygons, error))
         return FALSE;
@@ -284,8 +312,13 @@ gboolean delcore_overlay_set_polygons(DelcoreOp *op, const DelcorePolygon *polyg
         g_prefix_error(error, "the polygons have ");
         return FALSE;
     }
-    delcore_shapes_set_polygons(&((Overlay *)op)->polygons, polygons, n_polygons, block_size,
-                                color);
+    if (block_size == self->polygon_look.block_size && color == self->polygon_look.color &&
+        polygons_equal(self->given_polygons, polygons, n_polygons))
+        return TRUE;
+    g_array_unref(self->given_polygons);
+    self->given_polygons = delcore_polygons_copy(polygons, n_polygons);
+    self->polygon_look = (DelcoreMask){.block_size = block_size, .color = color};
+    delcore_shapes_set_polygons(&self->polygons, polygons, n_polygons, block_size, color);
     return TRUE;
 }
 

@@ -318,12 +318,14 @@ static Suite *memory_suite(void)
     ADD_FOR_SUBJECTS(all, a_branch_may_be_added_while_playing, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, pools_turn_to_system_memory_when_the_device_has_none, ANY_MEDIUM, 0,
                      ON_EMULATOR);
-    ADD_FOR_SUBJECTS(all, a_new_size_needs_memory_for_only_one_pool, PICTURES, 0, ON_EMULATOR);
-    ADD_FOR_SUBJECTS(all, descriptors_of_past_frames_are_let_go, ANY_MEDIUM, 0, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, elements_in_a_row_neither_copy_nor_map, ANY_MEDIUM, 0, ON_EMULATOR);
+    ADD_FOR_SUBJECTS(all, a_new_size_needs_memory_for_only_one_pool, PICTURES, HAS_TEXT,
+                     ON_EMULATOR);
+    ADD_FOR_SUBJECTS(all, descriptors_of_past_frames_are_let_go, ANY_MEDIUM, HAS_TEXT, ON_BOTH);
+    ADD_FOR_SUBJECTS(all, elements_in_a_row_neither_copy_nor_map, ANY_MEDIUM, HAS_TEXT,
+                     ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, what_cannot_be_imported_is_copied_and_logged_once, ANY_MEDIUM, 0,
                      ON_EMULATOR);
-    ADD_FOR_SUBJECTS(all, input_under_dmabuf_caps_gives_the_same_pixels, VIDEO, 0, ON_BOTH);
+    ADD_FOR_SUBJECTS(all, input_under_dmabuf_caps_gives_the_same_pixels, VIDEO, HAS_TEXT, ON_BOTH);
     ADD_FOR_SUBJECTS(all, output_memory_chooses_where_frames_lie, ANY_MEDIUM, IN_PLACE, ON_BOTH);
     return cases_finish(all);
 }

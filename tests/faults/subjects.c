@@ -31,6 +31,12 @@ const Subject subjects[] = {
     {"delcoremotion", "minimum-area=1", "draw-boxes=true", "draw-boxes=false", VIDEO | STATEFUL},
     {"delcoreoverlay", "masks=<<0,0,20,14>,<30,8,400,40>>", "mask-mode=pixelate", "mask-mode=fill",
      VIDEO | IN_PLACE},
+    {"delcoreoverlay", "polygons=<<0.1,0.1,1.2,0.5,0.2,0.9,0.4,0.5>> draw-roi=car",
+     "mask-mode=pixelate", "mask-mode=fill", VIDEO | IN_PLACE},
+#if HAVE_PANGO
+    {"delcoreoverlay", "font-desc=60 shaded-background=true", "text=Gate", "text=Yard",
+     VIDEO | IN_PLACE | HAS_TEXT},
+#endif
     {"delcorewarp", "", "zoom=1.1", "zoom=1", VIDEO | MOVES},
 };
 const guint n_subjects = G_N_ELEMENTS(subjects);

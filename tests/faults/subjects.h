@@ -15,6 +15,7 @@ typedef enum {
     MOVES = 1 << 5,     /* things are elsewhere in its output than in its input */
     MIXES = 1 << 6,     /* it is given two inputs, and makes new buffers with no metas */
     USER_CODE = 1 << 7, /* after a timeout it may not run on the CPU */
+    HAS_TEXT = 1 << 8,  /* which it copies to the device once, and counts */
 } Trait;
 
 typedef struct {
