@@ -156,9 +156,9 @@ def test_dsp_image():
     assert set(re.findall(rb"\n([a-z]\w+) U ", built)) == {b"silicon_read", b"silicon_write"}
     assert " -Os " in get_last_command() and re.search(r"\w+\.[sc] ", get_last_command())[0] == "start.s "
     delcore("check", "k.dck")
-    delcore("build", "k.c", "--toolchain=tool chain", "--optimization=2")
+    delcore("build", "k.c", "--toolchain=tool chain", "--dsp-level=2")
     assert " -O2 " in get_last_command()
-    delcore("build", "k.c", "--optimization=fast", status=2, says="takes 0, 1, 2, 3 or s")
+    delcore("build", "k.c", "--dsp-level=fast", status=2, says="takes 0, 1, 2, 3 or s")
     delcore("build", "k.c", "--toolchain=absent", status=1, says="toolchain in absent failed")
 
 

@@ -299,7 +299,7 @@ int kernel_build_main(int argc, char **argv)
          "Add code for another processor, such as the board's, by this compiler", "PROGRAM"},
         {"toolchain", 0, 0, G_OPTION_ARG_FILENAME, &toolchain,
          "The bin folder of the DSP's toolchain, if it is not on PATH", "DIR"},
-        {"optimization", 'O', 0, G_OPTION_ARG_STRING, &level,
+        {"dsp-level", 'O', 0, G_OPTION_ARG_STRING, &level,
          "The level for the DSP's code: 0, 1, 2, 3 or s (default: s)", "LEVEL"},
         {0}};
     g_autofree char *source = kernel_parse_options(
@@ -309,7 +309,7 @@ int kernel_build_main(int argc, char **argv)
     if (!source)
         return KERNEL_STATUS_USAGE;
     if (level && (strlen(level) != 1 || !strchr("0123s", *level)))
-        return command_fail(KERNEL_STATUS_USAGE, "--optimization takes 0, 1, 2, 3 or s");
+        return command_fail(KERNEL_STATUS_USAGE, "--dsp-level takes 0, 1, 2, 3 or s");
     if (!output)
         output = name_output(source);
     if (!toolchain)
