@@ -81,8 +81,7 @@ def check_image(name):
     assert len(shipped) == 3 and len(get_reports(name)) == 6
     print(f"# {name}: {max(r.size for r in shipped)} bytes, {max(r.stack for r in shipped)} of stack")
     faults = sorted({fault for report in get_reports(name) for fault in report.faults})
-    if faults:
-        raise tap.Skip("; ".join(faults))  # NOT YET BINDING
+    assert not faults, faults
 
 
 def check_example(name):
