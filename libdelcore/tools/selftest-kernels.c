@@ -129,6 +129,21 @@ static DelcoreOp *new_overlay(const DelcoreVideoInfo *input,
     return op && delcore_overlay_set(op, &mask, 1, &layer, 1, error) ? g_steal_pointer(&op) : NULL;
 }
 
+static DelcoreOp *new_shapes(const DelcoreVideoInfo *input,
+                             G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    static const DelcoreCorner arrow[] = {{0.1, 0.1}, {1.2, 0.5}, {0.2, 0.9}, {0.4, 0.5}};
+    static const DelcorePolygon polygon = {arrow, G_N_ELEMENTS(arrow)};
+    static const DelcoreOutline outlines[] = {{{21, 33, 200, 100}, 2, .color = 0x00E000},
+                                              {{151, 75, 320, 180}, 5, .color = 0xFF5050}};
+    g_autoptr(DelcoreOp) op = delcore_op_new_overlay(input, error);
+
+    return op && delcore_overlay_set_polygons(op, &polygon, 1, 12, 0, error) &&
+                   delcore_overlay_set_outlines(op, outlines, G_N_ELEMENTS(outlines), error)
+               ? g_steal_pointer(&op)
+               : NULL;
+}
+
 static DelcoreOp *new_warp(const DelcoreVideoInfo *input,
                            G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
 {
@@ -170,6 +185,7 @@ static const Operation operations[] = {
     {"motion", new_motion, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"compose", new_compose, 2, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"overlay", new_overlay, 2, PICTURE(BGRA, 640, 360), PICTURE(BGRA, 640, 360)},
+    {"shapes", new_shapes, 1, PICTURE(M420, 640, 360), PICTURE(M420, 640, 360)},
 };
 
 typedef struct {

@@ -14,7 +14,7 @@ typedef struct {
     const char *name;
     const char *input, *output; /* caps; no output caps leaves the choice to the element */
     const char *stock;          /* a launch line, or NULL */
-    const char *ours;           /* an element and its properties, but for the back end */
+    const char *ours;           /* elements and their properties, but for the back end */
     gdouble target;             /* for cpu, times stock; 0 for none */
 
     const BenchRival *rival;      /* met by cpu on one thread; or NULL */
@@ -24,6 +24,7 @@ typedef struct {
     guint n_inputs;                       /* of an element with request pads; else 0 */
     void (*arrange)(GstElement *element); /* sets those pads up */
     gboolean in_emulator_mean;
+    guint period; /* frames after which its work repeats, if they differ */
 } BenchCase;
 
 /* Ends with an empty case. */
@@ -37,6 +38,10 @@ void bench_arrange_mosaic(GstElement *element);
 void bench_arrange_fade(GstElement *element);
 /* Gives each frame the same caption, as a meta or through overlaycomposition's signal. */
 void bench_arrange_caption(GstElement *element);
+/* For a 1080p chain with a delcoreoverlay named "overlay": something moves, and a clock ticks. */
+void bench_arrange_recorder(GstElement *element);
+/* Gives each frame ten regions that move. */
+void bench_arrange_detections(GstElement *element);
 
 /* Something that makes one frame after another. */
 typedef struct Contender Contender;
@@ -50,6 +55,8 @@ GstSample *const *bench_get_content(const char *caps);
 
 /* Takes frames from the pool that @description proposes; its sink holds the last three. */
 Contender *contender_new_element(const BenchCase *test, const char *description);
+/* The same for our elements, each of which is given @properties too. */
+Contender *contender_new_ours(const BenchCase *test, const char *properties);
 GstElement *contender_get_element(const Contender *contender);
 GstCaps *contender_get_output_caps(const Contender *contender);
 gsize contender_get_output_size(const Contender *contender);

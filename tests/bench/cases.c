@@ -7,6 +7,10 @@
 #define BAYER "video/x-bayer,format=bggr,width=1920,height=1080,pixel-aspect-ratio=1/1"
 #define VIDEOCONVERT "videoconvert n-threads=2"
 #define NEAREST "chroma-resampler=nearest"
+/* As in the manual's recorder. */
+#define HIDDEN "\"<<0.7,0, 1,0, 1,0.45, 0.8,0.35>>\""
+#define CLOCK "halignment=left valignment=top shaded-background=true"
+#define STAR "\"<<0.5,0.1, 0.65,0.9, 0.25,0.4, 0.75,0.4, 0.35,0.9>>\""
 #define TEXT(...) #__VA_ARGS__
 #define LIST(...) "<" TEXT(__VA_ARGS__) ">"
 
@@ -52,6 +56,14 @@ const BenchCase bench_cases[] = {
      .n_inputs = 2, .arrange = bench_arrange_fade},
     {"caption", HD("NV12"), NULL, "overlaycomposition", "delcoreoverlay", .arrange = bench_arrange_caption},
     {"pixelate", HD("NV12"), NULL, NULL, "delcoreoverlay mask-mode=pixelate masks=<<301,200,640,480>>", .target = 0},
+    {"polygon", HD("NV12"), NULL, NULL, "delcoreoverlay polygons=" STAR, .target = 0},
+    {"polygon-pixelate", HD("NV12"), NULL, NULL, "delcoreoverlay mask-mode=pixelate polygons=" STAR, .target = 0},
+    {"clock", HD("NV12"), NULL, "identity ! clockoverlay font-desc=\"Sans 12\" time-format=\"%F %T\" " CLOCK,
+     "delcoreoverlay text=\"%F %T\" " CLOCK, .target = 0},
+    {"detections", HD("NV12"), NULL, NULL, "delcoreoverlay draw-roi=*", .arrange = bench_arrange_detections},
+    {"recorder", HD("NV12"), NULL, NULL,
+     "delcoremotion ! delcoreoverlay name=overlay polygons=" HIDDEN " " CLOCK,
+     .arrange = bench_arrange_recorder, .period = 25},
     {"warp", HD("NV12"), NULL, NULL,
      "delcorewarp camera=\"" LIST(REMAP_CAMERA) "\" distortion=\"" LIST(REMAP_DISTORTION) "\"",
      .rival = &opencv_remap_nv12, .rival_target = 1},

@@ -115,6 +115,16 @@ Contender *contender_new_element(const BenchCase *test, const char *description)
     return &runner->contender;
 }
 
+Contender *contender_new_ours(const BenchCase *test, const char *properties)
+{
+    g_auto(GStrv) elements = g_strsplit(test->ours, " ! ", -1);
+    g_autofree char *joint = g_strdup_printf(" %s ! ", properties);
+    g_autofree char *chain = g_strjoinv(joint, elements);
+    g_autofree char *description = g_strjoin(" ", chain, properties, NULL);
+
+    return contender_new_element(test, description);
+}
+
 GstElement *contender_get_element(const Contender *contender)
 {
     return ((const Runner *)contender)->harnesses[0]->element;

@@ -27,9 +27,9 @@ static const struct {
 
 static Contender *new_ours(const BenchCase *test, const char *backend, const char *more)
 {
-    g_autofree char *description = g_strjoin(" ", test->ours, backend, more, NULL);
+    g_autofree char *properties = g_strjoin(" ", backend, more, NULL);
 
-    return contender_new_element(test, description);
+    return contender_new_ours(test, properties);
 }
 
 static void time_case(const BenchCase *test, gdouble *times)

@@ -2,7 +2,7 @@ benchmark('round-trip', executable('round-trip', 'round-trip.c', dependencies: [
 
 # The rivals serve the benchmark only.
 bench_sources = files('audio.c', 'cases.c', 'compose.c', 'content.c', 'element.c', 'function.c',
-  'main.c', 'kernel.c', 'race.c', 'sweep.c', 'yuv-rivals.c')
+  'main.c', 'kernel.c', 'race.c', 'recorder.c', 'sweep.c', 'yuv-rivals.c')
 bench_deps = [delcore_dep, gst_check_dep, gst_deps, math_dep]
 # No check of its header: Meson would remember a failure after the package is installed.
 libyuv_dep = cc.find_library('yuv', required: false)

@@ -37,6 +37,8 @@ static const struct {
     {"delcoremotion draw-boxes=true settle-frames=1", VIDEO(NV12), NULL},
     {"delcorewarp camera=\"<120,120,76,44>\" distortion=\"<-0.3,0.1,0,0>\"", VIDEO(NV12), NULL},
     {"delcorewarp zoom=1.3", VIDEO(RGBx), NULL},
+    {"delcoreoverlay polygons=\"<<0.1,0.1, 1.2,0.5, 0.2,0.9, 0.4,0.5>>\" mask-mode=pixelate",
+     VIDEO(NV12), NULL},
     {"delcoreoverlay masks=\"<<9,7,60,41>>\" mask-mode=pixelate", VIDEO(NV12), NULL},
     {"delcorefir kernel=\"<0.1,-0.2,0.7,0.3,-0.15>\"", AUDIO(F32LE), NULL},
     {"delcorebiquad type=high-pass frequency=80 sections=2", AUDIO(S16LE), NULL},

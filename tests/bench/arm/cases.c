@@ -26,5 +26,9 @@ const CountedCase counted_cases[] = {
     {"denoise", .target = 7, .portable_target = 70},
     {"motion", .target = 1.5},
     {"warp", .target = 30},
+    {"polygon", .from = "M420"},
+    {"polygon-pixelate", .from = "M420"},
+    {"detections", .from = "M420"},
+    {"recorder", .target = 3, .from = "M420"},
     {.name = NULL},
 };

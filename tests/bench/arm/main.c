@@ -25,21 +25,23 @@ static guint64 read_counter(void)
     return count;
 }
 
-/* Counts one frame of @contender, which has made its first ones already, and frees it. */
+/* Counts a mean frame of @contender, which has made its first ones already, and frees it. */
 static gdouble count_frame(Contender *contender, const BenchCase *test)
 {
     g_autoptr(GstCaps) caps = gst_caps_from_string(test->input);
+    const guint n_frames = MAX(test->period, 1);
     const guint64 before = read_counter();
     gint width, height;
 
-    contender->step(contender);
+    for (guint i = 0; i < n_frames; i++)
+        contender->step(contender);
 
     const guint64 count = read_counter() - before;
 
     contender->free(contender);
     gst_structure_get(gst_caps_get_structure(caps, 0), "width", G_TYPE_INT, &width, "height",
                       G_TYPE_INT, &height, NULL);
-    return (gdouble)count / width / height;
+    return (gdouble)count / n_frames / width / height;
 }
 
 static const char *vary_caps(const char *description, const char *format, gint divisor)
@@ -86,13 +88,6 @@ static BenchCase make_case(const CountedCase *counted, gboolean is_small)
     return test;
 }
 
-static Contender *new_ours(const BenchCase *test)
-{
-    g_autofree char *description = g_strjoin(" ", test->ours, OUR_PROPERTIES, NULL);
-
-    return contender_new_element(test, description);
-}
-
 static gdouble count_stock(const CountedCase *counted)
 {
     const BenchCase test = make_case(counted, counted->has_slow_stock);
@@ -123,7 +118,7 @@ static void print_ours(const char *name, gdouble count, gdouble target)
 static void print_tuned(const CountedCase *counted)
 {
     const BenchCase test = make_case(counted, FALSE);
-    Contender *ours = new_ours(&test);
+    Contender *ours = contender_new_ours(&test, OUR_PROPERTIES);
     g_autoptr(GstCaps) output = contender_get_output_caps(ours);
 
     print_ours(counted->name, count_frame(ours, &test), counted->target);
@@ -137,7 +132,8 @@ static void print_portable(const CountedCase *counted)
 {
     const BenchCase test = make_case(counted, TRUE);
 
-    print_ours(counted->name, count_frame(new_ours(&test), &test), counted->portable_target);
+    print_ours(counted->name, count_frame(contender_new_ours(&test, OUR_PROPERTIES), &test),
+               counted->portable_target);
     printf("\n");
 }
 

@@ -7,6 +7,6 @@ if libyuv_dep.found() and host_machine.cpu_family() == 'aarch64'
   count_deps += declare_dependency(dependencies: libyuv_dep, compile_args: '-DHAVE_LIBYUV')
 endif
 executable('count', 'cases.c', 'content.c', 'main.c',
-  '../cases.c', '../compose.c', '../element.c', '../function.c', '../kernel.c', '../yuv-rivals.c',
+  '../cases.c', '../compose.c', '../element.c', '../function.c', '../kernel.c', '../recorder.c', '../yuv-rivals.c',
   include_directories: project_includes,
   dependencies: count_deps)
