@@ -24,8 +24,10 @@ ALWAYS_INLINE Factors mix_prepare(const ConvertMix *mix)
 /* In Q5, so only for results within 1024 of zero: any change of colour space, but not a balance. */
 ALWAYS_INLINE Words mix_levels(Words a, Words b, Words c, Factors mix)
 {
-    return levels_scale(a, mix, 0) + levels_scale(b, mix, 1) + levels_scale(c, mix, 2) +
-           factors_splat(mix, 3);
+    const Words sum = levels_scale(a, mix, 0) + levels_scale(b, mix, 1) + levels_scale(c, mix, 2);
+
+    /* As a product, the offset needs no register of its own. */
+    return words_add_product(sum, words_splat(1), mix, 3);
 }
 
 ALWAYS_INLINE Bytes mix_bytes(Bytes a, Bytes b, Bytes c, Factors mix)

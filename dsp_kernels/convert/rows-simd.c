@@ -1,16 +1,36 @@
 #include "dsp_kernels/convert/colour-simd.h"
 #include "dsp_kernels/convert/simd.h"
 
+ALWAYS_INLINE Bytes take(const uint8_t **from)
+{
+    const Bytes bytes = bytes_load(*from);
+
+    ADVANCE(*from, BYTE_LANES);
+    read_ahead(*from, BYTE_LANES);
+    return bytes;
+}
+
+ALWAYS_INLINE void put(uint8_t **to, Bytes bytes)
+{
+    bytes_store(*to, bytes);
+    ADVANCE(*to, BYTE_LANES);
+}
+
 static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
 {
     const Lerp weights = lerp_prepare(fraction);
 
     if (n < BYTE_LANES)
         return convert_lerp_c(out, a, b, fraction, n);
-    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
-        read_ahead(a + i, BYTE_LANES);
-        read_ahead(b + i, BYTE_LANES);
-        bytes_store(out + i, bytes_lerp(bytes_load(a + i), bytes_load(b + i), weights));
+    FOR_EACH_RUN (run, n, BYTE_LANES, 0) {
+        const uint8_t *ins[] = {a + run.start, b + run.start};
+        uint8_t *to = out + run.start;
+
+        FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
+            const Bytes first = take(&ins[0]), second = take(&ins[1]);
+
+            put(&to, bytes_lerp(first, second, weights));
+        }
     }
 }
 
@@ -121,11 +141,10 @@ ALWAYS_INLINE Bytes finish_sums(Words first, Words second, Words offset)
                                 words_add_saturated(second, offset), CONVERT_SUM_BITS);
 }
 
-ALWAYS_INLINE void add_term(WideBytes *sums, const uint8_t *in, Factors factor)
+ALWAYS_INLINE void add_term(WideBytes *sums, Bytes samples, Factors factor)
 {
-    const WideBytes levels = levels_from_bytes(bytes_load(in));
+    const WideBytes levels = levels_from_bytes(samples);
 
-    read_ahead(in, BYTE_LANES);
     sums->of[0] += levels_scale(levels.of[0], factor, 0);
     sums->of[1] += levels_scale(levels.of[1], factor, 0);
 }
@@ -136,18 +155,22 @@ ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const Co
     const Words offset = words_splat(mix->offset);
     const Words correction =
         words_splat(correction_for(mix->factors[0] + mix->factors[1] + mix->factors[2]));
-    const uint8_t *const ins[] = {terms[0], terms[1], terms[2]};
     const Factors factors[] = {factors_prepare(mix->factors[0], 0, 0, 0),
                                factors_prepare(mix->factors[1], 0, 0, 0),
                                factors_prepare(mix->factors[2], 0, 0, 0)};
 
-    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
-        WideBytes sums = {{correction, correction}};
+    FOR_EACH_RUN (run, n, BYTE_LANES, 0) {
+        const uint8_t *ins[] = {terms[0] + run.start, terms[1] + run.start, terms[2] + run.start};
+        uint8_t *to = out + run.start;
+
+        FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
+            WideBytes sums = {{correction, correction}};
 
 #pragma GCC unroll 3
-        for (int k = 0; k < n_terms; k++)
-            add_term(&sums, ins[k] + i, factors[k]);
-        bytes_store(out + i, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offset)));
+            for (int k = 0; k < n_terms; k++)
+                add_term(&sums, take(&ins[k]), factors[k]);
+            put(&to, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offset)));
+        }
     }
 }
 

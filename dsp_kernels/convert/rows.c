@@ -1,6 +1,6 @@
 #include "dsp_kernels/convert/convert.h"
 
-/* Macros, since a DSP compiler that does not optimise would call a function for each sample. */
+/* A macro, since a compiler that does not optimise would call a function for each sample. */
 #define LERP(a, b, fraction) ((uint8_t)((a) + ((((b) - (a)) * (fraction) + 128) >> 8)))
 
 void convert_lerp_c(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
@@ -105,71 +105,57 @@ void convert_mix16_c(uint8_t *out, const int16_t *const *ins, const ConvertMix *
         out[i] = mix_one(ins[0][i], ins[1][i], ins[2][i], mix);
 }
 
-/* A sample of chroma between its two rows, centred, in quarters. */
-#define BLEND_ROWS(c, i)                                                                           \
-    (row->upper[c][i] * upper_quarters + row->lower[c][i] * lower_quarters - 4 * 128)
+/* Both components of chroma go through the arithmetic at once, as the halves of 32 bits. */
+#define BOTH(rows, i) ((rows)[0][i] | (uint32_t)(rows)[1][i] << 16)
+#define CENTRE_BOTH 0x80008000u
 #define TO_BYTE(sum) ((uint8_t)((sum) < 0 ? 0 : (sum) > 255 ? 255 : (sum)))
-#define RGB_CHUNK 64
+#define RGB_CHUNK 128
 
-/* Brings @n pixels' chroma to them, in 16ths and in turn. */
-static void upsample_chroma(int16_t *out, const ConvertYuvRow *row, int32_t c, int32_t quarters,
-                            int32_t n)
+/* Makes wide samples for the pixels from sample @first to sample @last, and one more. */
+static void upsample_chroma(uint32_t *out, const ConvertYuvRow *row, int32_t first, int32_t last)
 {
-    const int32_t lower_quarters = row->lower_quarters, upper_quarters = 4 - lower_quarters;
-    const int32_t mask = row->interpolates ? 3 : 0;
-    int32_t i = quarters >> 2, own = BLEND_ROWS(c, i), k = 0;
+    const uint8_t *const upper[] = {row->upper[0], row->upper[1]};
+    const uint8_t *const lower[] = {row->lower[0], row->lower[1]};
+    const uint32_t lower_weight = 16 * (uint32_t)row->lower_quarters,
+                   upper_weight = 64 - lower_weight;
+    const uint32_t odd_quarter = row->interpolates ? row->quarters & 1 : 0;
+    const uint32_t step_quarters = row->interpolates ? 2 : 0;
+    const int32_t n_pixels = row->step == 4 ? 1 : 2;
+    uint32_t own = BOTH(upper, first) * upper_weight + BOTH(lower, first) * lower_weight;
 
-    /* Up to the first pixel of a pair. */
-    for (; k < n && (row->step == 4 || (k == 0 && (quarters & 2))); k++, quarters += row->step) {
-        const int32_t fraction = quarters & mask;
+    for (int32_t i = first + 1; i <= last; i++, out += n_pixels) {
+        const uint32_t next = BOTH(upper, i) * upper_weight + BOTH(lower, i) * lower_weight;
+        const uint32_t even = 4 * own + (next - own) * odd_quarter;
 
-        i = quarters >> 2;
-        own = BLEND_ROWS(c, i);
-        out[2 * k] = (int16_t)(4 * own + (fraction ? (BLEND_ROWS(c, i + 1) - own) * fraction : 0));
-    }
-    if (k == n)
-        return;
-
-    const int32_t first = quarters & mask, second = (quarters + 2) & mask;
-    const uint8_t *upper = row->upper[c] + (quarters >> 2),
-                  *lower = row->lower[c] + (quarters >> 2);
-    /* Nothing is read beyond the last sample that has a weight. */
-    const int32_t n_pairs = (n - k - (mask ? 0 : 1)) >> 1;
-
-    own = *upper * upper_quarters + *lower * lower_quarters - 4 * 128;
-    out += 2 * k;
-    for (int32_t pair = 0; pair < n_pairs; pair++, out += 4) {
-        const int32_t next = *++upper * upper_quarters + *++lower * lower_quarters - 4 * 128;
-
-        out[0] = (int16_t)(4 * own + (next - own) * first);
-        out[2] = (int16_t)(4 * own + (next - own) * second);
+        out[0] = even ^ CENTRE_BOTH;
+        out[1] = (even + (next - own) * step_quarters) ^ CENTRE_BOTH;
         own = next;
     }
-    if (first && k + 2 * n_pairs < n)
-        *out = (int16_t)(4 * own +
-                         (upper[1] * upper_quarters + lower[1] * lower_quarters - 4 * 128 - own) *
-                             first);
-    else
-        for (k += 2 * n_pairs; k < n; k++, out += 2)
-            *out = (int16_t)(4 * own);
+    out[0] = out[1] = (4 * own) ^ CENTRE_BOTH;
 }
 
-static void mix_rgb(uint8_t *out, const uint8_t *luma, const int16_t *chroma,
+static void mix_rgb(uint8_t *out, const uint8_t *luma, const uint32_t *chroma,
                     const ConvertRgb *matrix, int32_t n)
 {
     const int32_t size = convert_rgb_layout_get_size(matrix->layout);
     const int32_t grey_factor = matrix->luma, offset = matrix->offset - grey_factor / 2;
     const int32_t left_factor = matrix->outer[0], right_factor = matrix->outer[1];
     const int32_t green_u = matrix->green[0], green_v = matrix->green[1];
+    const bool alpha_first = matrix->layout == CONVERT_RGB_ALPHA_FIRST;
+    /* In three bytes, a colour then takes its place. */
+    const int32_t alpha_byte = alpha_first ? -1 : size - 1;
+    const uint8_t alpha = matrix->alpha;
 
-    for (const uint8_t *end = luma + n; luma != end; out += size, chroma += 2) {
+    out += alpha_first;
+    for (const uint8_t *end = luma + n; luma != end; out += size, chroma++) {
         const int32_t grey = offset + ((*luma++ * grey_factor) >> 8);
-        const int32_t u = chroma[0], v = chroma[1];
-        const int32_t left = (grey + ((u * left_factor) >> 12)) >> CONVERT_SUM_BITS;
+        const int32_t u = (int16_t)*chroma, v = (int32_t)*chroma >> 16;
+        const int32_t left = (grey + ((u * left_factor) >> 16)) >> CONVERT_SUM_BITS;
         const int32_t green =
-            (grey + ((u * green_u) >> 12) + ((v * green_v) >> 12)) >> CONVERT_SUM_BITS;
-        const int32_t right = (grey + ((v * right_factor) >> 12)) >> CONVERT_SUM_BITS;
+            (grey + ((u * green_u) >> 16) + ((v * green_v) >> 16)) >> CONVERT_SUM_BITS;
+        const int32_t right = (grey + ((v * right_factor) >> 16)) >> CONVERT_SUM_BITS;
 
+        out[alpha_byte] = alpha;
         out[0] = TO_BYTE(left);
         out[1] = TO_BYTE(green);
         out[2] = TO_BYTE(right);
@@ -178,20 +164,16 @@ static void mix_rgb(uint8_t *out, const uint8_t *luma, const int16_t *chroma,
 
 void convert_to_rgb_c(uint8_t *out, const ConvertYuvRow *row, const ConvertRgb *matrix, int32_t n)
 {
-    const int32_t size = convert_rgb_layout_get_size(matrix->layout);
-    const int32_t skip = matrix->layout == CONVERT_RGB_ALPHA_FIRST;
-    const uint8_t alpha = matrix->alpha;
-    int16_t chroma[2 * RGB_CHUNK];
+    uint32_t chroma[RGB_CHUNK + 4];
 
     for (int32_t x = 0; x < n; x += RGB_CHUNK) {
         const int32_t count = min32(n - x, RGB_CHUNK);
+        const int32_t start = row->quarters + x * row->step, end = start + (count - 1) * row->step;
 
-        for (int32_t c = 0; c < 2; c++)
-            upsample_chroma(chroma + c, row, c, row->quarters + x * row->step, count);
-        mix_rgb(out + size * x + skip, row->luma + x, chroma, matrix, count);
+        upsample_chroma(chroma, row, start >> 2, (end + (row->interpolates ? 3 : 0)) >> 2);
+        mix_rgb(out + x * convert_rgb_layout_get_size(matrix->layout), row->luma + x,
+                chroma + (start >> 1 & 1), matrix, count);
     }
-    for (int32_t x = 0; size == 4 && x < n; x++)
-        out[4 * x + (skip ? 0 : 3)] = alpha;
 }
 
 void convert_rows_init(ConvertRows *rows)

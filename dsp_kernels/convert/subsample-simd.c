@@ -38,13 +38,43 @@ ALWAYS_INLINE RowPair find_row_pair(const DelcoreTile *tile, int32_t y)
     return pair;
 }
 
-/* Of the pixels from @i on. */
-ALWAYS_INLINE void store_chroma(const RowPair *pair, intptr_t i, Bytes chroma, bool in_pairs)
+ALWAYS_INLINE RowPair skip_pixels(RowPair pair, intptr_t n, int size, bool in_pairs)
 {
-    if (in_pairs)
-        bytes_store_output(pair->chroma[0] + i, chroma, is_streamed(pair->streaming, i));
-    else
-        bytes_store_pairs(pair->chroma[0] + i / 2, pair->chroma[1] + i / 2, chroma);
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; k++) {
+        pair.in[k] += size * n;
+        pair.luma[k] += n;
+        pair.chroma[k] += in_pairs ? n : n / 2;
+    }
+    return pair;
+}
+
+ALWAYS_INLINE void put_luma(RowPair *pair, int row, Bytes luma, bool streamed)
+{
+    bytes_store_output(pair->luma[row], luma, streamed);
+    ADVANCE(pair->luma[row], BYTE_LANES);
+}
+
+ALWAYS_INLINE void put_chroma(RowPair *pair, Bytes chroma, bool in_pairs, bool streamed)
+{
+    if (in_pairs) {
+        bytes_store_output(pair->chroma[0], chroma, streamed);
+        ADVANCE(pair->chroma[0], BYTE_LANES);
+    } else {
+        bytes_store_pairs(pair->chroma[0], pair->chroma[1], chroma);
+        ADVANCE(pair->chroma[0], WORD_LANES);
+        ADVANCE(pair->chroma[1], WORD_LANES);
+    }
+}
+
+ALWAYS_INLINE BytePlanes take_pixels(RowPair *pair, int row, int size)
+{
+    const BytePlanes bytes = size == 4 ? bytes_take4(&pair->in[row]) : bytes_load2(pair->in[row]);
+
+    if (size == 2)
+        ADVANCE(pair->in[row], size * BYTE_LANES);
+    read_ahead(pair->in[row], size * BYTE_LANES);
+    return bytes;
 }
 
 /* The levels of one colour on the chroma's grid. *@odd_before ends with the sum of the column on
@@ -52,24 +82,22 @@ ALWAYS_INLINE void store_chroma(const RowPair *pair, intptr_t i, Bytes chroma, b
 ALWAYS_INLINE Words downsample(Bytes upper, Bytes lower, Words *odd_before, bool cosited)
 {
     if (!cosited)
-        return (bytes_add_pairs(upper) + bytes_add_pairs(lower)) * (LEVEL_ONE / 4) + LEVEL_ZERO;
+        return words_add_byte_pairs(bytes_add_pairs(upper), lower) * (LEVEL_ONE / 4) + LEVEL_ZERO;
 
     const WideBytes columns = bytes_add_even_and_odd(upper, lower);
     const Words left = words_slide(*odd_before, columns.of[1], WORD_LANES - 1);
 
     *odd_before = columns.of[1];
-    return (columns.of[0] + columns.of[0] + columns.of[1] + left) * (LEVEL_ONE / 8) + LEVEL_ZERO;
+    return words_add_product((left + columns.of[1]) * (LEVEL_ONE / 8) + LEVEL_ZERO, columns.of[0],
+                             factors_prepare(LEVEL_ONE / 4, 0, 0, 0), 0);
 }
 
-ALWAYS_INLINE BytePlanes make_luma(const RowPair *pair, int row, intptr_t i, Factors mix, int skip)
+ALWAYS_INLINE BytePlanes make_luma(RowPair *pair, int row, Factors mix, int skip, bool streamed)
 {
-    const BytePlanes bytes = bytes_load4(pair->in[row] + 4 * i);
+    const BytePlanes bytes = take_pixels(pair, row, 4);
     const BytePlanes colours = {{bytes.of[skip], bytes.of[skip + 1], bytes.of[skip + 2]}};
 
-    read_ahead(pair->in[row] + 4 * i, 4 * BYTE_LANES);
-    bytes_store_output(pair->luma[row] + i,
-                       mix_bytes(colours.of[0], colours.of[1], colours.of[2], mix),
-                       is_streamed(pair->streaming, i));
+    put_luma(pair, row, mix_bytes(colours.of[0], colours.of[1], colours.of[2], mix), streamed);
     return colours;
 }
 
@@ -88,6 +116,7 @@ ALWAYS_INLINE void subsample_rgb(const DelcoreTile *tile, int skip, bool cosited
 
         FOR_EACH_RUN (run, rect.width, BYTE_LANES, pair.streaming.lead) {
             const intptr_t left = 4 * (run.start == 0 && at_left_edge ? 0 : run.start - 1) + skip;
+            RowPair at = skip_pixels(pair, run.start, 4, in_pairs);
             Words before[3];
 
 #pragma GCC unroll 3
@@ -95,16 +124,16 @@ ALWAYS_INLINE void subsample_rgb(const DelcoreTile *tile, int skip, bool cosited
                 before[c] = words_splat(
                     (int16_t)(cosited ? pair.in[0][left + c] + pair.in[1][left + c] : 0));
             FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
-                const BytePlanes upper = make_luma(&pair, 0, i, luma, skip);
-                const BytePlanes lower = make_luma(&pair, 1, i, luma, skip);
+                const bool streamed = is_streamed(pair.streaming, i);
+                const BytePlanes upper = make_luma(&at, 0, luma, skip, streamed);
+                const BytePlanes lower = make_luma(&at, 1, luma, skip, streamed);
                 const Words a = downsample(upper.of[0], lower.of[0], &before[0], cosited);
                 const Words b = downsample(upper.of[1], lower.of[1], &before[1], cosited);
                 const Words c = downsample(upper.of[2], lower.of[2], &before[2], cosited);
 
-                store_chroma(
-                    &pair, i,
-                    interleave_sums(mix_levels(a, b, c, first), mix_levels(a, b, c, second)),
-                    in_pairs);
+                put_chroma(&at,
+                           interleave_sums(mix_levels(a, b, c, first), mix_levels(a, b, c, second)),
+                           in_pairs, streamed);
             }
         }
     }
@@ -142,22 +171,18 @@ ALWAYS_INLINE void subsample_422(const DelcoreTile *tile, int luma_byte, bool in
     for (int32_t y = rect.y; y < rect.y + rect.height; y += 1 << params->chroma_y_shift) {
         const RowPair pair = find_row_pair(tile, y);
 
-        FOR_EACH_BLOCK_AFTER (i, rect.width, BYTE_LANES, pair.streaming.lead) {
-            Bytes chroma[2];
+        FOR_EACH_RUN (run, rect.width, BYTE_LANES, pair.streaming.lead) {
+            RowPair at = skip_pixels(pair, run.start, 2, in_pairs);
 
-#pragma GCC unroll 2
-            for (int row = 0; row < 2; row++) {
-                const BytePlanes bytes = bytes_load2(pair.in[row] + 2 * i);
+            FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
+                const bool streamed = is_streamed(pair.streaming, i);
+                const BytePlanes upper = take_pixels(&at, 0, 2), lower = take_pixels(&at, 1, 2);
+                const Bytes mean = bytes_average(upper.of[1 - luma_byte], lower.of[1 - luma_byte]);
 
-                read_ahead(pair.in[row] + 2 * i, 2 * BYTE_LANES);
-                bytes_store_output(pair.luma[row] + i, bytes.of[luma_byte],
-                                   is_streamed(pair.streaming, i));
-                chroma[row] = bytes.of[1 - luma_byte];
+                put_luma(&at, 0, upper.of[luma_byte], streamed);
+                put_luma(&at, 1, lower.of[luma_byte], streamed);
+                put_chroma(&at, swaps ? bytes_swap_pairs(mean) : mean, in_pairs, streamed);
             }
-
-            const Bytes mean = bytes_average(chroma[0], chroma[1]);
-
-            store_chroma(&pair, i, swaps ? bytes_swap_pairs(mean) : mean, in_pairs);
         }
     }
 }

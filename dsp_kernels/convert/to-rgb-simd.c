@@ -4,67 +4,73 @@
 
 /* Chroma is centred on 128 whatever form levels have, so that the colours share one offset. */
 #define CENTRE ((int16_t)(128 * LEVEL_ONE))
+#define QUARTER_CENTRE ((int16_t)(32 * LEVEL_ONE))
 
 /* One component of chroma. */
 typedef struct {
     const uint8_t *upper, *lower;
-    Words before; /* the latest samples that were loaded */
+    Words before; /* the latest samples that were loaded, centred */
 } Upsampler;
 
 /* A quarter of their levels, so that four add up to a whole. */
-ALWAYS_INLINE Words load_quarters(const Upsampler *chroma, intptr_t i, Weights weights)
+ALWAYS_INLINE Words take_quarters(Upsampler *chroma, Weights weights)
 {
-    return words_load_weighted(chroma->upper + i, chroma->lower + i, weights);
+    const Words quarters = words_load_weighted(chroma->upper, chroma->lower, weights);
+
+    ADVANCE(chroma->upper, WORD_LANES);
+    ADVANCE(chroma->lower, WORD_LANES);
+    return quarters;
 }
 
-/* A block loads the samples that follow its own, and takes the earlier ones from the block before.
- * So each byte is loaded once. */
-ALWAYS_INLINE void start_run(Upsampler *chroma, intptr_t i, Weights weights, ConvertSiting siting)
+/* From the pair of pixels @i on. When interpolating, a block loads the samples that follow its own
+ * and has the earlier ones from the block before, so each is loaded once. */
+ALWAYS_INLINE Upsampler start_upsampling(const ConvertYuvRow *row, int component, intptr_t i,
+                                         Weights weights, ConvertSiting siting)
 {
-    if (siting == CONVERT_SITING_COSITED) {
-        const Words first = load_quarters(chroma, i, weights);
+    const intptr_t first = (row->quarters >> 2) + (siting == CONVERT_SITING_FULL ? 2 * i : i);
+    const uint8_t *upper = row->upper[component] + first, *lower = row->lower[component] + first;
 
-        chroma->before = words_slide(first, first, 1);
-    } else if (siting == CONVERT_SITING_CENTRED) {
-        const Words first = load_quarters(chroma, i - 1, weights);
+    if (siting == CONVERT_SITING_NEAREST || siting == CONVERT_SITING_FULL)
+        return (Upsampler){upper, lower, words_splat(0)};
 
-        chroma->before = words_slide(first, first, 2);
-    }
+    const Words known = words_load_weighted(upper, lower, weights) - QUARTER_CENTRE;
+
+    return siting == CONVERT_SITING_COSITED
+               ? (Upsampler){upper + 1, lower + 1, words_slide(known, known, 1)}
+               : (Upsampler){upper + 2, lower + 2, words_slide(known, known, 2)};
 }
 
-/* For the even pixels and the odd, from the pair @i on. */
-ALWAYS_INLINE WideBytes upsample(Upsampler *chroma, intptr_t i, Weights weights,
-                                 ConvertSiting siting)
+/* For the next block's even pixels, and its odd. */
+ALWAYS_INLINE WideBytes upsample(Upsampler *chroma, Weights weights, ConvertSiting siting)
 {
     if (siting == CONVERT_SITING_NEAREST) {
-        const Words own = words_load_bytes(chroma->upper + i) * (int16_t)LEVEL_ONE - CENTRE;
+        const Words own = levels_load(chroma->upper) - (int16_t)(CENTRE + LEVEL_ZERO);
 
+        ADVANCE(chroma->upper, WORD_LANES);
         return (WideBytes){{own, own}};
     }
+
+    const Words next = take_quarters(chroma, weights), before = chroma->before;
+
     if (siting == CONVERT_SITING_FULL)
-        return words_deinterleave(load_quarters(chroma, 2 * i, weights) * 4 - CENTRE,
-                                  load_quarters(chroma, 2 * i + WORD_LANES, weights) * 4 - CENTRE);
+        return words_deinterleave(next * 4 - CENTRE, take_quarters(chroma, weights) * 4 - CENTRE);
+    chroma->before = next - QUARTER_CENTRE;
 
-    const Words next = load_quarters(chroma, i + 1, weights), before = chroma->before;
-    const Words own = words_slide(before, next, WORD_LANES - 1);
+    const Words own = words_slide(before, chroma->before, WORD_LANES - 1);
 
-    chroma->before = next;
-    if (siting == CONVERT_SITING_COSITED) {
-        const Words twice = own + own - CENTRE;
+    if (siting == CONVERT_SITING_COSITED)
+        return (WideBytes){{own * 4, (own + chroma->before) * 2}};
 
-        return (WideBytes){{twice + own + own, twice + next + next}};
-    }
+    const Words thrice = own * 3;
 
-    const Words thrice = own * 3 - CENTRE;
-
-    return (WideBytes){{thrice + words_slide(before, next, WORD_LANES - 2), thrice + next}};
+    return (WideBytes){
+        {thrice + words_slide(before, chroma->before, WORD_LANES - 2), thrice + chroma->before}};
 }
 
 ALWAYS_INLINE void convert_pairs(uint8_t *out, const ConvertYuvRow *row, const ConvertRgb *matrix,
                                  int32_t n, ConvertSiting siting, ConvertRgbLayout layout)
 {
     const int size = convert_rgb_layout_get_size(layout);
-    const intptr_t first = (row->quarters + (siting == CONVERT_SITING_CENTRED)) >> 2;
     const Streaming streaming =
         plan_streaming(out, n, size, BYTE_LANES, 2, row->bypass_cache && size == 4);
     const Weights weights = weights_prepare(LEVEL_ONE / 16 * (4 - row->lower_quarters),
@@ -74,17 +80,20 @@ ALWAYS_INLINE void convert_pairs(uint8_t *out, const ConvertYuvRow *row, const C
     const Factors greys = factors_prepare(matrix->luma, 0, 0, 0);
     const Words offset = words_splat((int16_t)(matrix->offset + correction_for(matrix->luma)));
     const Bytes alpha = bytes_splat(matrix->alpha);
-    const uint8_t *luma = row->luma;
-    Upsampler a = {row->upper[0] + first, row->lower[0] + first, offset};
-    Upsampler b = {row->upper[1] + first, row->lower[1] + first, offset};
 
-    FOR_EACH_RUN (run, n / 2, WORD_LANES, streaming.lead / 2) {
-        start_run(&a, run.start, weights, siting);
-        start_run(&b, run.start, weights, siting);
-        FOR_EACH_BLOCK_OF (i, run, WORD_LANES) {
-            const WideBytes y = levels_load_even_and_odd(luma + 2 * i);
-            const WideBytes u = upsample(&a, i, weights, siting);
-            const WideBytes v = upsample(&b, i, weights, siting);
+    FOR_EACH_RUN (run, n, BYTE_LANES, streaming.lead) {
+        Upsampler a = start_upsampling(row, 0, run.start / 2, weights, siting);
+        Upsampler b = start_upsampling(row, 1, run.start / 2, weights, siting);
+        const uint8_t *luma = row->luma + run.start;
+        uint8_t *to = out + size * run.start;
+
+        FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
+            const WideBytes u = upsample(&a, weights, siting), v = upsample(&b, weights, siting);
+            const WideBytes y = levels_load_even_and_odd(luma);
+
+            ADVANCE(luma, BYTE_LANES);
+            read_ahead(luma, BYTE_LANES);
+
             const Words even = levels_scale(y.of[0], greys, 0) + offset;
             const Words odd = levels_scale(y.of[1], greys, 0) + offset;
             const Bytes left = interleave_sums(even + levels_scale(u.of[0], tints, 0),
@@ -94,15 +103,14 @@ ALWAYS_INLINE void convert_pairs(uint8_t *out, const ConvertYuvRow *row, const C
                 odd + (levels_scale(u.of[1], tints, 2) + levels_scale(v.of[1], tints, 3)));
             const Bytes right = interleave_sums(even + levels_scale(v.of[0], tints, 1),
                                                 odd + levels_scale(v.of[1], tints, 1));
-            uint8_t *to = out + 2 * size * i;
 
-            read_ahead(luma + 2 * i, BYTE_LANES);
             if (layout == CONVERT_RGB_THREE_BYTES)
                 bytes_store3(to, left, green, right);
             else if (layout == CONVERT_RGB_ALPHA_FIRST)
-                bytes_store4(to, alpha, left, green, right, is_streamed(streaming, 2 * i));
+                bytes_store4(to, alpha, left, green, right, is_streamed(streaming, i));
             else
-                bytes_store4(to, left, green, right, alpha, is_streamed(streaming, 2 * i));
+                bytes_store4(to, left, green, right, alpha, is_streamed(streaming, i));
+            ADVANCE(to, size * BYTE_LANES);
         }
     }
 }

@@ -11,6 +11,28 @@ static void copy_past_cache(uint8_t *out, const uint8_t *in, int32_t n)
         bytes_store_output(out + i, bytes_load(in + i), is_streamed(streaming, i));
 }
 
+#ifdef __arm__
+/* A camera's buffers are uncached, where each load is a trip to memory. These are the widest. */
+static void copy_wide(uint8_t *out, const uint8_t *in, int32_t n)
+{
+    if (n < 64)
+        return copy_past_cache(out, in, n);
+    FOR_EACH_RUN (run, n, 64, 0) {
+        const uint8_t *from = in + run.start;
+        uint8_t *to = out + run.start;
+
+        FOR_EACH_BLOCK_OF (i, run, 64) {
+            read_ahead(from, 64);
+            __asm__ volatile("vld1.8 {d16-d19}, [%0]!\n\tvld1.8 {d20-d23}, [%0]!\n\t"
+                             "vst1.8 {d16-d19}, [%1]!\n\tvst1.8 {d20-d23}, [%1]!"
+                             : "+r"(from), "+r"(to)
+                             :
+                             : "q8", "q9", "q10", "q11", "memory");
+        }
+    }
+}
+#endif
+
 static void mirror(uint8_t *out, const uint8_t *in, int32_t n)
 {
     if (n < BYTE_LANES)
@@ -148,6 +170,9 @@ static void merge_rgb16(uint8_t *out, const uint8_t *const *ins, int32_t n)
 
 void plane_rows_use_simd(PlaneRows *rows)
 {
+#ifdef __arm__
+    rows->copy = rows->copy_past_cache = copy_wide;
+#endif
     if (CAN_BYPASS_CACHE)
         rows->copy_past_cache = copy_past_cache;
     rows->mirror = mirror;

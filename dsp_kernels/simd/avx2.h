@@ -99,11 +99,12 @@ ALWAYS_INLINE BytePlanes bytes_load3(const uint8_t *from)
                          (Bytes)_mm256_shuffle_epi8(pick_thirds(c, b, a), RAW(sort + 2))}};
 }
 
-ALWAYS_INLINE BytePlanes bytes_load4(const uint8_t *from)
+ALWAYS_INLINE BytePlanes bytes_take4(const uint8_t **from)
 {
     __m256i planes[4];
 
-    load_planes4(planes, from, FOUR_PLANES);
+    load_planes4(planes, *from, FOUR_PLANES);
+    *from += 4 * BYTE_LANES;
     return (BytePlanes){{(Bytes)planes[0], (Bytes)planes[1], (Bytes)planes[2], (Bytes)planes[3]}};
 }
 
@@ -515,6 +516,7 @@ ALWAYS_INLINE Factors factors_prepare(int16_t a, int16_t b, int16_t c, int16_t d
 
 #define levels_scale(levels, factors, which)                                                       \
     ((Words)_mm256_mulhi_epi16(RAW(levels), RAW((factors).of[which])))
+#define words_add_product(sums, words, factors, which) ((sums) + (words) * (factors).of[which])
 #define factors_splat(factors, which) ((factors).of[which])
 
 ALWAYS_INLINE Words levels_average(Words a, Words b)
@@ -537,6 +539,11 @@ ALWAYS_INLINE Bytes levels_restore_order(Bytes narrowed)
 ALWAYS_INLINE WideBytes levels_deinterleave(WideBytes levels)
 {
     return levels;
+}
+
+ALWAYS_INLINE Words levels_load(const uint8_t *from)
+{
+    return (words_load_bytes(from) << 8) ^ LEVEL_ZERO;
 }
 
 ALWAYS_INLINE WideBytes levels_load_even_and_odd(const uint8_t *from)

@@ -57,12 +57,21 @@ ALWAYS_INLINE void prefetch(const uint8_t *from, intptr_t distance)
 #define READS_AHEAD_BY_ITSELF false
 #endif
 
+/* Steps a pointer. On ARM that is free after a load or store, but GCC would turn several pointers
+ * into one index, and then spend an addition on each. */
+#if defined(__arm__) || defined(__aarch64__)
+#define ADVANCE(pointer, size) __asm__("" : "=r"(pointer) : "0"((pointer) + (size)))
+#else
+#define ADVANCE(pointer, size) ((pointer) += (size))
+#endif
+
 /* For a loop that takes @size bytes of a frame's row at a time. A Cortex-A9's lines are 32 bytes.
  */
 ALWAYS_INLINE void read_ahead(const uint8_t *from, intptr_t size)
 {
 #pragma GCC unroll 4
-    for (intptr_t line = 0; !READS_AHEAD_BY_ITSELF && line < size; line += 32)
+    for (intptr_t line = 0; !READS_AHEAD_BY_ITSELF && line < size;
+         line += sizeof(void *) == 4 ? 32 : 64)
         prefetch(from, 192 + line);
 }
 

@@ -8,6 +8,26 @@
         return intrinsic(a, b);                                                                    \
     }
 
+/* For 32 bits, GCC builds a vector from its halves with a copy, so this writes each in its place.
+ */
+#ifdef __aarch64__
+#define NARROW(instruction, lanes, Type, first, second, bits)                                      \
+    vcombine_u8(instruction##_n_##lanes(first, bits), instruction##_n_##lanes(second, bits))
+#else
+#define NARROW(instruction, lanes, Type, first, second, bits)                                      \
+    __extension__({                                                                                \
+        Bytes low_, both_;                                                                         \
+                                                                                                   \
+        __asm__(#instruction "." #lanes " %e0, %q1, %2"                                            \
+                : "=w"(low_)                                                                       \
+                : "w"((Type)(first)), "i"(bits));                                                  \
+        __asm__(#instruction "." #lanes " %f0, %q1, %2"                                            \
+                : "=w"(both_)                                                                      \
+                : "w"((Type)(second)), "i"(bits), "0"(low_));                                      \
+        both_;                                                                                     \
+    })
+#endif
+
 /* Memory. A store that is @streamed bypasses the cache if the processor can: see Streaming. */
 
 #define bytes_load vld1q_u8
@@ -112,11 +132,24 @@ ALWAYS_INLINE BytePlanes bytes_load3(const uint8_t *from)
     return (BytePlanes){{pixels.val[0], pixels.val[1], pixels.val[2]}};
 }
 
-ALWAYS_INLINE BytePlanes bytes_load4(const uint8_t *from)
+/* Also steps *@from past them. */
+ALWAYS_INLINE BytePlanes bytes_take4(const uint8_t **from)
 {
-    const uint8x16x4_t pixels = vld4q_u8(from);
+#ifdef __aarch64__
+    const uint8x16x4_t pixels = vld4q_u8(*from);
 
+    ADVANCE(*from, 64);
     return (BytePlanes){{pixels.val[0], pixels.val[1], pixels.val[2], pixels.val[3]}};
+#else
+    /* With the intrinsic, GCC keeps all four for as long as any is needed, and on the stack. */
+    register Bytes a __asm__("q12"), b __asm__("q13"), c __asm__("q14"), d __asm__("q15");
+
+    __asm__ volatile("vld4.8 {d24, d26, d28, d30}, [%4]!\n\tvld4.8 {d25, d27, d29, d31}, [%4]!"
+                     : "=w"(a), "=w"(b), "=w"(c), "=w"(d), "+r"(*from)
+                     :
+                     : "memory");
+    return (BytePlanes){{a, b, c, d}};
+#endif
 }
 
 ALWAYS_INLINE void bytes_store2(uint8_t *to, Bytes a, Bytes b, bool streamed)
@@ -133,7 +166,16 @@ ALWAYS_INLINE void bytes_store3(uint8_t *to, Bytes a, Bytes b, Bytes c)
 ALWAYS_INLINE void bytes_store4(uint8_t *to, Bytes a, Bytes b, Bytes c, Bytes d, bool streamed)
 {
     (void)streamed;
+#ifdef __aarch64__
     vst4q_u8(to, ((uint8x16x4_t){{a, b, c, d}}));
+#else
+    register Bytes first __asm__("q12") = a, second __asm__("q13") = b;
+    register Bytes third __asm__("q14") = c, fourth __asm__("q15") = d;
+
+    __asm__("vst4.8 {d24, d26, d28, d30}, %0\n\tvst4.8 {d25, d27, d29, d31}, %1"
+            : "=Q"(*(uint8_t(*)[32])to), "=Q"(*(uint8_t(*)[32])(to + 32))
+            : "w"(first), "w"(second), "w"(third), "w"(fourth));
+#endif
 }
 
 /* WORD_LANES bytes from each of two planes, in turn, as NV12 holds its chroma. */
@@ -225,9 +267,9 @@ ALWAYS_INLINE Bytes bytes_lerp4(Bytes a, Bytes b, Lerp first, Bytes c, Bytes d, 
 /* Rounds to the nearest. */
 ALWAYS_INLINE Bytes bytes_lerp(Bytes a, Bytes b, Lerp lerp)
 {
-    return vcombine_u8(
-        vrshrn_n_u16(vmlal_u8(vmull_u8(vget_low_u8(a), lerp.a), vget_low_u8(b), lerp.b), 8),
-        vrshrn_n_u16(vmlal_u8(vmull_u8(vget_high_u8(a), lerp.a), vget_high_u8(b), lerp.b), 8));
+    return NARROW(vrshrn, u16, UnsignedWords,
+                  vmlal_u8(vmull_u8(vget_low_u8(a), lerp.a), vget_low_u8(b), lerp.b),
+                  vmlal_u8(vmull_u8(vget_high_u8(a), lerp.a), vget_high_u8(b), lerp.b), 8);
 }
 
 ALWAYS_INLINE uint8x8_t mix_half(uint8x8_t a, uint8x8_t rest, uint8x8_t b, uint8x8_t weights)
@@ -281,10 +323,8 @@ ALWAYS_INLINE Bytes bytes_narrow(Words first, Words second)
 }
 
 /* These two first drop from 1 to 8 @bits. */
-#define bytes_narrow_shifted(first, second, bits)                                                  \
-    vcombine_u8(vqshrun_n_s16(first, bits), vqshrun_n_s16(second, bits))
-#define bytes_narrow_rounded(first, second, bits)                                                  \
-    vcombine_u8(vqrshrun_n_s16(first, bits), vqrshrun_n_s16(second, bits))
+#define bytes_narrow_shifted(first, second, bits) NARROW(vqshrun, s16, Words, first, second, bits)
+#define bytes_narrow_rounded(first, second, bits) NARROW(vqrshrun, s16, Words, first, second, bits)
 
 /* Puts right what was narrowed from two vectors of consecutive words, not from a WideBytes. */
 ALWAYS_INLINE Bytes bytes_put_in_order(Bytes narrowed)
@@ -295,9 +335,12 @@ ALWAYS_INLINE Bytes bytes_put_in_order(Bytes narrowed)
 /* Interleaves what was narrowed from a vector of the even samples and one of the odd. */
 ALWAYS_INLINE Bytes bytes_interleave(Bytes narrowed)
 {
-    const uint8x8x2_t pairs = vzip_u8(vget_low_u8(narrowed), vget_high_u8(narrowed));
-
-    return vcombine_u8(pairs.val[0], pairs.val[1]);
+#ifdef __aarch64__
+    return vqtbl1q_u8(narrowed, (Bytes){0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15});
+#else
+    __asm__("vzip.8 %e0, %f0" : "+w"(narrowed));
+    return narrowed;
+#endif
 }
 
 /* The sum of each pair of neighbours. */
@@ -321,9 +364,13 @@ SAME_AS(Words, words_multiply_q15, vqrdmulhq_s16) /* (a * b + 16384) >> 15; not 
 /* Two vectors of consecutive words, to one of the even samples and one of the odd; and back. */
 ALWAYS_INLINE WideBytes words_deinterleave(Words first, Words second)
 {
-    const int16x8x2_t sorted = vuzpq_s16(first, second);
-
-    return (WideBytes){{sorted.val[0], sorted.val[1]}};
+#ifdef __aarch64__
+    return (WideBytes){{vuzp1q_s16(first, second), vuzp2q_s16(first, second)}};
+#else
+    /* GCC would do it twice, once for each result. */
+    __asm__("vuzp.16 %q0, %q1" : "+w"(first), "+w"(second));
+    return (WideBytes){{first, second}};
+#endif
 }
 
 ALWAYS_INLINE WideBytes words_interleave(Words even, Words odd)
@@ -481,6 +528,7 @@ ALWAYS_INLINE Factors factors_prepare(int16_t a, int16_t b, int16_t c, int16_t d
 
 /* (levels * factor) / (256 * LEVEL_ONE), rounded down. */
 #define levels_scale(levels, factors, which) vqdmulhq_lane_s16(levels, factors, which)
+#define words_add_product(sums, words, factors, which) vmlaq_lane_s16(sums, words, factors, which)
 #define factors_splat(factors, which) vdupq_lane_s16(factors, which)
 
 SAME_AS(Words, levels_average, vhaddq_s16) /* of two whose sum is even */
@@ -501,6 +549,12 @@ ALWAYS_INLINE Bytes levels_restore_order(Bytes narrowed)
 ALWAYS_INLINE WideBytes levels_deinterleave(WideBytes levels)
 {
     return words_deinterleave(levels.of[0], levels.of[1]);
+}
+
+/* WORD_LANES samples, in order. */
+ALWAYS_INLINE Words levels_load(const uint8_t *from)
+{
+    return (Words)vshll_n_u8(vld1_u8(from), 7);
 }
 
 /* BYTE_LANES samples: the even ones, and the odd. */

@@ -68,3 +68,8 @@ ALWAYS_INLINE Bytes bytes_swap_pairs(Bytes bytes)
 {
     return (Bytes)((Words)bytes << 8 | bytes_odd(bytes));
 }
+
+ALWAYS_INLINE BytePlanes bytes_load4(const uint8_t *from)
+{
+    return bytes_take4(&from);
+}
