@@ -412,9 +412,9 @@ static void install_properties(GObjectClass *class)
                               DAY_MS, default_settings.interval_ms, live),
         [PROP_ROOT] =
             g_param_spec_string("root", "Root", "The folder that holds sys", "/", at_start),
-        [PROP_LINKS] =
-            g_param_spec_string("links", "Links",
-                                "Comma-separated links to follow, such as 01:00.0 or mlx5_0/1, with * as a wildcard "
+        [PROP_LINKS] = g_param_spec_string(
+            "links", "Links",
+            "Comma-separated links to follow, such as 01:00.0 or mlx5_0/1, with * as a wildcard "
             "(unset: all)",
             NULL, at_start),
         [PROP_POLLING_LIMIT] =

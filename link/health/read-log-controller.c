@@ -197,6 +197,8 @@ static const Rule rules[] = {
     {"~link not up", read_common_phrase, LOGGED_NEVER_UP},
     {"~link is not up", read_common_phrase, LOGGED_NEVER_UP},
     {"~cannot train link", read_common_phrase, LOGGED_NEVER_UP},
+    {"Link Fail", read_common_phrase, LOGGED_NEVER_UP},
+    {"No device found", read_common_phrase, LOGGED_UNREACHABLE},
     {"~no link", read_common_phrase, LOGGED_NEVER_UP},
     {"ready wait timeout", read_controller_event, LOGGED_NEVER_UP},
     {"~failed to initialize host", read_controller_event, LOGGED_NEVER_UP},

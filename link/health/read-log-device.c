@@ -99,12 +99,15 @@ static gboolean read_bandwidth(gpointer data, Cursor *cursor, int unused G_GNUC_
     return TRUE;
 }
 
-static gboolean read_giving_up(gpointer data, Cursor *cursor, int event)
+/* "not ready 1023ms after FLR; waiting", until it gives up or says "ready 2047ms after FLR". */
+static gboolean read_readiness(gpointer data, Cursor *cursor, int event)
 {
-    if (!scan(cursor, " %#ms after") && !scan(cursor, " after %#ms"))
+    guint64 milliseconds;
+
+    if (!scan(cursor, " %ums after", &milliseconds) && !scan(cursor, " after %ums", &milliseconds))
         return FALSE;
-    g_autofree char *cause = scan_until(cursor, ";", 20);
-    return cause && scan(cursor, " giving up") && read_event(data, cursor, event);
+    g_autofree char *name = log_find_name(cursor);
+    return log_is_address(name) && read_event(data, cursor, event);
 }
 
 /* An Xid report has "(PCI:0000:02:00)", without the function. */
@@ -212,7 +215,8 @@ static const Rule rules[] = {
     {"PCIe link lost", read_event, LOGGED_UNREACHABLE},
     {", device inaccessible", read_event, LOGGED_UNREACHABLE},
     {"config space inaccessible", read_event, LOGGED_UNREACHABLE},
-    {"not ready", read_giving_up, LOGGED_UNREACHABLE},
+    {"not ready", read_readiness, LOGGED_UNREACHABLE},
+    {"ready", read_readiness, LOGGED_UP},
     {"fallen off the bus", read_fallen_gpu, LOGGED_OFF_THE_BUS},
     {"device lost from bus", read_fallen_gpu, LOGGED_OFF_THE_BUS},
 

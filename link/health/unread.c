@@ -63,12 +63,13 @@ static const struct {
      "inaccessible|not accessible|not respond*|no response|off the bus|from bus|from the bus|"
      "surprise down|surprise remov*|surprise link|link lost|device lost|adapter removed|"
      "master abort|completion timeout|completer abort|unsupported request|hc died|"
-     "became unavailable"},
+     "became unavailable|currently in d3"},
     {PCIE_FAILURE, "pci error*|pci bus error|pci serr|pci perr|pci system error|pci channel|"
                    "pci slot is unavailable|pci reads still|pci can't be accessed|eeh: frozen|"
                    "frozen state|could not configure common clock|mlx4_pci_err*|mlx5_pci_err*"},
-    {INFINIBAND_FAILURE, "health compromised|health recovery failed|ib_timeout|ibv_event_port_err|"
-                         "ib_event_port_err|high temperature on sensors|transport retry counter"},
+    {INFINIBAND_FAILURE,
+     "health compromised|health issue|health recovery failed|ib_timeout|ibv_event_port_err|"
+     "ib_event_port_err|high temperature on sensors|transport retry counter"},
     {SAYS_ALL_ONES, "0xffffffff|ffffffff|0xffffffffffffffff"},
     {SAYS_RANGE, "mask|mem|io|dma|window|quirk*|features"},
 };
@@ -135,13 +136,20 @@ static gboolean is_in_word(char c)
 /* "no errors", "powered down", "errors: 0", and lspci's "Timeout-". */
 static gboolean is_harmless(const char *line, const char *word, Cursor after)
 {
-    static const char *const before[] = {"no ",      " 0 ",       "without ", "power ",
-                                         "powered ", "powering ", "shut ",    "shutting "};
+    static const struct {
+        const char *before, *word;
+    } phrases[] = {
+        {"no ", ""},           {"without ", ""},   {" 0 ", "errors"},
+        {" 0 ", "failures"},   {"power ", "down"}, {"powered ", "down"},
+        {"powering ", "down"}, {"shut ", "down"},  {"shutting ", "down"},
+    };
 
-    for (gsize i = 0; i < G_N_ELEMENTS(before); i++) {
-        gssize length = (gssize)strlen(before[i]);
+    for (gsize i = 0; i < G_N_ELEMENTS(phrases); i++) {
+        gssize length = (gssize)strlen(phrases[i].before);
 
-        if (word - line >= length && !g_ascii_strncasecmp(word - length, before[i], length))
+        if (word - line >= length &&
+            !g_ascii_strncasecmp(word - length, phrases[i].before, length) &&
+            !g_ascii_strncasecmp(word, phrases[i].word, strlen(phrases[i].word)))
             return TRUE;
     }
     if (scan(&after, " : 0") || scan(&after, " = 0"))
