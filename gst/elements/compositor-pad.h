@@ -3,15 +3,45 @@
 
 #include "gst/base/geometry.h"
 #include "gst/base/intake.h"
+#include "gst/base/orientation.h"
 
 #include <delcore/compose.h>
 #include <gst/video/gstvideoaggregator.h>
 
+typedef enum {
+    GST_DELCORE_SIZING_NONE,
+    GST_DELCORE_SIZING_KEEP_ASPECT_RATIO,
+} GstDelcoreSizing;
+
+/* Numbered as compositor's. */
+typedef enum {
+    GST_DELCORE_OPERATOR_SOURCE,
+    GST_DELCORE_OPERATOR_OVER,
+    GST_DELCORE_OPERATOR_ADD,
+} GstDelcoreOperator;
+
+/* The settings of a pad that can be wrong for its picture. */
+typedef struct {
+    gint width, height;
+    gint left, right, top, bottom;
+    GValue crop;
+} GstDelcoreFraming;
+
+/* What a pad must know of the canvas. */
+typedef struct {
+    gint par_n, par_d;
+    gboolean zero_size_is_unscaled;
+} GstDelcoreCanvasRules;
+
 typedef GstVideoAggregatorPadClass GstDelcoreCompositorPadClass;
 typedef struct {
     GstVideoAggregatorPad parent;
-    gint xpos, ypos, width, height;
+    gint xpos, ypos;
     gdouble alpha;
+    GstDelcoreFraming framing;
+    GstDelcoreSizing sizing;
+    GstVideoOrientationMethod direction;
+    GstDelcoreOperator blending;
 
     /* The aggregating thread's: the media that was last made from the parent's info. */
     GstVideoInfo described;
@@ -19,8 +49,9 @@ typedef struct {
     GstDelcoreIntake intake;
 
     /* Under the pad's object lock. */
-    gboolean has_good_size;
-    gint good_width, good_height;
+    gboolean has_good_framing;
+    GstDelcoreFraming good_framing;
+    GstDelcoreOrientation orientation;
     GstBuffer *source,
         *prepared;               /* a frame that may be shown again, and what has been made of it */
     GstDelcoreGeometry geometry; /* as it was last shown, for navigation; zeroed until then */
@@ -35,14 +66,17 @@ GstEvent *gst_delcore_compositor_pad_disguise_caps(GstEvent *event);
 /* Of the pad's current buffer; NULL before its first caps. Hold the element's object lock. */
 const GstDelcoreMedia *gst_delcore_compositor_pad_get_media(GstDelcoreCompositorPad *pad);
 
-/* For a pad with media, on a canvas whose pixels have the given aspect. */
-DelcoreLayer gst_delcore_compositor_pad_get_layer(GstDelcoreCompositorPad *pad, gint par_n,
-                                                  gint par_d);
+/* For a pad with media: the size that a canvas needs to hold it, padding included. */
+void gst_delcore_compositor_pad_get_reach(GstDelcoreCompositorPad *pad,
+                                          const GstDelcoreCanvasRules *rules, gint64 *right,
+                                          gint64 *bottom);
 
-/* The same for a frame. If the size that has been set cannot be shown, and an earlier one could,
- * that one comes back and *@cause says why. */
-DelcoreLayer gst_delcore_compositor_pad_get_good_layer(GstDelcoreCompositorPad *pad, gint par_n,
-                                                       gint par_d, GError **cause);
+/* Its layer in a frame. If the size or crop that has been set cannot be shown, and an earlier one
+ * could, that one comes back with a warning. Otherwise it posts an error, and fails. */
+gboolean gst_delcore_compositor_pad_get_layer(GstDelcoreCompositorPad *pad,
+                                              const GstDelcoreEngine *engine,
+                                              const GstDelcoreCanvasRules *rules,
+                                              DelcoreLayer *layer);
 
 /* Replaces *@buffer by one that is cropped and, if @is_read, that jobs can reach. That is done once
  * for a frame, however often it is shown. */

@@ -13,6 +13,8 @@ typedef struct {
     GstVideoAggregator parent;
     GstDelcoreEngine engine;
     DelcoreBackground background;
+    guint background_color;
+    gboolean zero_size_is_unscaled, ignores_inactive_pads;
 
     /* The aggregating thread's. */
     GstDelcoreMedia output;
@@ -89,7 +91,8 @@ static gboolean stop_pad(G_GNUC_UNUSED GstElement *element, GstPad *sink,
     gst_delcore_compositor_pad_forget_frame(pad, NULL);
     gst_delcore_intake_clear(&pad->intake);
     GST_OBJECT_LOCK(pad);
-    pad->has_good_size = FALSE;
+    pad->has_good_framing = FALSE;
+    pad->orientation = (GstDelcoreOrientation){0};
     GST_OBJECT_UNLOCK(pad);
     return TRUE;
 }
@@ -133,6 +136,9 @@ static gboolean sink_event(GstAggregator *base, GstAggregatorPad *pad, GstEvent 
 {
     if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
         return take_caps(base, pad, event);
+    GST_OBJECT_LOCK(pad);
+    gst_delcore_orientation_follow(&((GstDelcoreCompositorPad *)pad)->orientation, event);
+    GST_OBJECT_UNLOCK(pad);
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
         gst_delcore_compositor_pad_forget_frame((GstDelcoreCompositorPad *)pad, NULL);
 
@@ -287,11 +293,12 @@ static GstCaps *fixate_src_caps(GstAggregator *base, GstCaps *caps)
         if (!media)
             continue;
 
-        const DelcoreRect place =
-            gst_delcore_compositor_pad_get_layer(item->data, par_n, par_d).place;
+        const GstDelcoreCanvasRules rules = {par_n, par_d, SELF(base)->zero_size_is_unscaled};
+        gint64 own_right, own_bottom;
 
-        right = MAX(right, (gint64)MAX(place.x, 0) + place.width);
-        bottom = MAX(bottom, (gint64)MAX(place.y, 0) + place.height);
+        gst_delcore_compositor_pad_get_reach(item->data, &rules, &own_right, &own_bottom);
+        right = MAX(right, own_right);
+        bottom = MAX(bottom, own_bottom);
         if (gst_util_fraction_compare(media->info.fps_n, media->info.fps_d, fps_n, fps_d) > 0) {
             fps_n = media->info.fps_n;
             fps_d = media->info.fps_d;
@@ -393,27 +400,28 @@ static GArray *list_inputs(GstDelcoreCompositor *self)
     return inputs;
 }
 
-static DelcoreLayer place_input(GstDelcoreCompositor *self, GstDelcoreCompositorPad *pad)
+static gboolean place_inputs(GstDelcoreCompositor *self, const GArray *inputs, DelcoreLayer *layers)
 {
-    const GstVideoInfo *canvas = &self->output.info;
-    g_autoptr(GError) cause = NULL;
-    const DelcoreLayer layer =
-        gst_delcore_compositor_pad_get_good_layer(pad, canvas->par_n, canvas->par_d, &cause);
+    GST_OBJECT_LOCK(self);
 
-    if (cause) {
-        gst_delcore_engine_post_refusal(&self->engine, cause);
-        g_object_notify(G_OBJECT(pad), "width");
-        g_object_notify(G_OBJECT(pad), "height");
-    }
-    return layer;
+    const GstDelcoreCanvasRules rules = {self->output.info.par_n, self->output.info.par_d,
+                                         self->zero_size_is_unscaled};
+
+    GST_OBJECT_UNLOCK(self);
+    for (guint i = 0; i < inputs->len; i++)
+        if (!gst_delcore_compositor_pad_get_layer(g_array_index(inputs, Input, i).pad,
+                                                  &self->engine, &rules, &layers[i]))
+            return FALSE;
+    return TRUE;
 }
 
 static gboolean can_show(const DelcoreLayer *layer, const DelcoreVideoInfo *canvas)
 {
     const DelcoreRect place = layer->place;
 
-    return layer->alpha > 0 && place.x < canvas->width && place.y < canvas->height &&
-           (gint64)place.x + place.width >= 0 && (gint64)place.y + place.height >= 0;
+    return layer->alpha > 0 && place.width > 0 && place.height > 0 && place.x < canvas->width &&
+           place.y < canvas->height && (gint64)place.x + place.width >= 0 &&
+           (gint64)place.y + place.height >= 0;
 }
 
 static gboolean set_layers(GstDelcoreCompositor *self, const DelcoreLayer *layers, guint count)
@@ -423,10 +431,13 @@ static gboolean set_layers(GstDelcoreCompositor *self, const DelcoreLayer *layer
     GST_OBJECT_LOCK(self);
 
     const DelcoreBackground background = self->background;
+    const guint32 color = self->background_color;
 
     GST_OBJECT_UNLOCK(self);
     if (!self->op)
         self->op = delcore_op_new_compose(&self->output.video, &error);
+    if (self->op)
+        delcore_compose_set_background_color(self->op, color);
     if (self->op && delcore_compose_set(self->op, background, layers, count, &error))
         return TRUE;
     gst_delcore_engine_post_error(&self->engine, error);
@@ -440,9 +451,7 @@ static GstFlowReturn aggregate_frames(GstVideoAggregator *base, GstBuffer *outpu
     g_autofree DelcoreLayer *layers = g_new(DelcoreLayer, inputs->len);
     g_autofree GstDelcoreOperand *operands = g_new(GstDelcoreOperand, inputs->len);
 
-    for (guint i = 0; i < inputs->len; i++)
-        layers[i] = place_input(self, g_array_index(inputs, Input, i).pad);
-    if (!set_layers(self, layers, inputs->len))
+    if (!place_inputs(self, inputs, layers) || !set_layers(self, layers, inputs->len))
         return GST_FLOW_ERROR;
     for (guint i = 0; i < inputs->len; i++) {
         Input *input = &g_array_index(inputs, Input, i);
@@ -482,6 +491,10 @@ static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *
                          GParamSpec *pspec)
 {
     gst_delcore_setting_set(object, value, pspec);
+#if GST_CHECK_VERSION(1, 20, 0)
+    if (g_str_equal(pspec->name, "ignore-inactive-pads"))
+        gst_aggregator_set_ignore_inactive_pads(GST_AGGREGATOR(object), g_value_get_boolean(value));
+#endif
 }
 
 static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value, GParamSpec *pspec)
@@ -512,6 +525,28 @@ static void describe(GstElementClass *klass)
                                                GST_TYPE_AGGREGATOR_PAD));
 }
 
+static void install_properties(GObjectClass *klass)
+{
+    gst_delcore_engine_install_properties(klass, G_STRUCT_OFFSET(GstDelcoreCompositor, engine));
+#define INSTALL(member, kind, ...)                                                                 \
+    gst_delcore_setting_install(klass, G_STRUCT_OFFSET(GstDelcoreCompositor, member),              \
+                                g_param_spec_##kind(__VA_ARGS__))
+    INSTALL(background, enum, "background", "Background", "What shows where no input does",
+            background_get_type(), DELCORE_BACKGROUND_CHECKER, GST_DELCORE_LIVE);
+    INSTALL(background_color, uint, "background-color", "Background colour",
+            "As 0xAARRGGBB; unless it is 0, it stands in for background", 0, G_MAXUINT32, 0,
+            GST_DELCORE_CONTROLLABLE);
+    INSTALL(zero_size_is_unscaled, boolean, "zero-size-is-unscaled", "Zero size is unscaled",
+            "A pad's width or height of 0 means its own; otherwise it hides the picture", TRUE,
+            GST_DELCORE_LIVE);
+    INSTALL(ignores_inactive_pads, boolean, "ignore-inactive-pads", "Ignore inactive pads",
+            "Do not wait for a live input that has never sent a frame (from GStreamer 1.20)", FALSE,
+            GST_DELCORE_LIVE);
+    INSTALL(engine.n_threads, uint, "max-threads", "Most threads",
+            "compositor's name for n-threads", 0, G_MAXINT, 0, GST_DELCORE_STATIC);
+#undef INSTALL
+}
+
 static void gst_delcore_compositor_class_init(GstDelcoreCompositorClass *klass)
 {
     GObjectClass *object_class = G_OBJECT_CLASS(klass);
@@ -520,12 +555,7 @@ static void gst_delcore_compositor_class_init(GstDelcoreCompositorClass *klass)
     object_class->set_property = set_property;
     object_class->get_property = get_property;
     object_class->finalize = finalize;
-    gst_delcore_engine_install_properties(object_class,
-                                          G_STRUCT_OFFSET(GstDelcoreCompositor, engine));
-    gst_delcore_setting_install(
-        object_class, G_STRUCT_OFFSET(GstDelcoreCompositor, background),
-        g_param_spec_enum("background", "Background", "What shows where no input does",
-                          background_get_type(), DELCORE_BACKGROUND_CHECKER, GST_DELCORE_LIVE));
+    install_properties(object_class);
     describe(GST_ELEMENT_CLASS(klass));
     GST_ELEMENT_CLASS(klass)->request_new_pad = request_new_pad;
     GST_ELEMENT_CLASS(klass)->release_pad = release_pad;

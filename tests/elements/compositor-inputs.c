@@ -115,6 +115,58 @@ GST_START_TEST(a_click_reaches_the_input_under_it)
 }
 GST_END_TEST
 
+GST_START_TEST(regions_follow_a_crop_and_the_turn_of_a_tag)
+{
+    g_autoptr(GstHarness) harness =
+        open_input("left=8 bottom=4 video-direction=auto", NV12_32X16, "video/x-raw");
+    GstBuffer *input = new_second(NV12_SIZE, 0, 0);
+
+    gst_harness_push_event(
+        harness, gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, "rotate-90", NULL)));
+    gst_buffer_add_video_region_of_interest_meta(input, "face", 10, 2, 6, 4)->id = 7;
+
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, input);
+    const GstVideoRegionOfInterestMeta *region =
+        gst_buffer_get_video_region_of_interest_meta_id(output, 7);
+
+    ck_assert_uint_eq(gst_buffer_get_size(output), 12 * 24 * 3 / 2);
+    fail_unless(region->x == 6 && region->y == 2 && region->w == 4 && region->h == 6);
+}
+GST_END_TEST
+
+/* The first pixel of the canvas, for a frame whose luma is ten times its column. */
+static guint8 show_ramp(GstHarness *harness, guint index)
+{
+    GstBuffer *input = new_second(NV12_SIZE, 128, index);
+    guint8 corner;
+
+    for (gsize i = 0; i < (gsize)32 * 16; i++)
+        gst_buffer_memset(input, i, (guint8)(i % 32 * 10), 1);
+
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, input);
+
+    gst_buffer_extract(output, 0, &corner, 1);
+    return corner;
+}
+
+GST_START_TEST(a_crop_moves_while_playing_and_a_bad_one_is_undone)
+{
+    g_autoptr(GstHarness) harness = open_input("crop=<2,0,8,8>", NV12_32X16, "video/x-raw");
+    g_autoptr(GstBus) bus = gst_bus_new();
+    GstPad *pad = harness->element->sinkpads->data;
+
+    gst_element_set_bus(harness->element, bus);
+    ck_assert_uint_eq(show_ramp(harness, 0), 20);
+    test_set_property(pad, "crop", "<12,4,8,8>");
+    ck_assert_uint_eq(show_ramp(harness, 1), 120);
+    test_set_property(pad, "crop", "<30,4,8,8>");
+    ck_assert_uint_eq(show_ramp(harness, 2), 120);
+    test_assert_message(harness->element, GST_MESSAGE_WARNING, "sink_0: the crop (8x8 at 30,4)");
+    gst_element_set_bus(harness->element, NULL);
+    gst_bus_set_flushing(bus, TRUE);
+}
+GST_END_TEST
+
 GST_START_TEST(m420_goes_only_where_it_is_named)
 {
     test_stop(test_play("videotestsrc num-buffers=1 ! delcoreconvert ! video/x-raw,format=M420 ! "
@@ -131,6 +183,8 @@ static Suite *compositor_inputs_suite(void)
     tcase_add_test(tests, a_frame_that_is_shown_three_times_is_copied_once);
     tcase_add_test(tests, regions_follow_their_input);
     tcase_add_test(tests, a_click_reaches_the_input_under_it);
+    tcase_add_test(tests, regions_follow_a_crop_and_the_turn_of_a_tag);
+    tcase_add_test(tests, a_crop_moves_while_playing_and_a_bad_one_is_undone);
     tcase_add_test(tests, m420_goes_only_where_it_is_named);
     return suite;
 }

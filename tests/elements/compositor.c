@@ -1,5 +1,7 @@
 #include "tests/support/element.h"
 
+#include <gst/base/gstaggregator.h>
+
 #define SOURCE "videotestsrc num-buffers=%d %s ! video/x-raw,format=%s,width=%d,height=%d"
 
 static GstPadProbeReturn keep_buffer(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
@@ -146,6 +148,107 @@ GST_START_TEST(the_canvas_is_chosen_as_compositors)
                       "videotestsrc num-buffers=1 pattern=white ! "
                       "video/x-raw,format=BGRA,width=90,height=30,pixel-aspect-ratio=4/3 ! m.",
                       3);
+}
+GST_END_TEST
+
+#define TINTED                                                                                     \
+    "pattern=zone-plate kx2=90 ky2=70 foreground-color=0x70FF2010 background-color=0x200030E0"
+
+GST_START_TEST(operators_are_compositors)
+{
+    static const char *const operators[] = {"source", "over", "add"};
+    static const char *const formats[] = {"BGRA", "AYUV", "I420"};
+
+    for (gint i = 0; i < 9; i++) {
+        const char *format = formats[i / 3];
+        g_autofree char *properties =
+            g_strdup_printf("background=transparent sink_1::xpos=22 sink_1::ypos=10 "
+                            "sink_0::alpha=0.5 sink_1::alpha=0.6 sink_1::operator=%s",
+                            operators[i % 3]);
+        g_autofree char *sources = g_strdup_printf(SOURCE " ! m. " SOURCE " ! m.", 1, "", format,
+                                                   70, 50, 1, TINTED, format, 60, 44);
+        g_autofree char *caps = g_strconcat("video/x-raw,format=", format, NULL);
+
+        assert_like_stock(__i__, properties, caps, sources, 2);
+    }
+}
+GST_END_TEST
+
+#if GST_CHECK_VERSION(1, 20, 0)
+/* White on black: the scalers round differently, but a misplaced edge is off by far more. */
+GST_START_TEST(sizes_are_compositors)
+{
+    static const char *const cases[] = {
+        "sink_1::width=100 sink_1::height=30 sink_1::xpos=8 sink_1::ypos=30",
+        "sink_1::width=51 sink_1::height=121 sink_1::xpos=-6",
+        "sink_1::width=140 sink_1::height=0",
+        "sink_1::width=140 sink_1::height=0 zero-size-is-unscaled=false",
+        "sink_1::width=96 sink_1::height=48 max-threads=1 ignore-inactive-pads=true",
+    };
+
+    for (gsize i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+        g_autofree char *properties = g_strdup_printf("%s sink_1::sizing-policy=%s", cases[i / 2],
+                                                      i % 2 ? "keep-aspect-ratio" : "none");
+
+        assert_like_stock(__i__, properties, "video/x-raw,format=Y444,pixel-aspect-ratio=1/1",
+                          "videotestsrc num-buffers=1 pattern=black ! "
+                          "video/x-raw,format=Y444,width=40,height=40 ! m. "
+                          "videotestsrc num-buffers=1 pattern=white ! "
+                          "video/x-raw,format=Y444,width=48,height=36,pixel-aspect-ratio=3/2 ! m.",
+                          8);
+    }
+}
+GST_END_TEST
+
+GST_START_TEST(the_base_class_is_told_to_ignore_inactive_pads)
+{
+    g_autoptr(GstElement) mixer = gst_object_ref_sink(gst_parse_launch(ours(1), NULL));
+
+    fail_if(gst_aggregator_get_ignore_inactive_pads(GST_AGGREGATOR(mixer)));
+    g_object_set(mixer, "ignore-inactive-pads", TRUE, NULL);
+    fail_unless(gst_aggregator_get_ignore_inactive_pads(GST_AGGREGATOR(mixer)));
+}
+GST_END_TEST
+#endif
+
+GST_START_TEST(crops_and_turns_are_videocrops_and_videoflips)
+{
+    static const char *const crops[] = {
+        "sink_0::left=6 sink_0::right=20 sink_0::top=10 sink_0::bottom=4",
+        "sink_0::crop=\"<6,10,38,34>\""};
+
+    if (!test_has_stock("videocrop") || !test_has_stock("videoflip"))
+        return;
+    for (gint direction = 0; direction < 8; direction++) {
+        g_autofree char *source = g_strdup_printf(SOURCE, 1, TINTED, "I420", 64, 48);
+        g_autofree char *whole = g_strconcat(source, " ! m.", NULL);
+        g_autofree char *prepared = g_strdup_printf(
+            "%s ! videocrop left=6 right=20 top=10 bottom=4 ! videoflip video-direction=%d ! m.",
+            source, direction);
+        g_autofree char *properties = g_strdup_printf(
+            "sink_0::xpos=10 %s sink_0::video-direction=%d", crops[direction / 2 % 2], direction);
+        g_autoptr(Mix) expected =
+            play(mix_new("compositor", "sink_0::xpos=10", "video/x-raw", prepared));
+        g_autoptr(Mix) actual = play(mix_new(ours(__i__), properties, "video/x-raw", whole));
+        g_autoptr(TestFrame) wanted = get_frame(expected, 0), got = get_frame(actual, 0);
+
+        test_frame_assert_identical(wanted, got, properties);
+    }
+}
+GST_END_TEST
+
+GST_START_TEST(the_background_may_have_any_colour)
+{
+    static const gint rgba[] = {0x20, 0x40, 0x60, 0x80};
+    g_autoptr(Mix) mix = play(mix_new(ours(__i__), "background-color=0x80204060 sink_0::xpos=10",
+                                      "video/x-raw,format=BGRA,width=48,height=16",
+                                      "videotestsrc num-buffers=1 pattern=white ! "
+                                      "video/x-raw,format=NV12,width=20,height=16 ! m."));
+    g_autoptr(TestFrame) frame = get_frame(mix, 0);
+
+    for (gint c = 0; c < 4; c++)
+        for (gint x = 0; x < 48; x++)
+            ck_assert_int_eq(test_frame_get(frame, c, x, 5), x >= 10 && x < 30 ? 255 : rgba[c]);
 }
 GST_END_TEST
 
@@ -410,6 +513,13 @@ static Suite *compositor_suite(void)
     tcase_add_loop_test(tests, blending_is_within_2_of_compositors, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, formats_sizes_rates_and_ends_may_differ, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, the_canvas_is_chosen_as_compositors);
+    tcase_add_loop_test(tests, operators_are_compositors, 0, TEST_N_BACKENDS);
+#if GST_CHECK_VERSION(1, 20, 0)
+    tcase_add_loop_test(tests, sizes_are_compositors, 0, TEST_N_BACKENDS);
+    tcase_add_test(tests, the_base_class_is_told_to_ignore_inactive_pads);
+#endif
+    tcase_add_loop_test(tests, crops_and_turns_are_videocrops_and_videoflips, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, the_background_may_have_any_colour, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, twenty_inputs_are_scaled_by_jobs_without_a_copy, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, m420_goes_in_and_comes_out, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, a_controlled_input_moves_on_every_frame, 0, TEST_N_BACKENDS);
