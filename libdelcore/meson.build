@@ -1,4 +1,4 @@
-delcore_sources = files('error.c')
+delcore_sources = files('error.c', 'released.c')
 subdir('device')
 subdir('driver')
 subdir('ops')

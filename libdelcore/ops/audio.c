@@ -1,7 +1,7 @@
 #include "dsp_kernels/audio/audio.h"
 
 #include "libdelcore/ops/biquad.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #include <delcore/error.h>
 #include <math.h>
@@ -24,7 +24,9 @@ typedef struct {
     DelcoreOp op;
     DelcoreStore states[2];
     guint current_state;
-    Shelved shelf[N_SHELVED]; /* the most recently used first */
+    gint32 stored_frames;        /* in that one, unless the filter is fresh */
+    DelcoreFrame source, target; /* the caller's, as one row */
+    Shelved shelf[N_SHELVED];    /* the most recently used first */
 } AudioOp;
 
 /* The part of @tile that lies in the @n_frames from @first on, as bytes. */
@@ -108,47 +110,38 @@ static void set_state_frames(DelcoreOp *op, gint32 state_frames)
     op->pass.area.width = 2 * state_frames + params->n_frames;
 }
 
-/* Copies the newest of an FIR filter's history to a store of @size bytes; silence comes before it.
- */
-static gboolean move_history(AudioOp *self, DelcoreStream *stream, gint32 size, GError **error)
+/* Copies the newest of an FIR filter's history to the other store; silence comes before it. */
+static void move_history(gpointer data, const DelcoreFrame *mapped)
 {
-    const gint32 old_size = self->op.pass.layouts[AUDIO_PORT_OLD_STATE].planes[0].row_bytes;
-    const gint32 kept = MIN(size, old_size);
-    const DelcoreLayout layout = row_of(size);
-    DelcoreStore *next = &self->states[!self->current_state];
-    DelcoreFrame from, to;
+    AudioOp *self = data;
+    const DelcorePlane *from = mapped[0].planes, *to = mapped[1].planes;
+    const gsize kept = MIN(from->size, to->size);
 
-    delcore_stream_reserve_store(stream, next, &layout);
-    if (!delcore_frame_map(&self->states[self->current_state].frame, &from, error))
-        return FALSE;
-
-    const gboolean mapped = delcore_frame_map(&next->frame, &to, error);
-
-    if (mapped) {
-        memset(to.planes[0].data, 0, size - kept);
-        memcpy(to.planes[0].data + size - kept, from.planes[0].data + old_size - kept, kept);
-        delcore_frame_unmap(&to);
-        self->current_state = !self->current_state;
-    }
-    delcore_frame_unmap(&from);
-    return mapped;
+    memset(to->data, 0, to->size - kept);
+    memcpy(to->data + to->size - kept, from->data + from->size - kept, kept);
+    self->current_state = !self->current_state;
+    self->stored_frames = ((const AudioParams *)self->op.pass.params)->state_frames;
 }
 
 /* History for the longest kernel would cost every short one its transfers, and its place in XYRAM.
- */
-static gboolean fit_history(AudioOp *self, DelcoreStream *stream, GError **error)
+ * Returns the store that will hold it when the pass begins. */
+static guint fit_history(AudioOp *self, DelcoreGraph *graph)
 {
     const AudioParams *params = self->op.pass.params;
     const gint32 wanted = round_up(params->n_taps, HISTORY_UNIT);
 
-    if (params->n_taps == 0 || wanted == params->state_frames)
-        return TRUE;
-    if (!params->is_fresh &&
-        !move_history(self, stream, wanted * params->channels * sizeof(float), error))
-        return FALSE;
-    forget_plans(self);
-    set_state_frames(&self->op, wanted);
-    return TRUE;
+    if (params->n_taps > 0 && wanted != params->state_frames) {
+        forget_plans(self);
+        set_state_frames(&self->op, wanted);
+    }
+    if (params->is_fresh || self->stored_frames == params->state_frames)
+        return self->current_state;
+    delcore_graph_add_task(
+        graph, move_history, self,
+        DELCORE_SURFACES({.store = &self->states[self->current_state]},
+                         {.store = &self->states[!self->current_state],
+                          .layout = &self->op.pass.layouts[AUDIO_PORT_OLD_STATE]}));
+    return !self->current_state;
 }
 
 static gboolean is_aligned(const DelcoreFrame *frame, gint32 sample_size)
@@ -179,38 +172,44 @@ static gboolean check_run(const AudioParams *params, gsize size, const DelcoreFr
     return FALSE;
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static void move_on(gpointer data, G_GNUC_UNUSED const DelcoreFrame *mapped)
+{
+    AudioOp *self = data;
+    AudioParams *params = self->op.pass.params;
+
+    self->current_state = !self->current_state;
+    self->stored_frames = params->state_frames;
+    params->is_fresh = FALSE;
+}
+
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, GError **error)
 {
     AudioOp *self = (AudioOp *)op;
-    AudioParams *params = op->pass.params;
+    const AudioParams *params = op->pass.params;
     const gboolean is_silent = !inputs->buffer && !inputs->planes[0].data;
-    const gsize size = (is_silent ? output : inputs)->planes[0].size;
-    DelcoreFrame source = *inputs, target = *output;
+    const gsize size = (is_silent ? outputs[0] : inputs)->planes[0].size;
 
-    if (!check_run(params, size, inputs, output, error))
+    if (!check_run(params, size, inputs, outputs[0], error))
         return FALSE;
     if (size == 0)
         return TRUE;
-    if (!fit_history(self, stream, error))
-        return FALSE;
 
-    const DelcoreFrame *old_state = &self->states[self->current_state].frame;
-    const DelcoreFrame *new_state = &self->states[!self->current_state].frame;
-    /* A job needs a buffer on every port, even on one that it does not read. */
-    const DelcoreFrame *frames[] = {is_silent ? old_state : &source, old_state, &target, new_state};
+    const guint current = fit_history(self, graph);
+    const DelcoreSurface old_state = {.store = &self->states[current]};
+    const DelcoreSurface source = {.frame = &self->source};
 
-    for (guint i = 0; i < G_N_ELEMENTS(self->states); i++)
-        delcore_stream_reserve_store(stream, &self->states[i],
-                                     &op->pass.layouts[AUDIO_PORT_OLD_STATE]);
     set_length(self, (gint32)size / (params->channels * params->sample_size), is_silent);
-    source.planes[0].stride = target.planes[0].stride = (gint32)size;
-    if (!delcore_stream_run_pass(stream, &op->pass, frames, error))
-        return FALSE;
-    if (!is_silent) {
-        self->current_state = !self->current_state;
-        params->is_fresh = FALSE;
-    }
+    self->source = *inputs;
+    self->target = *outputs[0];
+    self->source.planes[0].stride = self->target.planes[0].stride = (gint32)size;
+    /* A job needs a buffer on every port, even on one that it does not read. */
+    delcore_graph_add_pass(graph, &op->pass,
+                           DELCORE_SURFACES(is_silent ? old_state : source, old_state,
+                                            {.frame = &self->target},
+                                            {.store = &self->states[!current]}));
+    if (!is_silent)
+        delcore_graph_add_task(graph, move_on, self, NULL, 0);
     return TRUE;
 }
 
@@ -228,8 +227,9 @@ static void finalize(DelcoreOp *op)
     delcore_store_clear(&self->states[1]);
 }
 
-static const DelcoreOpClass fir_class = {run, reset, finalize};
-static const DelcoreOpClass biquad_class = {run, reset, finalize};
+static const DelcoreOpClass fir_class = {.declare = declare, .reset = reset, .finalize = finalize};
+static const DelcoreOpClass biquad_class = {
+    .declare = declare, .reset = reset, .finalize = finalize};
 
 static DelcoreOp *audio_op_new(const DelcoreOpClass *klass, const DelcoreAudioInfo *info,
                                gint32 state_frames, GError **error)

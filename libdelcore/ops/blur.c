@@ -1,5 +1,6 @@
 /* From sigma to a Gaussian's weights, in one pass or in two. */
 #include "libdelcore/ops/filter.h"
+#include "libdelcore/stream/graph.h"
 
 #include "dsp_kernels/simd/blocks.h"
 
@@ -131,15 +132,15 @@ static DelcoreLayout lay_out_words(FilterParams *params, DelcoreRect area)
     return layout;
 }
 
-static gboolean run_wide_blur(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                              const DelcoreFrame *output, GError **error)
+static gboolean declare_wide_blur(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                                  const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     WideBlur *self = (WideBlur *)op;
-    const DelcoreFrame *const frames[] = {inputs, &self->words.frame, output};
+    const DelcoreSurface words = {.store = &self->words};
 
-    delcore_stream_reserve_store(stream, &self->words, &op->pass.layouts[1]);
-    return delcore_stream_run_pass(stream, &op->pass, frames, error) &&
-           delcore_stream_run_pass(stream, &self->down, frames + 1, error);
+    delcore_graph_add_pass(graph, &op->pass, DELCORE_SURFACES({.frame = inputs}, words));
+    delcore_graph_add_pass(graph, &self->down, DELCORE_SURFACES(words, {.frame = outputs[0]}));
+    return TRUE;
 }
 
 static void finalize_wide_blur(DelcoreOp *op)
@@ -152,7 +153,8 @@ static void finalize_wide_blur(DelcoreOp *op)
 
 static DelcoreOp *wide_blur_new(const DelcoreVideoInfo *info, FilterParams *across)
 {
-    static const DelcoreOpClass klass = {.run = run_wide_blur, .finalize = finalize_wide_blur};
+    static const DelcoreOpClass klass = {.declare = declare_wide_blur,
+                                         .finalize = finalize_wide_blur};
     const DelcoreLayout words = lay_out_words(across, delcore_video_info_get_stored_area(info));
     FilterParams *down = g_new(FilterParams, 1);
     WideBlur *self = g_new0(WideBlur, 1);

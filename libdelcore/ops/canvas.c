@@ -12,7 +12,7 @@ G_STATIC_ASSERT((int)BLEND_OPERATOR_SOURCE == DELCORE_OPERATOR_SOURCE &&
 
 typedef struct {
     DelcorePass pass;
-    DelcoreSurface ports[DELCORE_MAX_PORTS];
+    DelcoreSheet ports[DELCORE_MAX_PORTS];
 } Step;
 
 static void step_clear(gpointer step)
@@ -34,35 +34,31 @@ void delcore_canvas_clear(DelcoreCanvas *canvas)
     delcore_store_clear(&canvas->premultiplied);
 }
 
-void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreStream *stream)
+void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreGraph *graph)
 {
     g_array_set_size(canvas->steps, 0);
-    canvas->saves = delcore_stream_get_device(stream) != NULL;
+    canvas->saves = graph->is_for_jobs;
 }
 
-gboolean delcore_canvas_run(DelcoreCanvas *canvas, DelcoreStream *stream,
-                            const DelcoreFrame *inputs, const DelcoreFrame *output, GError **error)
+void delcore_canvas_declare(DelcoreCanvas *canvas, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                            const DelcoreFrame *output)
 {
     for (guint i = 0; i < canvas->steps->len; i++) {
         Step *step = &g_array_index(canvas->steps, Step, i);
-        const guint last = step->pass.n_inputs;
-        const DelcoreFrame *frames[DELCORE_MAX_PORTS];
+        const guint n_ports = step->pass.n_inputs + 1;
+        DelcoreSurface surfaces[DELCORE_MAX_PORTS] = {0};
 
-        if (step->ports[last].store)
-            delcore_stream_reserve_store(stream, step->ports[last].store,
-                                         &step->pass.layouts[last]);
-        for (guint k = 0; k <= last; k++) {
-            const DelcoreSurface *port = &step->ports[k];
+        for (guint k = 0; k < n_ports; k++) {
+            const DelcoreSheet *port = &step->ports[k];
 
             if (port->store)
-                frames[k] = &port->store->frame;
+                surfaces[k].store = port->store;
             else
-                frames[k] = port->input == DELCORE_SURFACE_OUTPUT ? output : &inputs[port->input];
+                surfaces[k].frame =
+                    port->input == DELCORE_SHEET_OUTPUT ? output : &inputs[port->input];
         }
-        if (!delcore_stream_run_pass(stream, &step->pass, frames, error))
-            return FALSE;
+        delcore_graph_add_pass(graph, &step->pass, surfaces, n_ports);
     }
-    return TRUE;
 }
 
 static DelcoreRect widen(const DelcoreCanvas *canvas, DelcoreRect rect, gint32 x_unit,
@@ -153,17 +149,17 @@ BlendParams *delcore_blend_params_new(BlendMode mode, const DelcoreVideoInfo *ca
     return params;
 }
 
-static BlendOrigin add_port(Step *step, guint port, const DelcoreSurface *surface)
+static BlendOrigin add_port(Step *step, guint port, const DelcoreSheet *sheet)
 {
-    step->ports[port] = *surface;
-    step->pass.layouts[port] = delcore_video_info_get_layout(&surface->info);
-    return (BlendOrigin){surface->x, surface->y};
+    step->ports[port] = *sheet;
+    step->pass.layouts[port] = delcore_video_info_get_layout(&sheet->info);
+    return (BlendOrigin){sheet->x, sheet->y};
 }
 
 /* Takes @params. @base and @layer may be NULL. */
 static void add_blend(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect area,
-                      const DelcoreSurface *base, const DelcoreSurface *layer,
-                      const DelcoreSurface *output)
+                      const DelcoreSheet *base, const DelcoreSheet *layer,
+                      const DelcoreSheet *output)
 {
     const gboolean averages = params->mode == BLEND_AVERAGE;
     Step step = {.pass = {.kernel = delcore_kernel_find("blend"),
@@ -189,24 +185,24 @@ static void add_blend(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect ar
     g_array_append_val(canvas->steps, step);
 }
 
-static DelcoreSurface get_output(const DelcoreCanvas *canvas)
+static DelcoreSheet get_output(const DelcoreCanvas *canvas)
 {
-    return (DelcoreSurface){.input = DELCORE_SURFACE_OUTPUT, .info = canvas->info};
+    return (DelcoreSheet){.input = DELCORE_SHEET_OUTPUT, .info = canvas->info};
 }
 
-static DelcoreSurface get_store(DelcoreStore *store, DelcoreVideoInfo like, DelcoreRect part)
+static DelcoreSheet get_store(DelcoreStore *store, DelcoreVideoInfo like, DelcoreRect part)
 {
     like.width = part.width;
     like.height = part.height;
-    return (DelcoreSurface){.store = store, .info = like, .x = part.x, .y = part.y};
+    return (DelcoreSheet){.store = store, .info = like, .x = part.x, .y = part.y};
 }
 
 /* Adds a pass that changes @area of the output, and what it takes to redo it. */
 static void add_change(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect area,
-                       const DelcoreSurface *layer)
+                       const DelcoreSheet *layer)
 {
-    const DelcoreSurface output = get_output(canvas);
-    const DelcoreSurface saved = get_store(&canvas->saved, canvas->info, area);
+    const DelcoreSheet output = get_output(canvas);
+    const DelcoreSheet saved = get_store(&canvas->saved, canvas->info, area);
     const gboolean replaces_all = params->mode == BLEND_PAINT && rect_equal(params->place, area);
     const gboolean saves = canvas->saves && !replaces_all;
 
@@ -224,7 +220,7 @@ static void add_change(DelcoreCanvas *canvas, BlendParams *params, DelcoreRect a
 void delcore_canvas_copy(DelcoreCanvas *canvas, gint input)
 {
     const DelcoreRect area = delcore_video_info_get_stored_area(&canvas->info);
-    const DelcoreSurface from = {.input = input, .info = canvas->info}, to = get_output(canvas);
+    const DelcoreSheet from = {.input = input, .info = canvas->info}, to = get_output(canvas);
 
     add_blend(canvas, delcore_blend_params_new(BLEND_COPY, &canvas->info, area), area, &from, NULL,
               &to);
@@ -252,8 +248,8 @@ void delcore_canvas_paint(DelcoreCanvas *canvas, DelcoreRect place, gint32 cell_
 void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 block_size)
 {
     const DelcoreRect cells = blend_find_cells(place, block_size);
-    const DelcoreSurface output = get_output(canvas);
-    const DelcoreSurface means =
+    const DelcoreSheet output = get_output(canvas);
+    const DelcoreSheet means =
         get_store(&canvas->converted, (DelcoreVideoInfo){.format = DELCORE_FORMAT_RGBA}, cells);
     BlendParams *params = delcore_blend_params_new(BLEND_AVERAGE, &canvas->info, cells);
 
@@ -265,7 +261,7 @@ void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 bl
 
 /* Makes @area of @target, or all of it if that is NULL. */
 static void add_conversion(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
-                           const DelcoreSurface *target, const DelcoreRect *area, guint32 border)
+                           const DelcoreSheet *target, const DelcoreRect *area, guint32 border)
 {
     DelcoreConvertSettings settings;
 
@@ -291,7 +287,7 @@ static void add_conversion(DelcoreCanvas *canvas, const DelcoreLayer *layer, gin
 void delcore_canvas_put_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
                               DelcoreRect area, guint32 border)
 {
-    const DelcoreSurface output = get_output(canvas);
+    const DelcoreSheet output = get_output(canvas);
 
     add_conversion(canvas, layer, input, &output, &area, border);
 }
@@ -343,11 +339,11 @@ static DelcoreVideoInfo get_layer_colours(const DelcoreCanvas *canvas, const Del
     return info;
 }
 
-DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer,
-                                            gint input, DelcoreRect part, DelcoreStore *store)
+DelcoreSheet delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer,
+                                          gint input, DelcoreRect part, DelcoreStore *store)
 {
-    const DelcoreSurface prepared = get_store(store, get_layer_colours(canvas, layer), part);
-    DelcoreSurface from = prepared, to = prepared;
+    const DelcoreSheet prepared = get_store(store, get_layer_colours(canvas, layer), part);
+    DelcoreSheet from = prepared, to = prepared;
 
     if (!layer->premultiplied) {
         add_conversion(canvas, layer, input, &prepared, NULL, UNSEEN_BORDER);
@@ -367,7 +363,7 @@ DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const Delcore
 }
 
 static void add_layer(DelcoreCanvas *canvas, BlendMode mode, const DelcoreLayer *layer,
-                      const DelcoreSurface *surface, DelcoreRect area)
+                      const DelcoreSheet *sheet, DelcoreRect area)
 {
     BlendParams *params = delcore_blend_params_new(
         mode, &canvas->info, delcore_video_info_clip(&canvas->info, layer->place));
@@ -376,11 +372,11 @@ static void add_layer(DelcoreCanvas *canvas, BlendMode mode, const DelcoreLayer 
         delcore_layer_replaces(layer, &canvas->info) ? 255 : delcore_layer_get_opacity(layer);
     params->blending = (uint8_t)layer->blending;
     params->is_translucent = canvas->is_translucent;
-    add_change(canvas, params, area, surface);
+    add_change(canvas, params, area, sheet);
 }
 
 void delcore_canvas_blend_prepared(DelcoreCanvas *canvas, const DelcoreLayer *layer,
-                                   const DelcoreSurface *prepared, DelcoreRect area)
+                                   const DelcoreSheet *prepared, DelcoreRect area)
 {
     add_layer(canvas, BLEND_OVER, layer, prepared, area);
 }
@@ -404,15 +400,15 @@ void delcore_canvas_blend_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer
     const gboolean mixes_bytes =
         delcore_layer_replaces(layer, to) ||
         (!has_alpha && !canvas->is_translucent && to->format != DELCORE_FORMAT_RGB16);
-    DelcoreSurface surface = {NULL, input, *from, layer->place.x, layer->place.y};
+    DelcoreSheet sheet = {NULL, input, *from, layer->place.x, layer->place.y};
 
     if (!mixes_bytes) {
         if (!has_alpha || layer->premultiplied || !has_canvas_colours(canvas, layer))
-            surface = delcore_canvas_prepare_layer(canvas, layer, input, area, &canvas->converted);
+            sheet = delcore_canvas_prepare_layer(canvas, layer, input, area, &canvas->converted);
     } else if (!has_canvas_colours(canvas, layer) || from->format != to->format ||
                from->cosited_x != to->cosited_x || from->cosited_y != to->cosited_y) {
-        surface = get_store(&canvas->converted, *to, area);
-        add_conversion(canvas, layer, input, &surface, NULL, UNSEEN_BORDER);
+        sheet = get_store(&canvas->converted, *to, area);
+        add_conversion(canvas, layer, input, &sheet, NULL, UNSEEN_BORDER);
     }
-    add_layer(canvas, mixes_bytes ? BLEND_MIX : BLEND_OVER, layer, &surface, area);
+    add_layer(canvas, mixes_bytes ? BLEND_MIX : BLEND_OVER, layer, &sheet, area);
 }

@@ -8,7 +8,7 @@
 #include "dsp_kernels/blend/blend.h"
 #include "libdelcore/ops/colour.h"
 #include "libdelcore/ops/layer.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #define DELCORE_CELL_WIDTH 8
 #define DELCORE_CELL_HEIGHT 2
@@ -16,12 +16,12 @@
 /* A picture that passes read or write: a store, or else an input or the output. */
 typedef struct {
     DelcoreStore *store;
-    gint input; /* or DELCORE_SURFACE_OUTPUT */
+    gint input; /* or DELCORE_SHEET_OUTPUT */
     DelcoreVideoInfo info;
     gint32 x, y; /* of its first pixel, on the canvas */
-} DelcoreSurface;
+} DelcoreSheet;
 
-#define DELCORE_SURFACE_OUTPUT (-1)
+#define DELCORE_SHEET_OUTPUT (-1)
 
 typedef struct {
     DelcoreVideoInfo info;
@@ -35,10 +35,11 @@ typedef struct {
 void delcore_canvas_init(DelcoreCanvas *canvas, const DelcoreVideoInfo *info);
 void delcore_canvas_clear(DelcoreCanvas *canvas);
 
-/* Forgets the passes, to take new ones that will run on @stream. */
-void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreStream *stream);
-gboolean delcore_canvas_run(DelcoreCanvas *canvas, DelcoreStream *stream,
-                            const DelcoreFrame *inputs, const DelcoreFrame *output, GError **error);
+/* Forgets the passes, to take new ones that suit @graph. */
+void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreGraph *graph);
+/* Adds them to @graph. */
+void delcore_canvas_declare(DelcoreCanvas *canvas, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                            const DelcoreFrame *output);
 
 /* The cells that a clipped rectangle touches, and those that it fills. */
 DelcoreRect delcore_canvas_round_out(const DelcoreCanvas *canvas, DelcoreRect rect);
@@ -66,10 +67,10 @@ void delcore_canvas_confine(DelcoreCanvas *canvas, guint first_step, const GArra
 
 /* The two halves of blending, for a layer that is kept. The first makes @part of it, scaled and in
  * the canvas's colours with straight alpha, in @store. */
-DelcoreSurface delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer,
-                                            gint input, DelcoreRect part, DelcoreStore *store);
+DelcoreSheet delcore_canvas_prepare_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer,
+                                          gint input, DelcoreRect part, DelcoreStore *store);
 void delcore_canvas_blend_prepared(DelcoreCanvas *canvas, const DelcoreLayer *layer,
-                                   const DelcoreSurface *prepared, DelcoreRect area);
+                                   const DelcoreSheet *prepared, DelcoreRect area);
 
 /* For passes of the blend kernel that are kept elsewhere. A table of patches is left to them. */
 BlendParams *delcore_blend_params_new(BlendMode mode, const DelcoreVideoInfo *canvas,

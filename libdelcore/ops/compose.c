@@ -190,13 +190,13 @@ static gboolean may_be_translucent(const Composition *self)
     return may && delcore_format_get_info(self->canvas.info.format)->has_alpha;
 }
 
-static void plan(Composition *self, const DelcoreStream *stream)
+static void plan(Composition *self, const DelcoreGraph *graph)
 {
     const guint count = self->layers->len;
     g_autofree Placing *placings = g_new0(Placing, count + 1);
 
     self->canvas.is_translucent = may_be_translucent(self);
-    delcore_canvas_begin(&self->canvas, stream);
+    delcore_canvas_begin(&self->canvas, graph);
     for (guint i = 0; i < count; i++)
         placings[i] = place_layer(self, i);
     for (guint i = 0; i < count; i++)
@@ -209,15 +209,16 @@ static void plan(Composition *self, const DelcoreStream *stream)
     }
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     Composition *self = (Composition *)op;
 
     if (!self->is_planned)
-        plan(self, stream);
+        plan(self, graph);
     self->is_planned = TRUE;
-    return delcore_canvas_run(&self->canvas, stream, inputs, output, error);
+    delcore_canvas_declare(&self->canvas, graph, inputs, outputs[0]);
+    return TRUE;
 }
 
 static void finalize(DelcoreOp *op)
@@ -226,7 +227,7 @@ static void finalize(DelcoreOp *op)
     g_array_unref(((Composition *)op)->layers);
 }
 
-static const DelcoreOpClass composition_class = {.run = run, .finalize = finalize};
+static const DelcoreOpClass composition_class = {.declare = declare, .finalize = finalize};
 
 DelcoreOp *delcore_op_new_compose(const DelcoreVideoInfo *output, GError **error)
 {

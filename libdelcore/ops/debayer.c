@@ -1,7 +1,7 @@
 /* The debayer kernel's parameters, and grey-world white balance. */
 #include "dsp_kernels/debayer/debayer.h"
 #include "libdelcore/ops/colour.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #include <delcore/debayer.h>
 #include <delcore/error.h>
@@ -59,36 +59,31 @@ static void add_zones(const Debayer *debayer, const DelcorePlane *plane, gdouble
     }
 }
 
-static gboolean balance_white(Debayer *debayer, DelcoreStream *stream, const DelcoreFrame *input,
-                              GError **error)
+static void balance_white(gpointer data, const DelcoreFrame *sums)
 {
+    Debayer *debayer = data;
     gdouble light[3] = {0}, gains[3];
-    DelcoreFrame sums;
 
-    delcore_stream_reserve_store(stream, &debayer->sums, &debayer->measure.layouts[1]);
-    if (!delcore_stream_run_pass(stream, &debayer->measure,
-                                 (const DelcoreFrame *[]){input, &debayer->sums.frame}, error) ||
-        !delcore_frame_map(&debayer->sums.frame, &sums, error))
-        return FALSE;
-    add_zones(debayer, sums.planes, light);
-    delcore_frame_unmap(&sums);
+    add_zones(debayer, sums->planes, light);
     for (gint c = 0; c < 3; c++)
         gains[c] = light[1] > 0 && light[c] > 0
                        ? CLAMP(light[1] / light[c], 1 / MAX_AUTOMATIC_GAIN, MAX_AUTOMATIC_GAIN)
                        : 1;
     set_gains(debayer, gains);
-    return TRUE;
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     Debayer *debayer = (Debayer *)op;
+    const DelcoreSurface input = {.frame = inputs}, sums = {.store = &debayer->sums};
 
-    if (debayer->settings.auto_white_balance && !balance_white(debayer, stream, inputs, error))
-        return FALSE;
-    return delcore_stream_run_pass(stream, &op->pass, (const DelcoreFrame *[]){inputs, output},
-                                   error);
+    if (debayer->settings.auto_white_balance) {
+        delcore_graph_add_pass(graph, &debayer->measure, DELCORE_SURFACES(input, sums));
+        delcore_graph_add_task(graph, balance_white, debayer, &sums, 1);
+    }
+    delcore_graph_add_pass(graph, &op->pass, DELCORE_SURFACES(input, {.frame = outputs[0]}));
+    return TRUE;
 }
 
 static void finalize(DelcoreOp *op)
@@ -223,7 +218,7 @@ static void design_measure(DelcorePass *pass, const DelcorePass *main_pass)
 DelcoreOp *delcore_op_new_debayer(const DelcoreVideoInfo *output,
                                   const DelcoreDebayerSettings *settings, GError **error)
 {
-    static const DelcoreOpClass klass = {.run = run, .finalize = finalize};
+    static const DelcoreOpClass klass = {.declare = declare, .finalize = finalize};
     DelcoreDebayerSettings defaults;
 
     delcore_debayer_settings_init(&defaults);

@@ -1,7 +1,7 @@
 /* The denoise kernel's parameters and its memory of the previous output. */
 #include "dsp_kernels/denoise/denoise.h"
 #include "libdelcore/ops/format.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #include <delcore/denoise.h>
 #include <delcore/error.h>
@@ -25,19 +25,24 @@ void delcore_denoise_settings_init(DelcoreDenoiseSettings *settings)
     *settings = (DelcoreDenoiseSettings){.noise = 8, .strength = 0.8};
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static void move_on(gpointer data, G_GNUC_UNUSED const DelcoreFrame *mapped)
+{
+    Denoise *denoise = data;
+
+    denoise->latest = !denoise->latest;
+    ((DenoiseParams *)denoise->op.pass.params)->has_past = TRUE;
+}
+
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     Denoise *denoise = (Denoise *)op;
-    const DelcoreFrame *frames[DENOISE_PORTS] = {inputs, &denoise->pasts[denoise->latest].frame,
-                                                 output, &denoise->pasts[!denoise->latest].frame};
+    const DelcoreSurface past = {.store = &denoise->pasts[denoise->latest]};
+    const DelcoreSurface next = {.store = &denoise->pasts[!denoise->latest]};
 
-    for (guint i = 0; i < 2; i++)
-        delcore_stream_reserve_store(stream, &denoise->pasts[i], op->pass.layouts);
-    if (!delcore_stream_run_pass(stream, &op->pass, frames, error))
-        return FALSE;
-    denoise->latest = !denoise->latest;
-    ((DenoiseParams *)op->pass.params)->has_past = TRUE;
+    delcore_graph_add_pass(graph, &op->pass,
+                           DELCORE_SURFACES({.frame = inputs}, past, {.frame = outputs[0]}, next));
+    delcore_graph_add_task(graph, move_on, denoise, NULL, 0);
     return TRUE;
 }
 
@@ -52,7 +57,8 @@ static void finalize(DelcoreOp *op)
         delcore_store_clear(&((Denoise *)op)->pasts[i]);
 }
 
-static const DelcoreOpClass denoise_class = {run, reset, finalize};
+static const DelcoreOpClass denoise_class = {
+    .declare = declare, .reset = reset, .finalize = finalize};
 
 static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
 {

@@ -1,7 +1,7 @@
 /* The motion kernel's passes, its background model, and the estimate of the light between them. */
 #include "libdelcore/ops/colour.h"
 #include "libdelcore/ops/motion-regions.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #include <delcore/error.h>
 #include <delcore/motion.h>
@@ -56,8 +56,10 @@ static gint32 find_median(gint32 *values, gint count)
 }
 
 /* What most of the picture does is the light's doing. */
-static void judge_light(Motion *motion, const DelcorePlane *brightness, const DelcorePlane *models)
+static void judge_light(gpointer data, const DelcoreFrame *mapped)
 {
+    Motion *motion = data;
+    const DelcorePlane *brightness = mapped[0].planes, *models = mapped[1].planes;
     const DelcoreRect cells = motion->compare.area;
     const gint32 columns = MIN(cells.width, LIGHT_GRID), rows = MIN(cells.height, LIGHT_GRID);
     gint32 xs[LIGHT_GRID], shifts[LIGHT_GRID * LIGHT_GRID] = {0};
@@ -84,63 +86,44 @@ static void judge_light(Motion *motion, const DelcorePlane *brightness, const De
     PARAMS(motion->compare, compare)->gain = find_median(gains, columns * rows);
 }
 
-static gboolean follow_light(Motion *motion, GError **error)
+static void find_regions(gpointer data, const DelcoreFrame *marks)
 {
-    DelcoreFrame brightness, models;
-
-    if (!delcore_frame_map(&motion->brightness.frame, &brightness, error))
-        return FALSE;
-
-    const gboolean mapped =
-        delcore_frame_map(&motion->models[motion->latest].frame, &models, error);
-
-    if (mapped) {
-        judge_light(motion, brightness.planes, models.planes);
-        delcore_frame_unmap(&models);
-    }
-    delcore_frame_unmap(&brightness);
-    return mapped;
-}
-
-static gboolean find_regions(Motion *motion, GError **error)
-{
+    Motion *motion = data;
     MotionDraw *draw = PARAMS(motion->draw, draw);
-    DelcoreFrame marks;
 
-    if (!delcore_frame_map(&motion->marks.frame, &marks, error))
-        return FALSE;
     draw->n_boxes = (gint32)delcore_motion_find_regions(
-        (Plane){marks.planes[0].data, marks.planes[0].stride},
+        (Plane){marks->planes[0].data, marks->planes[0].stride},
         (DelcoreRect){0, 0, motion->info.width, motion->info.height}, motion->minimum_area,
         draw->boxes);
-    delcore_frame_unmap(&marks);
-    return TRUE;
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static void move_on(gpointer data, G_GNUC_UNUSED const DelcoreFrame *mapped)
+{
+    Motion *motion = data;
+
+    motion->latest = !motion->latest;
+    PARAMS(motion->compare, compare)->has_past = TRUE;
+}
+
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     Motion *motion = (Motion *)op;
-    MotionCompare *compare = PARAMS(motion->compare, compare);
-    DelcoreStore *stores[] = {&motion->brightness, &motion->models[motion->latest],
-                              &motion->models[!motion->latest], &motion->marks};
-    const DelcoreFrame *grids[G_N_ELEMENTS(stores)];
+    const DelcoreSurface input = {.frame = inputs}, marks = {.store = &motion->marks};
+    const DelcoreSurface brightness = {.store = &motion->brightness};
+    const DelcoreSurface models = {.store = &motion->models[motion->latest]};
+    const DelcoreSurface next_models = {.store = &motion->models[!motion->latest]};
 
-    for (gsize port = 0; port < G_N_ELEMENTS(stores); port++) {
-        delcore_stream_reserve_store(stream, stores[port], &motion->compare.layouts[port]);
-        grids[port] = &stores[port]->frame;
-    }
-    if (!delcore_stream_run_pass(stream, &op->pass, (const DelcoreFrame *[]){inputs, grids[0]},
-                                 error) ||
-        (compare->has_past && !follow_light(motion, error)) ||
-        !delcore_stream_run_pass(stream, &motion->compare, grids, error) ||
-        !find_regions(motion, error))
-        return FALSE;
-    if (output && !delcore_stream_run_pass(stream, &motion->draw,
-                                           (const DelcoreFrame *[]){inputs, output}, error))
-        return FALSE;
-    motion->latest = !motion->latest;
-    compare->has_past = TRUE;
+    delcore_graph_add_pass(graph, &op->pass, DELCORE_SURFACES(input, brightness));
+    if (PARAMS(motion->compare, compare)->has_past)
+        delcore_graph_add_task(graph, judge_light, motion, DELCORE_SURFACES(brightness, models));
+    delcore_graph_add_pass(graph, &motion->compare,
+                           DELCORE_SURFACES(brightness, models, next_models, marks));
+    delcore_graph_add_task(graph, find_regions, motion, &marks, 1);
+    if (outputs[0])
+        delcore_graph_add_pass(graph, &motion->draw,
+                               DELCORE_SURFACES(input, {.frame = outputs[0]}));
+    delcore_graph_add_task(graph, move_on, motion, NULL, 0);
     return TRUE;
 }
 
@@ -162,7 +145,8 @@ static void finalize(DelcoreOp *op)
     delcore_store_clear(&motion->models[1]);
 }
 
-static const DelcoreOpClass motion_class = {run, reset, finalize};
+static const DelcoreOpClass motion_class = {
+    .declare = declare, .reset = reset, .finalize = finalize, .can_skip_outputs = TRUE};
 
 /* Of a port that has the same number of bytes and rows for each cell. */
 static DelcoreRect window_of_cells(const DelcorePass *pass, guint port, DelcoreRect cells)

@@ -10,14 +10,15 @@ typedef struct {
     DelcoreLayer layer;
     DelcoreRect part; /* from the layer's corner */
     DelcoreStore store;
-    DelcoreSurface surface;
+    DelcoreSheet sheet;
     gboolean is_valid, is_used;
 } Upload;
 
 typedef struct {
     DelcoreOp parent;
     /* In the order in which they draw. */
-    DelcoreCanvas copier; /* for an output that is not the input */
+    DelcoreCanvas uploader; /* makes the uploads that are missing */
+    DelcoreCanvas copier;   /* for an output that is not the input */
     DelcoreShapes polygons;
     DelcoreCanvas masking;
     DelcoreShapes outlines;
@@ -28,6 +29,7 @@ typedef struct {
     DelcoreMask polygon_look; /* all but its place */
     GPtrArray *uploads;
     gboolean masks_are_planned, layers_are_planned;
+    gboolean is_uploading; /* the uploader has been planned, and has not run to its end */
 } Overlay;
 
 static void upload_free(gpointer upload)
@@ -70,12 +72,16 @@ static Upload *take_spare_upload(Overlay *self)
     return self->uploads->pdata[self->uploads->len - 1];
 }
 
-/* Sets @chosen to each visible layer's upload, and makes those that are missing. */
-static gboolean upload_layers(Overlay *self, DelcoreStream *stream, const DelcoreFrame *inputs,
-                              Upload **chosen, GError **error)
+/* Sets @chosen to each visible layer's upload, and plans those that are missing. */
+static void plan_uploads(Overlay *self, const DelcoreGraph *graph, Upload **chosen)
 {
-    for (guint i = 0; i < self->uploads->len; i++)
-        ((Upload *)self->uploads->pdata[i])->is_used = FALSE;
+    for (guint i = 0; i < self->uploads->len; i++) {
+        Upload *upload = self->uploads->pdata[i];
+
+        upload->is_used = FALSE;
+        upload->is_valid &= !self->is_uploading;
+    }
+    delcore_canvas_begin(&self->uploader, graph);
     for (guint i = 0; i < self->layers->len; i++)
         chosen[i] = find_upload(self, &g_array_index(self->layers, DelcoreLayer, i));
 
@@ -92,17 +98,19 @@ static gboolean upload_layers(Overlay *self, DelcoreStream *stream, const Delcor
         upload->layer = *layer;
         upload->part = find_part(self, layer);
         upload->is_used = TRUE;
-        delcore_canvas_begin(&self->canvas, stream);
-        upload->surface = delcore_canvas_prepare_layer(&self->canvas, layer, (gint)i + 1, visible,
-                                                       &upload->store);
-        upload->is_valid = delcore_canvas_run(&self->canvas, stream, inputs, NULL, error);
-        if (!upload->is_valid)
-            return FALSE;
+        upload->is_valid = TRUE;
+        upload->sheet = delcore_canvas_prepare_layer(&self->uploader, layer, (gint)i + 1, visible,
+                                                     &upload->store);
     }
+    self->is_uploading = self->uploader.steps->len > 0;
     for (guint i = self->uploads->len; i-- > 0;)
         if (!((Upload *)self->uploads->pdata[i])->is_used)
             g_ptr_array_remove_index(self->uploads, i);
-    return TRUE;
+}
+
+static void end_uploading(gpointer data, G_GNUC_UNUSED const DelcoreFrame *mapped)
+{
+    ((Overlay *)data)->is_uploading = FALSE;
 }
 
 static void plan_mask(DelcoreCanvas *canvas, const DelcoreMask *mask)
@@ -120,24 +128,22 @@ static void plan_mask(DelcoreCanvas *canvas, const DelcoreMask *mask)
     delcore_canvas_paint(canvas, place, 0, colours);
 }
 
-static void plan_masks(Overlay *self, const DelcoreStream *stream)
+static void plan_masks(Overlay *self, const DelcoreGraph *graph)
 {
-    delcore_canvas_begin(&self->masking, stream);
+    delcore_canvas_begin(&self->masking, graph);
     for (guint i = 0; i < self->masks->len; i++)
         plan_mask(&self->masking, &g_array_index(self->masks, DelcoreMask, i));
     self->masks_are_planned = TRUE;
 }
 
-static gboolean plan_layers(Overlay *self, DelcoreStream *stream, const DelcoreFrame *inputs,
-                            GError **error)
+static void plan_layers(Overlay *self, const DelcoreGraph *graph)
 {
     DelcoreCanvas *canvas = &self->canvas;
     g_autofree Upload **uploads = g_new0(Upload *, self->layers->len);
     gboolean all_have_ids = TRUE;
 
-    if (!upload_layers(self, stream, inputs, uploads, error))
-        return FALSE;
-    delcore_canvas_begin(canvas, stream);
+    plan_uploads(self, graph, uploads);
+    delcore_canvas_begin(canvas, graph);
     for (guint i = 0; i < self->layers->len; i++) {
         const DelcoreLayer *layer = &g_array_index(self->layers, DelcoreLayer, i);
         const DelcoreRect visible = delcore_video_info_clip(&canvas->info, layer->place);
@@ -145,28 +151,15 @@ static gboolean plan_layers(Overlay *self, DelcoreStream *stream, const DelcoreF
         if (!uploads[i] || delcore_layer_get_opacity(layer) == 0)
             continue;
 
-        DelcoreSurface surface = uploads[i]->surface;
+        DelcoreSheet sheet = uploads[i]->sheet;
 
-        surface.x = visible.x;
-        surface.y = visible.y;
-        delcore_canvas_blend_prepared(canvas, layer, &surface,
+        sheet.x = visible.x;
+        sheet.y = visible.y;
+        delcore_canvas_blend_prepared(canvas, layer, &sheet,
                                       delcore_canvas_round_out(canvas, visible));
         all_have_ids &= layer->id != 0;
     }
     self->layers_are_planned = all_have_ids;
-    return TRUE;
-}
-
-/* One that had to be made in plain memory moves to the device as soon as there is room. */
-static void reserve_uploads(const Overlay *self, DelcoreStream *stream)
-{
-    for (guint i = 0; i < self->uploads->len; i++) {
-        Upload *upload = self->uploads->pdata[i];
-        const DelcoreLayout layout = delcore_video_info_get_layout(&upload->surface.info);
-
-        if (upload->is_valid)
-            delcore_stream_reserve_store(stream, &upload->store, &layout);
-    }
 }
 
 static gboolean is_same_frame(const DelcoreFrame *a, const DelcoreFrame *b)
@@ -175,21 +168,27 @@ static gboolean is_same_frame(const DelcoreFrame *a, const DelcoreFrame *b)
                                                 : a->planes[0].data == b->planes[0].data);
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     Overlay *self = (Overlay *)op;
+    const DelcoreFrame *output = outputs[0];
 
-    reserve_uploads(self, stream);
     if (!self->masks_are_planned)
-        plan_masks(self, stream);
-    return (self->layers_are_planned || plan_layers(self, stream, inputs, error)) &&
-           (is_same_frame(inputs, output) ||
-            delcore_canvas_run(&self->copier, stream, inputs, output, error)) &&
-           delcore_shapes_draw(&self->polygons, stream, output, error) &&
-           delcore_canvas_run(&self->masking, stream, inputs, output, error) &&
-           delcore_shapes_draw(&self->outlines, stream, output, error) &&
-           delcore_canvas_run(&self->canvas, stream, inputs, output, error);
+        plan_masks(self, graph);
+    if (!self->layers_are_planned || self->is_uploading)
+        plan_layers(self, graph);
+    if (self->is_uploading) {
+        delcore_canvas_declare(&self->uploader, graph, inputs, NULL);
+        delcore_graph_add_task(graph, end_uploading, self, NULL, 0);
+    }
+    if (!is_same_frame(inputs, output))
+        delcore_canvas_declare(&self->copier, graph, inputs, output);
+    delcore_shapes_declare(&self->polygons, graph, output);
+    delcore_canvas_declare(&self->masking, graph, inputs, output);
+    delcore_shapes_declare(&self->outlines, graph, output);
+    delcore_canvas_declare(&self->canvas, graph, inputs, output);
+    return TRUE;
 }
 
 static void finalize(DelcoreOp *op)
@@ -197,6 +196,7 @@ static void finalize(DelcoreOp *op)
     Overlay *self = (Overlay *)op;
 
     delcore_canvas_clear(&self->canvas);
+    delcore_canvas_clear(&self->uploader);
     delcore_canvas_clear(&self->copier);
     delcore_canvas_clear(&self->masking);
     delcore_shapes_clear(&self->polygons);
@@ -207,7 +207,7 @@ static void finalize(DelcoreOp *op)
     g_ptr_array_unref(self->uploads);
 }
 
-static const DelcoreOpClass overlay_class = {.run = run, .finalize = finalize};
+static const DelcoreOpClass overlay_class = {.declare = declare, .finalize = finalize};
 
 DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error)
 {
@@ -227,6 +227,7 @@ DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error)
     delcore_canvas_init(&self->masking, info);
     delcore_shapes_init(&self->polygons, info);
     delcore_shapes_init(&self->outlines, info);
+    delcore_canvas_init(&self->uploader, info);
     delcore_canvas_init(&self->copier, info);
     delcore_canvas_copy(&self->copier, 0);
     return &self->parent;

@@ -262,52 +262,41 @@ static void plan(DelcoreShapes *shapes, gboolean has_device)
     shapes->is_planned = TRUE;
 }
 
-static gboolean fill_store(DelcoreStream *stream, DelcorePass *pass, const DelcoreFrame *frame,
-                           DelcoreStore *store, GError **error)
+static void write_table(gpointer data, const DelcoreFrame *table)
 {
-    const DelcoreFrame *const frames[] = {frame, &store->frame};
-
-    delcore_stream_reserve_store(stream, store, &pass->layouts[1]);
-    return delcore_stream_run_pass(stream, pass, frames, error);
-}
-
-static gboolean upload_table(DelcoreShapes *shapes, DelcoreStream *stream, GError **error)
-{
+    DelcoreShapes *shapes = data;
     const GArray *patches = shapes->pieces.patches;
-    DelcoreFrame mapped;
 
-    delcore_stream_reserve_store(stream, &shapes->table,
-                                 &shapes->paint.layouts[shapes->paint.n_inputs - 1]);
-    if (shapes->has_table)
-        return TRUE;
-    if (!delcore_frame_map(&shapes->table.frame, &mapped, error))
-        return FALSE;
-    memcpy(mapped.planes[0].data, patches->data, patches->len * sizeof(BlendPatch));
-    delcore_frame_unmap(&mapped);
+    memcpy(table->planes[0].data, patches->data, patches->len * sizeof(BlendPatch));
     shapes->has_table = TRUE;
-    return TRUE;
 }
 
-gboolean delcore_shapes_draw(DelcoreShapes *shapes, DelcoreStream *stream,
-                             const DelcoreFrame *frame, GError **error)
+void delcore_shapes_declare(DelcoreShapes *shapes, DelcoreGraph *graph, const DelcoreFrame *frame)
 {
-    const gboolean has_device = delcore_stream_get_device(stream) != NULL;
-    const gboolean pixelates = shapes->block_size > 0;
-    const DelcoreFrame *frames[DELCORE_MAX_PORTS];
+    const DelcoreSurface picture = {.frame = frame};
+    const DelcoreSurface saved = {.store = &shapes->saved}, means = {.store = &shapes->means};
+    DelcoreSurface ports[DELCORE_MAX_PORTS];
     guint port = 0;
 
     if (shapes->patches->len == 0)
-        return TRUE;
-    if (!shapes->is_planned || shapes->saves != has_device)
-        plan(shapes, has_device);
-    if (shapes->saves)
-        frames[port++] = &shapes->saved.frame;
-    if (pixelates)
-        frames[port++] = &shapes->means.frame;
-    frames[port++] = &shapes->table.frame;
-    frames[port] = frame;
-    return upload_table(shapes, stream, error) &&
-           (!pixelates || fill_store(stream, &shapes->average, frame, &shapes->means, error)) &&
-           (!shapes->saves || fill_store(stream, &shapes->save, frame, &shapes->saved, error)) &&
-           delcore_stream_run_pass(stream, &shapes->paint, frames, error);
+        return;
+    if (!shapes->is_planned || shapes->saves != graph->is_for_jobs)
+        plan(shapes, graph->is_for_jobs);
+
+    const DelcoreSurface table = {.store = &shapes->table,
+                                  .layout = &shapes->paint.layouts[shapes->paint.n_inputs - 1]};
+
+    if (!shapes->has_table)
+        delcore_graph_add_task(graph, write_table, shapes, &table, 1);
+    if (shapes->saves) {
+        delcore_graph_add_pass(graph, &shapes->save, DELCORE_SURFACES(picture, saved));
+        ports[port++] = saved;
+    }
+    if (shapes->block_size > 0) {
+        delcore_graph_add_pass(graph, &shapes->average, DELCORE_SURFACES(picture, means));
+        ports[port++] = means;
+    }
+    ports[port++] = table;
+    ports[port++] = picture;
+    delcore_graph_add_pass(graph, &shapes->paint, ports, port);
 }

@@ -4,7 +4,7 @@
 
 #include "libdelcore/ops/format.h"
 #include "libdelcore/ops/pieces.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #include <delcore/compose.h>
 
@@ -29,5 +29,5 @@ void delcore_shapes_set_polygons(DelcoreShapes *shapes, const DelcorePolygon *po
 void delcore_shapes_set_outlines(DelcoreShapes *shapes, const DelcoreOutline *outlines,
                                  guint n_outlines);
 
-gboolean delcore_shapes_draw(DelcoreShapes *shapes, DelcoreStream *stream,
-                             const DelcoreFrame *frame, GError **error);
+/* Adds the steps that draw them on @frame. */
+void delcore_shapes_declare(DelcoreShapes *shapes, DelcoreGraph *graph, const DelcoreFrame *frame);

@@ -2,7 +2,7 @@
 
 #include "libdelcore/device/private.h"
 #include "libdelcore/ops/format.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #include <math.h>
 #include <string.h>
@@ -54,20 +54,15 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
     tile->scratch_size = user_count_scratch(params, tile->rect);
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     const UserOp *self = (UserOp *)op;
-    const DelcoreDevice *device = delcore_stream_get_device(stream);
-    const DelcoreFrame *frames[] = {inputs, output};
 
-    op->pass.firmware =
-        device && !delcore_device_is_emulated(device) ? self->for_dsp : self->for_emulator;
-    if (delcore_stream_run_pass(stream, &op->pass, frames, error))
-        return TRUE;
-    if (op->pass.has_hung)
-        g_prefix_error(error, "the kernel %s hangs, or needs a longer timeout: ", self->name);
-    return FALSE;
+    op->pass.firmware = graph->is_for_board ? self->for_dsp : self->for_emulator;
+    delcore_graph_add_pass(graph, &op->pass,
+                           DELCORE_SURFACES({.frame = inputs}, {.frame = outputs[0]}));
+    return TRUE;
 }
 
 static void finalize(DelcoreOp *op)
@@ -155,7 +150,7 @@ DelcoreOp *delcore_op_new_user_kernel(const DelcoreUserKernel *kernel,
                                       const DelcoreVideoInfo *video,
                                       const DelcoreUserKernelSettings *settings, GError **error)
 {
-    static const DelcoreOpClass klass = {.run = run, .finalize = finalize};
+    static const DelcoreOpClass klass = {.declare = declare, .finalize = finalize};
     DelcoreUserKernelSettings defaults;
 
     delcore_user_kernel_settings_init(&defaults);
@@ -176,6 +171,7 @@ DelcoreOp *delcore_op_new_user_kernel(const DelcoreUserKernel *kernel,
     self->op.n_inputs = 1;
     self->op.pass = (DelcorePass){.kernel = &code->kernel,
                                   .may_hang = TRUE,
+                                  .title = self->name,
                                   .n_inputs = 1,
                                   .n_outputs = 1,
                                   .layouts = {layout, layout},

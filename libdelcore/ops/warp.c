@@ -1,6 +1,6 @@
 #include "libdelcore/ops/colour.h"
 #include "libdelcore/ops/mesh.h"
-#include "libdelcore/stream/pass.h"
+#include "libdelcore/stream/graph.h"
 
 #include <delcore/error.h>
 #include <string.h>
@@ -39,31 +39,30 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
     }
 }
 
-static gboolean store_meshes(WarpOp *self, GError **error)
+static void store_meshes(gpointer data, const DelcoreFrame *mapped)
 {
+    WarpOp *self = data;
     const DelcoreLayout *layout = &self->op.pass.layouts[WARP_PORT_MESH];
-    DelcoreFrame mapped;
 
-    if (!delcore_frame_map(&self->store.frame, &mapped, error))
-        return FALSE;
     for (guint i = 0; i < layout->n_planes; i++)
         for (gint32 row = 0; row < layout->planes[i].rows; row++)
-            memcpy(mapped.planes[i].data + row * mapped.planes[i].stride,
+            memcpy(mapped->planes[i].data + row * mapped->planes[i].stride,
                    delcore_view_at(&self->meshes[i], 0, row), layout->planes[i].row_bytes);
-    delcore_frame_unmap(&mapped);
     self->is_stored = TRUE;
-    return TRUE;
 }
 
-static gboolean run(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error)
+static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, G_GNUC_UNUSED GError **error)
 {
     WarpOp *self = (WarpOp *)op;
-    const DelcoreFrame *frames[] = {inputs, &self->store.frame, output};
+    const DelcoreSurface mesh = {.store = &self->store,
+                                 .layout = &op->pass.layouts[WARP_PORT_MESH]};
 
-    delcore_stream_reserve_store(stream, &self->store, &op->pass.layouts[WARP_PORT_MESH]);
-    return (self->is_stored || store_meshes(self, error)) &&
-           delcore_stream_run_pass(stream, &op->pass, frames, error);
+    if (!self->is_stored)
+        delcore_graph_add_task(graph, store_meshes, self, &mesh, 1);
+    delcore_graph_add_pass(graph, &op->pass,
+                           DELCORE_SURFACES({.frame = inputs}, mesh, {.frame = outputs[0]}));
+    return TRUE;
 }
 
 static void finalize(DelcoreOp *op)
@@ -75,7 +74,7 @@ static void finalize(DelcoreOp *op)
     delcore_store_clear(&self->store);
 }
 
-static const DelcoreOpClass warp_class = {.run = run, .finalize = finalize};
+static const DelcoreOpClass warp_class = {.declare = declare, .finalize = finalize};
 
 /* Layers come in the order of their grids. */
 static void add_layer(WarpParams *params, const DelcoreVideoInfo *info, const Packing *packing,

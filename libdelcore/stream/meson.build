@@ -3,6 +3,7 @@ delcore_sources += files(
   'choice.c',
   'cluster.c',
   'frame.c',
+  'graph.c',
   'held-core.c',
   'job-cache.c',
   'offload.c',
@@ -10,6 +11,7 @@ delcore_sources += files(
   'plan.c',
   'proof.c',
   'referee.c',
+  'request.c',
   'stream.c',
   'workers.c',
 )

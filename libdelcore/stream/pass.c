@@ -1,5 +1,6 @@
 #include "libdelcore/stream/pass.h"
 
+#include "libdelcore/stream/graph.h"
 #include "libdelcore/stream/plan.h"
 
 void delcore_pass_forget_plans(DelcorePass *pass)
@@ -16,20 +17,21 @@ void delcore_pass_clear(DelcorePass *pass)
     *pass = (DelcorePass){0};
 }
 
-static gboolean run_single_pass(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                                const DelcoreFrame *output, GError **error)
+static gboolean declare_single_pass(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                                    const DelcoreFrame *const *outputs,
+                                    G_GNUC_UNUSED GError **error)
 {
-    const DelcoreFrame *frames[DELCORE_MAX_PORTS];
+    DelcoreSurface surfaces[DELCORE_MAX_PORTS];
 
-    for (guint i = 0; i < op->n_inputs; i++)
-        frames[i] = &inputs[i];
-    frames[op->n_inputs] = output;
-    return delcore_stream_run_pass(stream, &op->pass, frames, error);
+    for (guint i = 0; i <= op->n_inputs; i++)
+        surfaces[i] = (DelcoreSurface){.frame = i < op->n_inputs ? &inputs[i] : outputs[0]};
+    delcore_graph_add_pass(graph, &op->pass, surfaces, op->n_inputs + 1);
+    return TRUE;
 }
 
 DelcoreOp *delcore_op_new_single_pass(guint n_inputs)
 {
-    static const DelcoreOpClass klass = {.run = run_single_pass};
+    static const DelcoreOpClass klass = {.declare = declare_single_pass};
     DelcoreOp *op = g_new0(DelcoreOp, 1);
 
     op->klass = &klass;

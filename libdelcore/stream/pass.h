@@ -6,6 +6,7 @@
 
 #include <delcore/resource.h>
 
+typedef struct DelcoreGraph DelcoreGraph;
 typedef struct DelcorePass DelcorePass;
 typedef struct DelcorePlan DelcorePlan;
 
@@ -27,6 +28,7 @@ struct DelcorePass {
     const DelcoreFirmware *firmware; /* NULL for a built-in kernel */
     /* Nothing stops a user's kernel on the CPU, so it never goes there after a timeout. */
     gboolean may_hang, has_hung;
+    const char *title; /* of such a kernel, for errors */
     guint n_inputs, n_outputs;
     DelcoreLayout layouts[DELCORE_MAX_PORTS]; /* inputs, then outputs */
 
@@ -59,24 +61,13 @@ struct DelcorePass {
 void delcore_pass_forget_plans(DelcorePass *pass);
 void delcore_pass_clear(DelcorePass *pass);
 
-/* @frames has one entry for each port. */
-gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
-                                 const DelcoreFrame *const *frames, GError **error);
-
-/* Has @watcher told of each pass before it runs. */
-typedef void (*DelcorePassWatcher)(DelcorePass *pass, gpointer data);
-void delcore_stream_watch_passes(DelcoreStream *stream, DelcorePassWatcher watcher, gpointer data);
-
-/* Reserves a store where the stream's jobs reach it, or in plain memory until a later call finds
- * room. So call it on every frame. */
-void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
-                                  const DelcoreLayout *layout);
-
 typedef struct {
-    gboolean (*run)(DelcoreOp *op, DelcoreStream *stream, const DelcoreFrame *inputs,
-                    const DelcoreFrame *output, GError **error);
+    /* Adds the steps for one frame to @graph (graph.h). They may never run. */
+    gboolean (*declare)(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *inputs,
+                        const DelcoreFrame *const *outputs, GError **error);
     void (*reset)(DelcoreOp *op);    /* optional */
     void (*finalize)(DelcoreOp *op); /* optional */
+    gboolean can_skip_outputs;       /* any of them may be NULL */
 } DelcoreOpClass;
 
 /* The first member of an operation, which is allocated with g_new0. */
@@ -84,6 +75,7 @@ struct DelcoreOp {
     const DelcoreOpClass *klass;
     guint n_inputs;
     DelcorePass pass; /* its main one, cleared with it */
+    guint n_outputs;  /* 0 stands for 1 */
 };
 
 /* An operation that is nothing but its pass, which the caller fills in. */

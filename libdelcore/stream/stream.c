@@ -1,6 +1,7 @@
 /* Chooses the back end, turns to the CPU when the DSP fails, and keeps the counts. */
 #include "libdelcore/debug.h"
 #include "libdelcore/device/private.h"
+#include "libdelcore/stream/graph.h"
 #include "libdelcore/stream/referee.h"
 
 #define MAX_FAILURES_IN_A_ROW 3
@@ -17,6 +18,7 @@ struct DelcoreStream {
     gint64 interval_ns;
     GSList *unusable_kernels; /* whose firmware is missing, stale or wrong */
 
+    DelcoreGraph graph; /* of the frame under way */
     gboolean frame_fell_back, frame_failed;
     gboolean frame_used_dsp, frame_avoided_dsp;
     gboolean frame_is_spoilt, frame_is_redrawn; /* because a pass has failed in place */
@@ -26,8 +28,6 @@ struct DelcoreStream {
 
     DelcoreObserver observer;
     gpointer observer_data;
-    DelcorePassWatcher watcher;
-    gpointer watcher_data;
     GMutex stats_lock;
     DelcoreStats stats;
 };
@@ -102,6 +102,7 @@ DelcoreStream *delcore_stream_new(const DelcoreStreamConfig *config, GError **er
     const guint n_threads = config->threads ? config->threads : g_get_num_processors();
 
     g_mutex_init(&stream->stats_lock);
+    delcore_graph_init(&stream->graph);
     stream->automatic = backend == DELCORE_BACKEND_AUTO;
     stream->no_fallback = config->no_fallback;
     stream->max_tile_width = config->max_tile_width;
@@ -122,6 +123,7 @@ void delcore_stream_free(DelcoreStream *stream)
     g_clear_pointer(&stream->offload, delcore_offload_free);
     delcore_workers_free(stream->workers);
     g_clear_pointer(&stream->referee, delcore_referee_free);
+    delcore_graph_clear(&stream->graph);
     g_slist_free(stream->unusable_kernels);
     g_clear_error(&stream->warning);
     g_mutex_clear(&stream->stats_lock);
@@ -218,18 +220,9 @@ static gboolean absorb_failure(DelcoreStream *stream, const DelcorePass *pass, c
     return TRUE;
 }
 
-gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
-                                 const DelcoreFrame *const *frames, GError **error)
+static gboolean run_pass(DelcoreStream *stream, DelcorePass *pass,
+                         const DelcoreFrame *const *frames, GError **error)
 {
-    for (guint port = 0; port < pass->n_inputs + pass->n_outputs; port++)
-        if (!delcore_frame_check(frames[port], &pass->layouts[port],
-                                 port < pass->n_inputs ? "input" : "output", error))
-            return FALSE;
-    if (stream->frame_is_spoilt)
-        return TRUE;
-    if (stream->watcher)
-        stream->watcher(pass, stream->watcher_data);
-
     /* After a failure the rest of the frame stays off the DSP, so that it costs one timeout. */
     if (stream->offload && !stream->frame_failed && !stream->frame_is_redrawn) {
         g_autoptr(GError) cause = NULL;
@@ -253,14 +246,8 @@ gboolean delcore_stream_run_pass(DelcoreStream *stream, DelcorePass *pass,
     return run_on_cpu(stream, pass, frames, error);
 }
 
-void delcore_stream_watch_passes(DelcoreStream *stream, DelcorePassWatcher watcher, gpointer data)
-{
-    stream->watcher = watcher;
-    stream->watcher_data = data;
-}
-
-void delcore_stream_reserve_store(DelcoreStream *stream, DelcoreStore *store,
-                                  const DelcoreLayout *layout)
+/* Where jobs reach it, or in plain memory until a later frame finds room. */
+static void reserve_store(DelcoreStream *stream, DelcoreStore *store, const DelcoreLayout *layout)
 {
     DelcoreDevice *device = delcore_stream_get_device(stream);
     g_autoptr(GError) cause = NULL;
@@ -281,32 +268,71 @@ static void hear_referee(DelcoreStream *stream)
         warn(stream, news, "the DSP misses the frame rate");
 }
 
-static gboolean run_op(DelcoreStream *stream, DelcoreOp *op, const DelcoreFrame *inputs,
-                       const DelcoreFrame *output, GError **error)
+static gboolean run_task(const DelcoreStep *step, const DelcoreFrame *const *frames, GError **error)
 {
-    gboolean has_run = op->klass->run(op, stream, inputs, output, error);
+    DelcoreFrame mapped[DELCORE_MAX_PORTS];
 
-    stream->frame_is_redrawn = has_run && stream->frame_is_spoilt;
-    stream->frame_is_spoilt = FALSE;
-    if (stream->frame_is_redrawn)
-        has_run = op->klass->run(op, stream, inputs, output, error);
-    stream->frame_is_redrawn = FALSE;
-    return has_run;
+    if (!delcore_frames_map(frames, step->n_surfaces, mapped, error))
+        return FALSE;
+    step->task(step->data, mapped);
+    delcore_frames_unmap(mapped, step->n_surfaces);
+    return TRUE;
 }
 
-gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op, const DelcoreFrame *inputs,
-                            guint n_inputs, const DelcoreFrame *output, GError **error)
+static gboolean run_step(DelcoreStream *stream, const DelcoreStep *step, GError **error)
 {
-    if (n_inputs != op->n_inputs) {
-        g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "the operation takes %u input frames, not %u", op->n_inputs, n_inputs);
-        return FALSE;
+    const DelcoreFrame *frames[DELCORE_MAX_PORTS] = {0};
+
+    for (guint i = 0; i < step->n_surfaces; i++) {
+        const DelcoreSurface *surface = &step->surfaces[i];
+        const DelcoreLayout *layout = step->pass ? &step->pass->layouts[i] : surface->layout;
+
+        if (surface->store && layout)
+            reserve_store(stream, surface->store, layout);
+        frames[i] = surface->store ? &surface->store->frame : surface->frame;
     }
+    if (!step->pass)
+        return run_task(step, frames, error);
+    if (run_pass(stream, step->pass, frames, error))
+        return TRUE;
+    if (step->pass->has_hung)
+        g_prefix_error(error,
+                       "the kernel %s hangs, or needs a longer timeout: ", step->pass->title);
+    return FALSE;
+}
+
+static gboolean run_steps(DelcoreStream *stream, GError **error)
+{
+    for (guint i = 0; i < stream->graph.steps->len && !stream->frame_is_spoilt; i++)
+        if (!run_step(stream, delcore_graph_get_step(&stream->graph, i), error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean run_op(DelcoreStream *stream, DelcoreOp *op, const DelcoreRequest *request,
+                       GError **error)
+{
+    const DelcoreDevice *device = delcore_stream_get_device(stream);
+
+    stream->graph.is_for_jobs = device != NULL;
+    stream->graph.is_for_board = device && !delcore_device_is_emulated(device);
+    stream->frame_is_spoilt = stream->frame_is_redrawn = FALSE;
+    if (!delcore_graph_declare(&stream->graph, op, request, error) ||
+        !delcore_graph_check_frames(&stream->graph, error) || !run_steps(stream, error))
+        return FALSE;
+    stream->frame_is_redrawn = stream->frame_is_spoilt;
+    stream->frame_is_spoilt = FALSE;
+    return !stream->frame_is_redrawn || run_steps(stream, error);
+}
+
+gboolean delcore_stream_run_request(DelcoreStream *stream, DelcoreOp *op,
+                                    const DelcoreRequest *request, GError **error)
+{
     stream->frame_fell_back = stream->frame_failed = FALSE;
     stream->frame_used_dsp = stream->frame_avoided_dsp = FALSE;
     if (stream->referee)
         delcore_referee_begin_frame(stream->referee, stream->interval_ns);
-    if (!run_op(stream, op, inputs, output, error))
+    if (!run_op(stream, op, request, error))
         return FALSE;
 
     if (stream->referee && !stream->frame_failed)

@@ -1,6 +1,7 @@
 /* delcore plan: how an operation is cut into tiles, and what that moves through DDR. */
 #include "libdelcore/stream/plan.h"
 #include "libdelcore/ops/format.h"
+#include "libdelcore/stream/graph.h"
 #include "libdelcore/tools/device-commands.h"
 #include "libdelcore/tools/plan-operations.h"
 
@@ -56,9 +57,8 @@ static void assume_colours(const DelcoreVideoInfo *input, DelcoreVideoInfo *info
     info->matrix = input->height > 576 ? DELCORE_MATRIX_BT709 : DELCORE_MATRIX_BT601;
 }
 
-static void note_pass(DelcorePass *pass, gpointer data)
+static void note_pass(Report *report, DelcorePass *pass)
 {
-    Report *report = data;
     const DelcorePlan *plan = delcore_pass_get_plan(pass, DELCORE_PLAN_DSP, 0, 0);
     PassReport entry = {pass->kernel->name, plan->tiles->len, *plan};
 
@@ -67,21 +67,21 @@ static void note_pass(DelcorePass *pass, gpointer data)
     report->bytes += plan->fits ? plan->bytes : 0;
 }
 
-/* Only an operation knows its passes, so it is given one blank frame on the CPU. */
 static gboolean find_passes(Report *report, DelcoreOp *op, GError **error)
 {
-    g_autoptr(DelcoreStream) stream =
-        delcore_stream_new(&(DelcoreStreamConfig){.backend = DELCORE_BACKEND_CPU}, error);
-    DelcoreFrame input, output;
-    g_autofree guint8 *from = g_malloc0(delcore_video_info_lay_out(&report->input, NULL, &input));
-    g_autofree guint8 *to = g_malloc(delcore_video_info_lay_out(&report->output, NULL, &output));
+    g_autoptr(DelcoreRequest) request = delcore_request_new();
+    g_auto(DelcoreGraph) graph;
 
-    if (!stream)
+    delcore_graph_init(&graph);
+    graph.is_for_jobs = TRUE;
+    delcore_request_add_input(request, &(DelcoreFrame){0});
+    delcore_request_add_output(request, &(DelcoreFrame){0});
+    if (!delcore_graph_declare(&graph, op, request, error))
         return FALSE;
-    delcore_video_info_lay_out(&report->input, from, &input);
-    delcore_video_info_lay_out(&report->output, to, &output);
-    delcore_stream_watch_passes(stream, note_pass, report);
-    return delcore_stream_run(stream, op, &input, 1, &output, error);
+    for (guint i = 0; i < graph.steps->len; i++)
+        if (delcore_graph_get_step(&graph, i)->pass)
+            note_pass(report, delcore_graph_get_step(&graph, i)->pass);
+    return TRUE;
 }
 
 static guint64 count_bytes(const DelcoreVideoInfo *info)

@@ -33,6 +33,24 @@ DELCORE_API void delcore_op_reset(DelcoreOp *op);
 /** Frees @op, which may be NULL. */
 DELCORE_API void delcore_op_free(DelcoreOp *op);
 
+/** The frames for one run of an operation. It can be cleared, and used for the next. */
+typedef struct DelcoreRequest DelcoreRequest;
+
+/** Makes a request without frames. */
+DELCORE_API DelcoreRequest *delcore_request_new(void);
+
+/** Frees @request, which may be NULL. */
+DELCORE_API void delcore_request_free(DelcoreRequest *request);
+
+/** Takes all frames out of @request. */
+DELCORE_API void delcore_request_clear(DelcoreRequest *request);
+
+/** Adds the next input. @frame is copied; its memory must last until the run has ended. */
+DELCORE_API void delcore_request_add_input(DelcoreRequest *request, const DelcoreFrame *frame);
+
+/** Adds the next output likewise. NULL leaves it out of this run, if the operation allows that. */
+DELCORE_API void delcore_request_add_output(DelcoreRequest *request, const DelcoreFrame *frame);
+
 /** How a stream runs. All zeroes give the defaults. */
 typedef struct {
     DelcoreBackend backend;
@@ -101,7 +119,11 @@ DELCORE_API DelcoreDevice *delcore_stream_get_device(const DelcoreStream *stream
  */
 DELCORE_API void delcore_stream_set_frame_interval(DelcoreStream *stream, guint64 nanoseconds);
 
-/** Runs @op on @inputs and returns when @output is complete. */
+/** Runs @op on the inputs of @request, and returns when all of its outputs are complete. */
+DELCORE_API gboolean delcore_stream_run_request(DelcoreStream *stream, DelcoreOp *op,
+                                                const DelcoreRequest *request, GError **error);
+
+/** The same, for an operation with one output. */
 DELCORE_API gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op,
                                         const DelcoreFrame *inputs, guint n_inputs,
                                         const DelcoreFrame *output, GError **error);
@@ -117,6 +139,7 @@ DELCORE_API void delcore_stream_set_observer(DelcoreStream *stream, DelcoreObser
                                              gpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DelcoreOp, delcore_op_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DelcoreRequest, delcore_request_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DelcoreStream, delcore_stream_free)
 
 G_END_DECLS
