@@ -100,20 +100,23 @@ static guint64 copy_window(const DelcorePlane *to, const DelcorePlane *from, Del
     return (guint64)source.window.width * source.window.height;
 }
 
-/* Of an output, only what the tiles have written is copied: the rest is not the pass's. */
+/* Of an output, only what the tiles have written is copied: the rest is not the pass's. Nor are
+ * the gaps between a pass's parts. */
 static guint64 copy_plane(const DelcoreBatch *batch, guint port, guint plane,
                           const DelcorePlane *to, const DelcorePlane *from)
 {
     const GArray *tiles = batch->plan->tiles;
+    const gboolean is_input = port < batch->pass->n_inputs;
     guint64 bytes = 0;
 
-    if (port < batch->pass->n_inputs)
+    if (is_input && !batch->pass->parts)
         return copy_window(to, from, batch->plan->bounds[port][plane]);
     for (guint i = 0; i < tiles->len; i++) {
         const DelcoreRect window = g_array_index(tiles, DelcoreTileNeeds, i).windows[port][plane];
 
         bytes += copy_window(to, from, window);
-        delcore_plane_zero_tails(to, window);
+        if (!is_input)
+            delcore_plane_zero_tails(to, window);
     }
     return bytes;
 }

@@ -291,6 +291,29 @@ static void test_cost_follows_area(void)
     g_assert_cmpuint(count_work(scene, NULL).jobs, ==, 4);
 }
 
+static void add_copied_bytes(const DelcoreEvent *event, gpointer sum)
+{
+    if (event->kind == DELCORE_EVENT_COPY)
+        *(guint64 *)sum += event->bytes;
+}
+
+static void test_plain_memory_is_copied_only_where_covered(void)
+{
+    const DelcoreVideoInfo info = test_video(DELCORE_FORMAT_GRAY8, 640, 480);
+    const DelcoreOutline corners[] = {{{0, 0, 16, 16}, .thickness = 8},
+                                      {{624, 464, 16, 16}, .thickness = 8}};
+    g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
+    g_autoptr(DelcoreOp) op = delcore_op_new_overlay(&info, NULL);
+    g_autoptr(TestFrame) frame = test_frame_new_noise(info);
+    guint64 bytes = 0;
+
+    delcore_stream_set_observer(stream, add_copied_bytes, &bytes);
+    g_assert_true(delcore_overlay_set_outlines(op, corners, G_N_ELEMENTS(corners), NULL));
+    g_assert_true(delcore_stream_run(stream, op, &frame->frame, 1, &frame->frame, NULL));
+    /* To the device and back. */
+    g_assert_cmpuint(bytes, ==, 2 * G_N_ELEMENTS(corners) * 16 * 16);
+}
+
 /* Returns the number of jobs. */
 static guint64 draw_with(const char *emulator, const Scene *scene)
 {
@@ -360,6 +383,7 @@ int main(int argc, char **argv)
     g_test_add_func("/shapes/invariant", test_invariant);
     g_test_add_func("/shapes/many-polygons", test_many_polygons);
     g_test_add_func("/shapes/cost", test_cost_follows_area);
+    g_test_add_func("/shapes/copies", test_plain_memory_is_copied_only_where_covered);
     g_test_add_func("/shapes/redo", test_any_job_can_be_redone);
     g_test_add_func("/shapes/bad-settings", test_bad_settings);
     return g_test_run();
