@@ -461,9 +461,10 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
 }
 
 GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op,
-                                         GstDelcoreOperand input, GstDelcoreOperand output)
+                                         const GstDelcoreOperand *inputs, guint n_inputs,
+                                         GstDelcoreOperand output)
 {
-    const GstFlowReturn flow = gst_delcore_engine_run(engine, op, &input, 1, output);
+    const GstFlowReturn flow = gst_delcore_engine_run(engine, op, inputs, n_inputs, output);
 
     GST_OBJECT_LOCK(engine->element);
     engine->preparations += flow == GST_FLOW_OK;

@@ -69,7 +69,8 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
                                      GstDelcoreOperand output);
 /* The same for a step that only gets an input ready, and so is not counted as a frame. */
 GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op,
-                                         GstDelcoreOperand input, GstDelcoreOperand output);
+                                         const GstDelcoreOperand *inputs, guint n_inputs,
+                                         GstDelcoreOperand output);
 
 /* Whether each pass of a job would have to copy the picture @input. */
 gboolean gst_delcore_engine_would_copy(GstDelcoreEngine *engine, GstDelcoreOperand input);

@@ -102,7 +102,7 @@ GstFlowReturn gst_delcore_intake_crop(GstDelcoreIntake *intake, GstDelcoreEngine
         gst_delcore_engine_post_error(engine, error);
         return GST_FLOW_ERROR;
     }
-    flow = gst_delcore_engine_prepare(engine, intake->op, (GstDelcoreOperand){*buffer, media},
+    flow = gst_delcore_engine_prepare(engine, intake->op, &(GstDelcoreOperand){*buffer, media}, 1,
                                       (GstDelcoreOperand){cropped, &intake->media});
     if (flow != GST_FLOW_OK)
         return flow;

@@ -171,6 +171,8 @@ static gboolean take_in_settings(GstDelcoreTransform *self, GstBuffer *buffer, G
 
 static void forget_past(GstDelcoreTransform *self)
 {
+    if (CLASS_OF(self)->finish_past)
+        CLASS_OF(self)->finish_past(self);
     if (self->op)
         delcore_op_reset(self->op);
     self->has_past = FALSE;
@@ -245,7 +247,10 @@ static GstFlowReturn generate_output(GstBaseTransform *base, GstBuffer **output)
         gst_buffer_replace(&base->queued_buf, NULL);
         return flow;
     }
-    flow = PARENT_CLASS->generate_output(base, output);
+    if (CLASS_OF(self)->take_buffer && !gst_base_transform_is_passthrough(base))
+        flow = CLASS_OF(self)->take_buffer(self, g_steal_pointer(&base->queued_buf));
+    else
+        flow = PARENT_CLASS->generate_output(base, output);
     self->has_streamed |= flow == GST_FLOW_OK;
     return flow;
 }

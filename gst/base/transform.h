@@ -56,6 +56,12 @@ typedef struct {
     GstCaps *(*fixate_plain_caps)(GstDelcoreTransform *self, const GstCaps *input,
                                   const GstCaps *allowed);
 
+    /* Both optional, for a class that holds frames back or makes several of one. The first takes
+     * each buffer outside passthrough, in place of create_op, and pushes its own output. The second
+     * is called when what follows has nothing to do with what has come. */
+    GstFlowReturn (*take_buffer)(GstDelcoreTransform *self, GstBuffer *buffer);
+    void (*finish_past)(GstDelcoreTransform *self);
+
     gboolean reads_crop_meta; /* else the base crops such a buffer first */
 } GstDelcoreTransformClass;
 
