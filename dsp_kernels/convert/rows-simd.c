@@ -1,6 +1,8 @@
 #include "dsp_kernels/convert/colour-simd.h"
 #include "dsp_kernels/convert/simd.h"
 
+#include <stdlib.h>
+
 ALWAYS_INLINE Bytes take(const uint8_t **from)
 {
     const Bytes bytes = bytes_load(*from);
@@ -149,27 +151,25 @@ ALWAYS_INLINE void add_term(WideBytes *sums, Bytes samples, Factors factor)
     sums->of[1] += levels_scale(levels.of[1], factor, 0);
 }
 
-ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const ConvertMix *mix,
-                             int n_terms, int32_t n)
+/* The sum starts from @start, and ends with @offset. */
+ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const int16_t *used,
+                             int n_terms, int16_t start, int16_t offset, int32_t n)
 {
-    const Words offset = words_splat(mix->offset);
-    const Words correction =
-        words_splat(correction_for(mix->factors[0] + mix->factors[1] + mix->factors[2]));
-    const Factors factors[] = {factors_prepare(mix->factors[0], 0, 0, 0),
-                               factors_prepare(mix->factors[1], 0, 0, 0),
-                               factors_prepare(mix->factors[2], 0, 0, 0)};
+    const Words starts = words_splat(start), offsets = words_splat(offset);
+    const Factors factors[] = {factors_prepare(used[0], 0, 0, 0), factors_prepare(used[1], 0, 0, 0),
+                               factors_prepare(used[2], 0, 0, 0)};
 
     FOR_EACH_RUN (run, n, BYTE_LANES, 0) {
         const uint8_t *ins[] = {terms[0] + run.start, terms[1] + run.start, terms[2] + run.start};
         uint8_t *to = out + run.start;
 
         FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
-            WideBytes sums = {{correction, correction}};
+            WideBytes sums = {{starts, starts}};
 
 #pragma GCC unroll 3
             for (int k = 0; k < n_terms; k++)
                 add_term(&sums, take(&ins[k]), factors[k]);
-            put(&to, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offset)));
+            put(&to, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offsets)));
         }
     }
 }
@@ -178,23 +178,29 @@ ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const Co
 static void mix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix, int32_t n)
 {
     const uint8_t *terms[] = {ins[0], ins[0], ins[0]};
-    ConvertMix used = {.offset = mix->offset};
-    int n_terms = 0;
+    int16_t used[3] = {0};
+    int32_t n_terms = 0, reach = 0;
 
     if (n < BYTE_LANES)
         return convert_mix8_c(out, ins, mix, n);
     for (int k = 0; k < 3; k++) {
         if (mix->factors[k] != 0) {
             terms[n_terms] = ins[k];
-            used.factors[n_terms++] = mix->factors[k];
+            used[n_terms++] = mix->factors[k];
+            reach += abs(mix->factors[k]);
         }
     }
-    if (n_terms == 3)
-        mix_terms(out, terms, &used, 3, n);
+
+    const int16_t correction = correction_for(used[0] + used[1] + used[2]);
+    const int32_t both = correction + mix->offset;
+
+    /* If nothing can overflow, the correction may wait for the offset. */
+    if (n_terms == 3 || reach > INT16_MAX || abs(both) > INT16_MAX)
+        mix_terms(out, terms, used, 3, correction, mix->offset, n);
     else if (n_terms == 2)
-        mix_terms(out, terms, &used, 2, n);
+        mix_terms(out, terms, used, 2, 0, (int16_t)both, n);
     else
-        mix_terms(out, terms, &used, 1, n);
+        mix_terms(out, terms, used, 1, 0, (int16_t)both, n);
 }
 
 ALWAYS_INLINE Words mix_wide(const int16_t *a, const int16_t *b, const int16_t *c, Factors factors)

@@ -106,74 +106,88 @@ void convert_mix16_c(uint8_t *out, const int16_t *const *ins, const ConvertMix *
 }
 
 /* Both components of chroma go through the arithmetic at once, as the halves of 32 bits. */
-#define BOTH(rows, i) ((rows)[0][i] | (uint32_t)(rows)[1][i] << 16)
 #define CENTRE_BOTH 0x80008000u
 #define TO_BYTE(sum) ((uint8_t)((sum) < 0 ? 0 : (sum) > 255 ? 255 : (sum)))
-#define RGB_CHUNK 128
+#define RGB_CHUNK 64
+/* Each of these loops needs every register. */
+#define NOT_INLINE static __attribute__((noinline))
 
-/* Makes wide samples for the pixels from sample @first to sample @last, and one more. */
-static void upsample_chroma(uint32_t *out, const ConvertYuvRow *row, int32_t first, int32_t last)
+/* @n samples from the @first on, times 64. */
+NOT_INLINE void blend_chroma(uint32_t *out, const ConvertYuvRow *row, int32_t first, int32_t n)
 {
-    const uint8_t *const upper[] = {row->upper[0], row->upper[1]};
-    const uint8_t *const lower[] = {row->lower[0], row->lower[1]};
-    const uint32_t lower_weight = 16 * (uint32_t)row->lower_quarters,
-                   upper_weight = 64 - lower_weight;
-    const uint32_t odd_quarter = row->interpolates ? row->quarters & 1 : 0;
-    const uint32_t step_quarters = row->interpolates ? 2 : 0;
-    const int32_t n_pixels = row->step == 4 ? 1 : 2;
-    uint32_t own = BOTH(upper, first) * upper_weight + BOTH(lower, first) * lower_weight;
+    const uint8_t *upper_u = row->upper[0] + first, *upper_v = row->upper[1] + first;
+    const uint8_t *lower_u = row->lower[0] + first, *lower_v = row->lower[1] + first;
+    const uint32_t lower_weight = 16 * (uint32_t)row->lower_quarters;
+    const uint32_t upper_weight = 64 - lower_weight;
 
-    for (int32_t i = first + 1; i <= last; i++, out += n_pixels) {
-        const uint32_t next = BOTH(upper, i) * upper_weight + BOTH(lower, i) * lower_weight;
-        const uint32_t even = 4 * own + (next - own) * odd_quarter;
-
-        out[0] = even ^ CENTRE_BOTH;
-        out[1] = (even + (next - own) * step_quarters) ^ CENTRE_BOTH;
-        own = next;
-    }
-    out[0] = out[1] = (4 * own) ^ CENTRE_BOTH;
+    for (int32_t i = 0; i < n; i++)
+        out[i] = (upper_u[i] | (uint32_t)upper_v[i] << 16) * upper_weight +
+                 (lower_u[i] | (uint32_t)lower_v[i] << 16) * lower_weight;
 }
 
-static void mix_rgb(uint8_t *out, const uint8_t *luma, const uint32_t *chroma,
-                    const ConvertRgb *matrix, int32_t n)
+/* From each of @n samples and the next, the wide samples of the one or two pixels between them. */
+NOT_INLINE void expand_chroma(uint32_t *out, const uint32_t *in, const ConvertYuvRow *row, int32_t n)
+{
+    const uint32_t first = row->interpolates ? row->quarters & 1 : 0;
+    const uint32_t second = row->interpolates ? first + 2 : 0;
+    const int32_t n_pixels = row->step == 4 ? 1 : 2;
+
+    for (; n > 0; n--, in++, out += n_pixels) {
+        const uint32_t own = 4 * in[0], slope = in[1] - in[0];
+
+        out[0] = (own + slope * first) ^ CENTRE_BOTH;
+        out[1] = (own + slope * second) ^ CENTRE_BOTH;
+    }
+}
+
+NOT_INLINE void mix_rgb(uint8_t *out, const uint8_t *luma, const uint32_t *chroma,
+                        const ConvertRgb *matrix, int32_t n)
 {
     const int32_t size = convert_rgb_layout_get_size(matrix->layout);
     const int32_t grey_factor = matrix->luma, offset = matrix->offset - grey_factor / 2;
     const int32_t left_factor = matrix->outer[0], right_factor = matrix->outer[1];
     const int32_t green_u = matrix->green[0], green_v = matrix->green[1];
-    const bool alpha_first = matrix->layout == CONVERT_RGB_ALPHA_FIRST;
-    /* In three bytes, a colour then takes its place. */
-    const int32_t alpha_byte = alpha_first ? -1 : size - 1;
-    const uint8_t alpha = matrix->alpha;
 
-    out += alpha_first;
-    for (const uint8_t *end = luma + n; luma != end; out += size, chroma++) {
-        const int32_t grey = offset + ((*luma++ * grey_factor) >> 8);
-        const int32_t u = (int16_t)*chroma, v = (int32_t)*chroma >> 16;
+    for (int32_t i = 0; i < n; i++, out += size) {
+        const int32_t grey = offset + ((luma[i] * grey_factor) >> 8);
+        const int32_t u = (int16_t)chroma[i], v = (int32_t)chroma[i] >> 16;
         const int32_t left = (grey + ((u * left_factor) >> 16)) >> CONVERT_SUM_BITS;
         const int32_t green =
             (grey + ((u * green_u) >> 16) + ((v * green_v) >> 16)) >> CONVERT_SUM_BITS;
         const int32_t right = (grey + ((v * right_factor) >> 16)) >> CONVERT_SUM_BITS;
 
-        out[alpha_byte] = alpha;
         out[0] = TO_BYTE(left);
         out[1] = TO_BYTE(green);
         out[2] = TO_BYTE(right);
     }
 }
 
+NOT_INLINE void fill_alpha(uint8_t *out, uint8_t alpha, int32_t n)
+{
+    for (; n > 0; n--, out += 4)
+        *out = alpha;
+}
+
 void convert_to_rgb_c(uint8_t *out, const ConvertYuvRow *row, const ConvertRgb *matrix, int32_t n)
 {
-    uint32_t chroma[RGB_CHUNK + 4];
+    const int32_t size = convert_rgb_layout_get_size(matrix->layout);
+    const bool alpha_first = matrix->layout == CONVERT_RGB_ALPHA_FIRST;
+    const int32_t chunk = RGB_CHUNK * (row->step == 4 ? 1 : 2);
+    uint32_t samples[RGB_CHUNK + 3], pixels[2 * RGB_CHUNK + 4];
 
-    for (int32_t x = 0; x < n; x += RGB_CHUNK) {
-        const int32_t count = min32(n - x, RGB_CHUNK);
+    for (int32_t x = 0; x < n; x += chunk) {
+        const int32_t count = min32(n - x, chunk);
         const int32_t start = row->quarters + x * row->step, end = start + (count - 1) * row->step;
+        const int32_t n_samples = ((end + (row->interpolates ? 3 : 0)) >> 2) - (start >> 2) + 1;
 
-        upsample_chroma(chroma, row, start >> 2, (end + (row->interpolates ? 3 : 0)) >> 2);
-        mix_rgb(out + x * convert_rgb_layout_get_size(matrix->layout), row->luma + x,
-                chroma + (start >> 1 & 1), matrix, count);
+        blend_chroma(samples, row, start >> 2, n_samples);
+        samples[n_samples] = 0; /* it has no weight in a pixel that is used */
+        expand_chroma(pixels, samples, row, n_samples);
+        mix_rgb(out + size * x + alpha_first, row->luma + x, pixels + (start >> 1 & 1), matrix,
+                count);
     }
+    if (size == 4)
+        fill_alpha(alpha_first ? out : out + 3, matrix->alpha, n);
 }
 
 void convert_rows_init(ConvertRows *rows)

@@ -123,6 +123,8 @@ ALWAYS_INLINE void subsample_rgb(const DelcoreTile *tile, int skip, bool cosited
             for (int c = 0; c < 3; c++)
                 before[c] = words_splat(
                     (int16_t)(cosited ? pair.in[0][left + c] + pair.in[1][left + c] : 0));
+            /* Two blocks at a time need no copies of what they carry on. */
+#pragma GCC unroll 2
             FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
                 const bool streamed = is_streamed(pair.streaming, i);
                 const BytePlanes upper = make_luma(&at, 0, luma, skip, streamed);
