@@ -126,7 +126,8 @@ NOT_INLINE void blend_chroma(uint32_t *out, const ConvertYuvRow *row, int32_t fi
 }
 
 /* From each of @n samples and the next, the wide samples of the one or two pixels between them. */
-NOT_INLINE void expand_chroma(uint32_t *out, const uint32_t *in, const ConvertYuvRow *row, int32_t n)
+NOT_INLINE void expand_chroma(uint32_t *out, const uint32_t *in, const ConvertYuvRow *row,
+                              int32_t n)
 {
     const uint32_t first = row->interpolates ? row->quarters & 1 : 0;
     const uint32_t second = row->interpolates ? first + 2 : 0;

@@ -69,7 +69,8 @@ ALWAYS_INLINE void put_chroma(RowPair *pair, Bytes chroma, bool in_pairs, bool s
 
 ALWAYS_INLINE BytePlanes take_pixels(RowPair *pair, int row, int size)
 {
-    const BytePlanes bytes = size == 4 ? bytes_take4(&pair->in[row]) : bytes_load2(pair->in[row]);
+    const BytePlanes bytes =
+        size == 4 ? bytes_take4(&pair->in[row], row) : bytes_load2(pair->in[row]);
 
     if (size == 2)
         ADVANCE(pair->in[row], size * BYTE_LANES);
@@ -123,8 +124,10 @@ ALWAYS_INLINE void subsample_rgb(const DelcoreTile *tile, int skip, bool cosited
             for (int c = 0; c < 3; c++)
                 before[c] = words_splat(
                     (int16_t)(cosited ? pair.in[0][left + c] + pair.in[1][left + c] : 0));
-            /* Two blocks at a time need no copies of what they carry on. */
+#ifdef __aarch64__
+                /* With registers for two blocks at a time, what they carry on is not copied. */
 #pragma GCC unroll 2
+#endif
             FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
                 const bool streamed = is_streamed(pair.streaming, i);
                 const BytePlanes upper = make_luma(&at, 0, luma, skip, streamed);

@@ -62,7 +62,12 @@ static void merge(uint8_t *out, const uint8_t *const *ins, int32_t n, int32_t st
 
 void plane_split2_c(uint8_t *const *outs, const uint8_t *in, int32_t n)
 {
-    split(outs, in, n, 2);
+    uint8_t *first = outs[0], *second = outs[1];
+
+    for (int32_t i = 0; i < n; i++) {
+        first[i] = in[2 * i];
+        second[i] = in[2 * i + 1];
+    }
 }
 
 void plane_split3_c(uint8_t *const *outs, const uint8_t *in, int32_t n)

@@ -99,10 +99,11 @@ ALWAYS_INLINE BytePlanes bytes_load3(const uint8_t *from)
                          (Bytes)_mm256_shuffle_epi8(pick_thirds(c, b, a), RAW(sort + 2))}};
 }
 
-ALWAYS_INLINE BytePlanes bytes_take4(const uint8_t **from)
+ALWAYS_INLINE BytePlanes bytes_take4(const uint8_t **from, bool is_second)
 {
     __m256i planes[4];
 
+    (void)is_second;
     load_planes4(planes, *from, FOUR_PLANES);
     *from += 4 * BYTE_LANES;
     return (BytePlanes){{(Bytes)planes[0], (Bytes)planes[1], (Bytes)planes[2], (Bytes)planes[3]}};

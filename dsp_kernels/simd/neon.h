@@ -132,23 +132,32 @@ ALWAYS_INLINE BytePlanes bytes_load3(const uint8_t *from)
     return (BytePlanes){{pixels.val[0], pixels.val[1], pixels.val[2]}};
 }
 
-/* Also steps *@from past them. */
-ALWAYS_INLINE BytePlanes bytes_take4(const uint8_t **from)
+/* With the intrinsic, GCC for 32 bits keeps all four for as long as any is needed, and on the
+ * stack. So this names the registers. */
+#define TAKE4(from, q0, q1, q2, q3, low_halves, high_halves)                                       \
+    __extension__({                                                                                \
+        register Bytes a __asm__(q0), b __asm__(q1), c __asm__(q2), d __asm__(q3);                 \
+                                                                                                   \
+        __asm__ volatile("vld4.8 " low_halves ", [%4]!\n\tvld4.8 " high_halves ", [%4]!"           \
+                         : "=w"(a), "=w"(b), "=w"(c), "=w"(d), "+r"(from)                          \
+                         :                                                                         \
+                         : "memory");                                                              \
+        (BytePlanes){{a, b, c, d}};                                                                \
+    })
+
+/* Also steps *@from past them. Of two that are needed at once, one says @is_second. */
+ALWAYS_INLINE BytePlanes bytes_take4(const uint8_t **from, bool is_second)
 {
 #ifdef __aarch64__
     const uint8x16x4_t pixels = vld4q_u8(*from);
 
+    (void)is_second;
     ADVANCE(*from, 64);
     return (BytePlanes){{pixels.val[0], pixels.val[1], pixels.val[2], pixels.val[3]}};
 #else
-    /* With the intrinsic, GCC keeps all four for as long as any is needed, and on the stack. */
-    register Bytes a __asm__("q12"), b __asm__("q13"), c __asm__("q14"), d __asm__("q15");
-
-    __asm__ volatile("vld4.8 {d24, d26, d28, d30}, [%4]!\n\tvld4.8 {d25, d27, d29, d31}, [%4]!"
-                     : "=w"(a), "=w"(b), "=w"(c), "=w"(d), "+r"(*from)
-                     :
-                     : "memory");
-    return (BytePlanes){{a, b, c, d}};
+    if (is_second)
+        return TAKE4(*from, "q8", "q9", "q10", "q11", "{d16,d18,d20,d22}", "{d17,d19,d21,d23}");
+    return TAKE4(*from, "q12", "q13", "q14", "q15", "{d24,d26,d28,d30}", "{d25,d27,d29,d31}");
 #endif
 }
 

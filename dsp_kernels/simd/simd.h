@@ -71,5 +71,5 @@ ALWAYS_INLINE Bytes bytes_swap_pairs(Bytes bytes)
 
 ALWAYS_INLINE BytePlanes bytes_load4(const uint8_t *from)
 {
-    return bytes_take4(&from);
+    return bytes_take4(&from, false);
 }
