@@ -31,6 +31,7 @@ plugin_sources = files(
   'elements/kernel.c',
   'elements/linkmon.c',
   'elements/median.c',
+  'elements/motion-alarms.c',
   'elements/motion.c',
   'elements/overlay-masks.c',
   'elements/overlay-pictures.c',

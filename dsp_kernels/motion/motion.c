@@ -1,8 +1,5 @@
 #include "dsp_kernels/motion/motion.h"
 
-/* Wary, until the noise is known. */
-#define FIRST_DEVIATION (3 * MOTION_LEVEL)
-
 /* Copies a line that is narrower than a cell, and repeats its last pixel. */
 static const uint8_t *pad_line(uint8_t *out, const uint8_t *line, int32_t width, int32_t step)
 {
@@ -50,7 +47,7 @@ static void start_models(Plane models, uint8_t *marks, const uint16_t *seen, int
 {
     for (int32_t i = 0; i < n; i++) {
         motion_field(models, MOTION_BACKGROUND)[i] = seen[i];
-        motion_field(models, MOTION_DEVIATION)[i] = FIRST_DEVIATION;
+        motion_field(models, MOTION_DEVIATION)[i] = MOTION_FIRST_DEVIATION;
         motion_field(models, MOTION_CANDIDATE)[i] = 0;
         motion_field(models, MOTION_AGE)[i] = 0;
         motion_field(models, MOTION_SUPPORT)[i] = 0;

@@ -16,6 +16,8 @@
 /* So that a cell which never rests, as in foliage, ends up with a threshold that hides it. */
 #define MOTION_RESTLESS_SHIFT 8
 #define MOTION_DEVIATIONS_IN_THRESHOLD 5
+/* Wary, until the noise is known. */
+#define MOTION_FIRST_DEVIATION (3 * MOTION_LEVEL)
 /* What hides a background must outlast it by this many frames, unless it settles first. */
 #define MOTION_LEAD_FRAMES 3
 

@@ -57,3 +57,18 @@ GArray *gst_delcore_polygons_read(const GValue *array, const char *name, GError 
     g_prefix_error(error, "%s: ", name);
     return NULL;
 }
+
+gboolean gst_delcore_polygons_match(const GArray *a, const GArray *b, guint index)
+{
+    if (index >= MIN(a->len, b->len))
+        return FALSE;
+
+    const DelcorePolygon *first = &g_array_index(a, DelcorePolygon, index);
+    const DelcorePolygon *second = &g_array_index(b, DelcorePolygon, index);
+
+    for (guint i = 0; i < MIN(first->n_corners, second->n_corners); i++)
+        if (first->corners[i].x != second->corners[i].x ||
+            first->corners[i].y != second->corners[i].y)
+            return FALSE;
+    return first->n_corners == second->n_corners;
+}

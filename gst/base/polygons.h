@@ -14,3 +14,6 @@ GParamSpec *gst_delcore_param_spec_polygons(const char *name, const char *nick, 
 /* Returns checked DelcorePolygons that own their corners, or fails with a message that names the
  * setting @name and the polygon. */
 GArray *gst_delcore_polygons_read(const GValue *array, const char *name, GError **error);
+
+/* Whether both lists of DelcorePolygons have one at @index, and the same. */
+gboolean gst_delcore_polygons_match(const GArray *a, const GArray *b, guint index);

@@ -1,78 +1,38 @@
+#include "gst/base/polygons.h"
 #include "gst/base/pool.h"
 #include "gst/base/transform.h"
 #include "gst/elements/elements.h"
+#include "gst/elements/motion-alarms.h"
 
 #include <delcore/motion.h>
 
 #define CAPS gst_delcore_describe_video(DELCORE_USE_BYTES, NULL)
-#define REGION_TYPE "motion"
-#define MESSAGE_NAME "delcore-motion"
 
 typedef GstDelcoreTransformClass GstDelcoreMotionClass;
 typedef struct {
     GstDelcoreTransform parent;
     DelcoreMotionSettings settings;
     guint stop_frames;
+    GValue zones, ignore;
 
     /* The streaming thread's. */
-    gboolean is_moving; /* a start has been posted, and no stop since */
-    guint still_frames;
-    GstClockTime timestamp, stream_time, running_time; /* of the last frame with motion */
+    GArray *zone_polygons, *ignored_polygons; /* that the operation has, or NULL */
+    GstDelcoreAlarms alarms;
 } GstDelcoreMotion;
 
 G_DEFINE_TYPE(GstDelcoreMotion, gst_delcore_motion, GST_TYPE_DELCORE_TRANSFORM)
 
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS(gst_delcore_motion_parent_class)
 
-static void set_moving(GstDelcoreMotion *self, gboolean is_moving)
-{
-    if (is_moving == self->is_moving)
-        return;
-    self->is_moving = is_moving;
-
-    /* clang-format off */
-    GstStructure *structure = gst_structure_new(MESSAGE_NAME,
-        "event", G_TYPE_STRING, is_moving ? "start" : "stop",
-        "timestamp", G_TYPE_UINT64, self->timestamp,
-        "stream-time", G_TYPE_UINT64, self->stream_time,
-        "running-time", G_TYPE_UINT64, self->running_time, NULL);
-    /* clang-format on */
-
-    gst_element_post_message(GST_ELEMENT(self),
-                             gst_message_new_element(GST_OBJECT(self), structure));
-}
-
-static void note_time(GstDelcoreMotion *self, GstClockTime timestamp)
-{
-    const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
-
-    self->timestamp = timestamp;
-    self->stream_time = self->running_time = GST_CLOCK_TIME_NONE;
-    if (segment->format == GST_FORMAT_TIME) {
-        self->stream_time = gst_segment_to_stream_time(segment, GST_FORMAT_TIME, timestamp);
-        self->running_time = gst_segment_to_running_time(segment, GST_FORMAT_TIME, timestamp);
-    }
-}
-
 static void report(GstDelcoreMotion *self, GstBuffer *buffer)
 {
-    guint count, stop_frames;
-    const DelcoreRect *regions = delcore_motion_get_regions(self->parent.op, &count);
-
-    for (guint i = 0; i < count; i++)
-        gst_buffer_add_video_region_of_interest_meta(
-            buffer, REGION_TYPE, regions[i].x, regions[i].y, regions[i].width, regions[i].height)
-            ->id = (gint)i;
     GST_OBJECT_LOCK(self);
-    stop_frames = self->stop_frames;
+
+    const guint stop_frames = self->stop_frames;
+
     GST_OBJECT_UNLOCK(self);
-    if (count > 0) {
-        self->still_frames = 0;
-        note_time(self, GST_BUFFER_PTS(buffer));
-        set_moving(self, TRUE);
-    } else if (++self->still_frames >= stop_frames) {
-        set_moving(self, FALSE);
-    }
+    gst_delcore_alarms_watch(&self->alarms, self->zone_polygons);
+    gst_delcore_alarms_report(&self->alarms, self->parent.op, buffer, stop_frames);
 }
 
 /* With a NULL @output nothing is drawn, and the regions go on @input. */
@@ -82,7 +42,7 @@ static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuff
 
     /* The background is about to be learnt anew. */
     if (!self->parent.op || !self->parent.has_past)
-        set_moving(self, FALSE);
+        gst_delcore_alarms_stop(&self->alarms);
 
     const GstFlowReturn flow = gst_delcore_transform_run(&self->parent, input, output);
 
@@ -165,23 +125,69 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_quer
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS || GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
-        set_moving((GstDelcoreMotion *)base, FALSE);
+        gst_delcore_alarms_stop(&((GstDelcoreMotion *)base)->alarms);
     return PARENT_CLASS->sink_event(base, event);
 }
 
 static gboolean stop(GstBaseTransform *base)
 {
-    set_moving((GstDelcoreMotion *)base, FALSE);
+    gst_delcore_alarms_stop(&((GstDelcoreMotion *)base)->alarms);
     return PARENT_CLASS->stop(base);
+}
+
+static gboolean are_same(const GArray *kept, const GArray *polygons)
+{
+    for (guint i = 0; kept && i < MIN(kept->len, polygons->len); i++)
+        if (!gst_delcore_polygons_match(kept, polygons, i))
+            return FALSE;
+    return kept && kept->len == polygons->len;
+}
+
+/* A controller changes some setting on every frame, and zones take long to lay out. */
+static gboolean set_zones(GstDelcoreMotion *self, DelcoreOp *op, GError **error)
+{
+    g_autoptr(GArray) zones = gst_delcore_polygons_read(&self->zones, "zones", error);
+    g_autoptr(GArray) ignored =
+        zones ? gst_delcore_polygons_read(&self->ignore, "ignore", error) : NULL;
+
+    if (!ignored)
+        return FALSE;
+    if (op == self->parent.op && are_same(self->zone_polygons, zones) &&
+        are_same(self->ignored_polygons, ignored))
+        return TRUE;
+    if (!delcore_motion_set_zones(op, (const DelcorePolygon *)zones->data, zones->len,
+                                  (const DelcorePolygon *)ignored->data, ignored->len, error))
+        return FALSE;
+    g_clear_pointer(&self->zone_polygons, g_array_unref);
+    g_clear_pointer(&self->ignored_polygons, g_array_unref);
+    self->zone_polygons = g_steal_pointer(&zones);
+    self->ignored_polygons = g_steal_pointer(&ignored);
+    return TRUE;
 }
 
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
-    const DelcoreMotionSettings *settings = &((GstDelcoreMotion *)base)->settings;
+    GstDelcoreMotion *self = (GstDelcoreMotion *)base;
 
-    if (!base->op)
-        return delcore_op_new_motion(&base->input.video, settings, error);
-    return delcore_motion_configure(base->op, settings, error) ? base->op : NULL;
+    if (base->op)
+        return delcore_motion_configure(base->op, &self->settings, error) &&
+                       set_zones(self, base->op, error)
+                   ? base->op
+                   : NULL;
+
+    g_autoptr(DelcoreOp) op = delcore_op_new_motion(&base->input.video, &self->settings, error);
+
+    return op && set_zones(self, op, error) ? g_steal_pointer(&op) : NULL;
+}
+
+static void finalize(GObject *object)
+{
+    GstDelcoreMotion *self = (GstDelcoreMotion *)object;
+
+    g_clear_pointer(&self->zone_polygons, g_array_unref);
+    g_clear_pointer(&self->ignored_polygons, g_array_unref);
+    gst_delcore_alarms_clear(&self->alarms);
+    G_OBJECT_CLASS(PARENT_CLASS)->finalize(object);
 }
 
 static void install_properties(GObjectClass *klass)
@@ -209,6 +215,16 @@ static void install_properties(GObjectClass *klass)
     INSTALL(settings.box_color, uint, "box-color", "Box colour", "Of the outlines, as 0xAARRGGBB",
             0, G_MAXUINT32, defaults.box_color);
 #undef INSTALL
+    gst_delcore_setting_install(
+        klass, G_STRUCT_OFFSET(GstDelcoreMotion, zones),
+        gst_delcore_param_spec_polygons("zones", "Zones",
+                                        "Where to look, each with its own start and stop (empty = "
+                                        "everywhere), " GST_DELCORE_POLYGONS_SYNTAX));
+    gst_delcore_setting_install(
+        klass, G_STRUCT_OFFSET(GstDelcoreMotion, ignore),
+        gst_delcore_param_spec_polygons(
+            "ignore", "Ignore",
+            "What to pay no heed to, in any zone, " GST_DELCORE_POLYGONS_SYNTAX));
 }
 
 static void gst_delcore_motion_class_init(GstDelcoreMotionClass *klass)
@@ -218,6 +234,7 @@ static void gst_delcore_motion_class_init(GstDelcoreMotionClass *klass)
         "Marks what moves against a learnt background, and tells when motion starts and stops",
         CAPS, CAPS);
     install_properties(G_OBJECT_CLASS(klass));
+    G_OBJECT_CLASS(klass)->finalize = finalize;
     klass->parent.set_caps = set_caps;
     klass->parent.transform = transform;
     klass->parent.transform_ip = transform_ip;
@@ -228,6 +245,7 @@ static void gst_delcore_motion_class_init(GstDelcoreMotionClass *klass)
     klass->create_op = create_op;
 }
 
-static void gst_delcore_motion_init(G_GNUC_UNUSED GstDelcoreMotion *self)
+static void gst_delcore_motion_init(GstDelcoreMotion *self)
 {
+    gst_delcore_alarms_init(&self->alarms, GST_BASE_TRANSFORM(self));
 }

@@ -1,4 +1,4 @@
-/* The motion kernel's passes, its background model, and the estimate of the light between them. */
+/* The motion kernel's passes, its background model, and what is judged between them. */
 #include "libdelcore/ops/colour.h"
 #include "libdelcore/ops/motion-regions.h"
 #include "libdelcore/stream/graph.h"
@@ -8,8 +8,10 @@
 #include <math.h>
 #include <string.h>
 
-/* The light is judged from a grid of at most this many cells each way. */
-#define LIGHT_GRID 20
+/* A sudden change of one cell in so many, all over the picture, may be a change of the scene. */
+#define WIDE_CHANGE 16
+/* For so many frames after one, the camera may still be finding its exposure. */
+#define UNSETTLED_FRAMES 3
 
 typedef struct {
     DelcoreOp op; /* its pass shrinks */
@@ -18,6 +20,13 @@ typedef struct {
     guint minimum_area;
     DelcoreStore brightness, marks, models[2];
     guint latest;
+
+    MotionWatch *watch;
+    MotionLight light;
+    MotionSearch search;
+    MotionBoxes *zone_boxes; /* for each of the watch's zones */
+    gboolean is_new_scene;
+    guint unsettled_frames;
 } Motion;
 
 #define PARAMS(pass, stage) (&((MotionParams *)(pass).params)->of.stage)
@@ -28,73 +37,140 @@ void delcore_motion_settings_init(DelcoreMotionSettings *settings)
         .sensitivity = 0.5, .minimum_area = 256, .settle_frames = 20, .box_color = 0xFF00FF00};
 }
 
-/* By partitioning, since sorting would cost a fifth of the whole operation. */
-static gint32 find_median(gint32 *values, gint count)
+/* The frames of the comparing pass. */
+enum {
+    BRIGHTNESS,
+    PAST_MODELS,
+    NEXT_MODELS,
+    MARKS
+};
+
+static Plane plane_of(const DelcoreFrame *mapped)
 {
-    const gint middle = count / 2;
+    return (Plane){mapped->planes[0].data, mapped->planes[0].stride};
+}
 
-    for (gint first = 0, last = count - 1; first < last;) {
-        const gint32 pivot = values[middle];
-        gint low = first, high = last;
+static MotionSight get_sight(const Motion *motion, const DelcoreFrame *mapped)
+{
+    return (MotionSight){motion->watch, plane_of(&mapped[BRIGHTNESS]),
+                         plane_of(&mapped[PAST_MODELS]),
+                         PARAMS(motion->compare, compare)->threshold};
+}
 
-        while (low <= high) {
-            while (values[low] < pivot)
-                low++;
-            while (values[high] > pivot)
-                high--;
-            if (low <= high) {
-                const gint32 displaced = values[low];
+static void follow_light(gpointer data, const DelcoreFrame *mapped)
+{
+    Motion *motion = data;
+    const MotionSight sight = get_sight(motion, mapped);
 
-                values[low++] = values[high];
-                values[high--] = displaced;
+    motion->light = delcore_motion_judge_light(&sight);
+    PARAMS(motion->compare, compare)->shift = motion->light.shift;
+    PARAMS(motion->compare, compare)->gain = motion->light.gain;
+}
+
+/* Takes what is seen for the background, but where a thing hides it. */
+static void learn_light(const Motion *motion, const DelcoreFrame *mapped)
+{
+    const DelcoreRect cells = motion->watch->cells;
+
+    for (gint32 y = 0; y < cells.height; y++) {
+        const Plane models = plane_at(plane_of(&mapped[NEXT_MODELS]), 0, MOTION_FIELDS * y);
+        const guint16 *seen = (const guint16 *)plane_row(plane_of(&mapped[BRIGHTNESS]), y);
+        const guint8 *marks = plane_row(motion->search.marks, y);
+
+        for (gint32 x = 0; x < cells.width; x++) {
+            if (marks[x] != MOTION_MARK_MOVING) {
+                motion_field(models, MOTION_BACKGROUND)[x] = seen[x];
+                motion_field(models, MOTION_AGE)[x] = 0;
             }
         }
-        first = high < middle ? low : first;
-        last = low > middle ? high : last;
     }
-    return values[middle];
 }
 
-/* What most of the picture does is the light's doing. */
-static void judge_light(gpointer data, const DelcoreFrame *mapped)
+/* As at the first frame, but that restless cells stay known as such. */
+static void learn_scene(const Motion *motion, const DelcoreFrame *mapped)
 {
-    Motion *motion = data;
-    const DelcorePlane *brightness = mapped[0].planes, *models = mapped[1].planes;
-    const DelcoreRect cells = motion->compare.area;
-    const gint32 columns = MIN(cells.width, LIGHT_GRID), rows = MIN(cells.height, LIGHT_GRID);
-    gint32 xs[LIGHT_GRID], shifts[LIGHT_GRID * LIGHT_GRID] = {0};
-    gint32 gains[LIGHT_GRID * LIGHT_GRID] = {0};
+    const DelcoreRect cells = motion->watch->cells;
+    const gsize row_size = cells.width * sizeof(guint16);
 
-    for (gint32 column = 0; column < columns; column++)
-        xs[column] = (2 * column + 1) * cells.width / (2 * columns);
-    for (gint32 row = 0, i = 0; row < rows; row++) {
-        const gsize y = (2 * row + 1) * cells.height / (2 * rows);
-        const guint16 *seen_row = (const guint16 *)(brightness->data + y * brightness->stride);
-        const guint16 *known_row =
-            (const guint16 *)(models->data +
-                              (MOTION_FIELDS * y + MOTION_BACKGROUND) * models->stride);
+    for (gint32 y = 0; y < cells.height; y++) {
+        const Plane models = plane_at(plane_of(&mapped[NEXT_MODELS]), 0, MOTION_FIELDS * y);
+        guint16 *deviations = motion_field(models, MOTION_DEVIATION);
 
-        for (gint32 column = 0; column < columns; column++, i++) {
-            const gint32 seen = seen_row[xs[column]], known = known_row[xs[column]];
-
-            shifts[i] = seen - known;
-            gains[i] = min32((((seen + 1) << MOTION_GAIN_BITS) + known / 2) / (known + 1),
-                             MOTION_MAX_GAIN);
-        }
+        memcpy(motion_field(models, MOTION_BACKGROUND), plane_row(plane_of(&mapped[BRIGHTNESS]), y),
+               row_size);
+        memset(motion_field(models, MOTION_AGE), 0, row_size);
+        memset(motion_field(models, MOTION_SUPPORT), 0, row_size);
+        for (gint32 x = 0; x < cells.width; x++)
+            deviations[x] = MAX(deviations[x], MOTION_FIRST_DEVIATION);
     }
-    PARAMS(motion->compare, compare)->shift = find_median(shifts, columns * rows);
-    PARAMS(motion->compare, compare)->gain = find_median(gains, columns * rows);
 }
 
-static void find_regions(gpointer data, const DelcoreFrame *marks)
+/* Whether some surfaces have changed at once, all over the picture or along with the light. */
+static gboolean is_relit(const Motion *motion, const MotionSight *sight, guint n_moving_before)
 {
-    Motion *motion = data;
+    const MotionSearch *search = &motion->search;
+    const guint count = search->n_moving, n_live = motion->light.n_live;
+
+    if (search->things.count == 0 || count < 2 * n_moving_before)
+        return FALSE;
+    return (motion->light.has_stepped ||
+            (WIDE_CHANGE * (count - n_moving_before) >= n_live &&
+             delcore_motion_is_widespread(motion->watch, search->moving, count, n_live))) &&
+           delcore_motion_keeps_outlines(sight, search->moving, count);
+}
+
+static void forget_regions(Motion *motion)
+{
+    motion->search.n_moving = motion->search.things.count = 0;
+    PARAMS(motion->draw, draw)->n_boxes = 0;
+    for (guint i = 0; i < motion->watch->zones->len; i++)
+        motion->zone_boxes[i].count = 0;
+}
+
+static void sort_into_zones(Motion *motion)
+{
+    const GArray *zones = motion->watch->zones;
     MotionDraw *draw = PARAMS(motion->draw, draw);
+    MotionBoxes in_zones = {0};
+    const MotionBoxes *all = zones->len > 0 ? &in_zones : &motion->search.things;
 
-    draw->n_boxes = (gint32)delcore_motion_find_regions(
-        (Plane){marks->planes[0].data, marks->planes[0].stride},
-        (DelcoreRect){0, 0, motion->info.width, motion->info.height}, motion->minimum_area,
-        draw->boxes);
+    for (guint i = 0; i < zones->len; i++) {
+        MotionBoxes *boxes = &motion->zone_boxes[i];
+
+        delcore_motion_find_in_zone(&motion->search, motion->watch,
+                                    &g_array_index(zones, MotionZone, i), motion->minimum_area,
+                                    boxes);
+        for (guint k = 0; k < boxes->count; k++)
+            delcore_motion_boxes_add(&in_zones, boxes->of[k]);
+    }
+    draw->n_boxes = (gint32)all->count;
+    memcpy(draw->boxes, all->of, all->count * sizeof all->of[0]);
+}
+
+static void judge_marks(gpointer data, const DelcoreFrame *mapped)
+{
+    Motion *motion = data;
+    const guint n_moving_before = motion->search.n_moving;
+    const MotionSight sight = get_sight(motion, mapped);
+    const gboolean is_settling = motion->unsettled_frames > 0 && motion->light.is_restless;
+
+    motion->unsettled_frames -= motion->unsettled_frames > 0;
+    motion->is_new_scene = motion->light.is_new_scene || is_settling;
+    if (!motion->is_new_scene) {
+        delcore_motion_find_things(&motion->search, &sight, plane_of(&mapped[MARKS]),
+                                   motion->minimum_area);
+        motion->is_new_scene = is_relit(motion, &sight, n_moving_before);
+    }
+    if (motion->is_new_scene) {
+        learn_scene(motion, mapped);
+        forget_regions(motion);
+        if (motion->light.is_new_scene || !is_settling)
+            motion->unsettled_frames = UNSETTLED_FRAMES;
+        return;
+    }
+    if (motion->search.has_glow)
+        learn_light(motion, mapped);
+    sort_into_zones(motion);
 }
 
 static void move_on(gpointer data, G_GNUC_UNUSED const DelcoreFrame *mapped)
@@ -113,13 +189,16 @@ static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *
     const DelcoreSurface brightness = {.store = &motion->brightness};
     const DelcoreSurface models = {.store = &motion->models[motion->latest]};
     const DelcoreSurface next_models = {.store = &motion->models[!motion->latest]};
+    const gboolean has_past = PARAMS(motion->compare, compare)->has_past;
 
     delcore_graph_add_pass(graph, &op->pass, DELCORE_SURFACES(input, brightness));
-    if (PARAMS(motion->compare, compare)->has_past)
-        delcore_graph_add_task(graph, judge_light, motion, DELCORE_SURFACES(brightness, models));
+    if (has_past)
+        delcore_graph_add_task(graph, follow_light, motion, DELCORE_SURFACES(brightness, models));
     delcore_graph_add_pass(graph, &motion->compare,
                            DELCORE_SURFACES(brightness, models, next_models, marks));
-    delcore_graph_add_task(graph, find_regions, motion, &marks, 1);
+    if (has_past)
+        delcore_graph_add_task(graph, judge_marks, motion,
+                               DELCORE_SURFACES(brightness, models, next_models, marks));
     if (outputs[0])
         delcore_graph_add_pass(graph, &motion->draw,
                                DELCORE_SURFACES(input, {.frame = outputs[0]}));
@@ -129,8 +208,12 @@ static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *
 
 static void reset(DelcoreOp *op)
 {
-    PARAMS(((Motion *)op)->compare, compare)->has_past = FALSE;
-    PARAMS(((Motion *)op)->draw, draw)->n_boxes = 0;
+    Motion *motion = (Motion *)op;
+
+    PARAMS(motion->compare, compare)->has_past = FALSE;
+    motion->is_new_scene = FALSE;
+    motion->unsettled_frames = 0;
+    forget_regions(motion);
 }
 
 static void finalize(DelcoreOp *op)
@@ -143,6 +226,9 @@ static void finalize(DelcoreOp *op)
     delcore_store_clear(&motion->marks);
     delcore_store_clear(&motion->models[0]);
     delcore_store_clear(&motion->models[1]);
+    delcore_motion_watch_free(motion->watch);
+    delcore_motion_search_clear(&motion->search);
+    g_free(motion->zone_boxes);
 }
 
 static const DelcoreOpClass motion_class = {
@@ -285,6 +371,9 @@ DelcoreOp *delcore_op_new_motion(const DelcoreVideoInfo *info,
     op->n_inputs = 1;
     motion->info = *info;
     design_passes(motion);
+    motion->watch =
+        delcore_motion_watch_new((DelcoreRect){0, 0, info->width, info->height}, NULL, 0, NULL, 0);
+    delcore_motion_search_init(&motion->search, motion->watch->cells);
     delcore_motion_settings_init(&defaults);
     if (!delcore_motion_configure(op, settings ? settings : &defaults, error))
         return NULL;
@@ -300,4 +389,50 @@ const DelcoreRect *delcore_motion_get_regions(const DelcoreOp *op, guint *n_regi
 
     *n_regions = draw->n_boxes;
     return draw->boxes;
+}
+
+gboolean delcore_motion_set_zones(DelcoreOp *op, const DelcorePolygon *zones, guint n_zones,
+                                  const DelcorePolygon *ignored, guint n_ignored, GError **error)
+{
+    g_return_val_if_fail(op->klass == &motion_class, FALSE);
+
+    if (!delcore_polygons_check(zones, n_zones, error)) {
+        g_prefix_error(error, "zones: ");
+        return FALSE;
+    }
+    if (!delcore_polygons_check(ignored, n_ignored, error)) {
+        g_prefix_error(error, "ignored: ");
+        return FALSE;
+    }
+
+    Motion *motion = (Motion *)op;
+    const DelcoreRect picture = motion->watch->picture;
+
+    delcore_motion_watch_free(motion->watch);
+    motion->watch = delcore_motion_watch_new(picture, zones, n_zones, ignored, n_ignored);
+    g_free(motion->zone_boxes);
+    motion->zone_boxes = g_new0(MotionBoxes, n_zones);
+    return TRUE;
+}
+
+const DelcoreRect *delcore_motion_get_zone_regions(const DelcoreOp *op, guint zone,
+                                                   guint *n_regions)
+{
+    *n_regions = 0;
+    g_return_val_if_fail(op->klass == &motion_class, NULL);
+
+    const Motion *motion = (const Motion *)op;
+
+    g_return_val_if_fail(zone < MAX(motion->watch->zones->len, 1), NULL);
+    if (motion->watch->zones->len == 0)
+        return delcore_motion_get_regions(op, n_regions);
+    *n_regions = motion->zone_boxes[zone].count;
+    return motion->zone_boxes[zone].of;
+}
+
+gboolean delcore_motion_is_new_scene(const DelcoreOp *op)
+{
+    g_return_val_if_fail(op->klass == &motion_class, FALSE);
+
+    return ((const Motion *)op)->is_new_scene;
 }

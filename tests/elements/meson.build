@@ -8,6 +8,8 @@ element_tests = [
   'dmabuf',
   'drop-in',
   'filter',
+  'motion-light',
+  'motion-zones',
   'overlay',
   'overlay-drawing',
   'warp',

@@ -2,6 +2,7 @@
 #ifndef DELCORE_MOTION_H
 #define DELCORE_MOTION_H
 
+#include <delcore/polygon.h>
 #include <delcore/video.h>
 
 G_BEGIN_DECLS
@@ -33,9 +34,25 @@ DELCORE_API DelcoreOp *delcore_op_new_motion(const DelcoreVideoInfo *info,
 DELCORE_API gboolean delcore_motion_configure(DelcoreOp *op, const DelcoreMotionSettings *settings,
                                               GError **error);
 
-/** Returns the boxes around what moved in the last frame, valid until @op is next used. They do not
- * overlap, and are merged until there are at most 64. */
+/**
+ * Has @op find motion only in @zones, or with none of them everywhere. It pays no heed to any cell
+ * that one of the @ignored polygons touches. It keeps its background.
+ */
+DELCORE_API gboolean delcore_motion_set_zones(DelcoreOp *op, const DelcorePolygon *zones,
+                                              guint n_zones, const DelcorePolygon *ignored,
+                                              guint n_ignored, GError **error);
+
+/** Returns the boxes around what moved in the last frame, in any zone, valid until @op is next
+ * used. They do not overlap, and are merged until there are at most 64. */
 DELCORE_API const DelcoreRect *delcore_motion_get_regions(const DelcoreOp *op, guint *n_regions);
+
+/** The same for the zone of that index. Without zones, the whole picture is zone 0. */
+DELCORE_API const DelcoreRect *delcore_motion_get_zone_regions(const DelcoreOp *op, guint zone,
+                                                               guint *n_regions);
+
+/** Returns whether the last frame was so unlike the background that it has taken its place: the
+ * light has been switched, or the camera covered or turned. Such a frame has no regions. */
+DELCORE_API gboolean delcore_motion_is_new_scene(const DelcoreOp *op);
 
 G_END_DECLS
 
