@@ -41,6 +41,31 @@ static void mirror(uint8_t *out, const uint8_t *in, int32_t n)
         bytes_store(out + n - BYTE_LANES - i, bytes_reverse(bytes_load(in + i)));
 }
 
+/* Only aarch64 holds a table of 256 in its registers. Elsewhere the gather is merely unrolled. */
+static void look_up(uint8_t *out, const uint8_t *in, const uint8_t *table, int32_t n)
+{
+#ifdef __aarch64__
+    const uint8x16x4_t quarters[] = {vld1q_u8_x4(table), vld1q_u8_x4(table + 64),
+                                     vld1q_u8_x4(table + 128), vld1q_u8_x4(table + 192)};
+#endif
+
+    for (; n >= BYTE_LANES; n -= BYTE_LANES, in += BYTE_LANES, out += BYTE_LANES) {
+#ifdef __aarch64__
+        const Bytes indexes = bytes_load(in);
+
+        bytes_store(out, vqtbl4q_u8(quarters[0], indexes) | vqtbl4q_u8(quarters[1], indexes - 64) |
+                             vqtbl4q_u8(quarters[2], indexes - 128) |
+                             vqtbl4q_u8(quarters[3], indexes - 192));
+#else
+#pragma GCC unroll 32
+        for (int k = 0; k < BYTE_LANES; k++)
+            out[k] = table[in[k]];
+#endif
+    }
+    for (int32_t i = 0; i < n; i++)
+        out[i] = table[in[i]];
+}
+
 ALWAYS_INLINE void split(uint8_t *const *outs, const uint8_t *in, int32_t n, int step,
                          PlaneSplit *too_short)
 {
@@ -176,6 +201,7 @@ void plane_rows_use_simd(PlaneRows *rows)
     if (CAN_BYPASS_CACHE)
         rows->copy_past_cache = copy_past_cache;
     rows->mirror = mirror;
+    rows->look_up = look_up;
     rows->transpose = plane_transpose_simd;
     rows->split2 = split2;
     rows->split3 = split3;
