@@ -5,13 +5,12 @@
 #define LINE_MARGIN 32
 /* A whole number of vectors and of cache lines. */
 #define EDGE_COLUMNS 32
-/* From one measured pair of rows to the next. */
-#define MEASURED_ROW_STEP 8
-#define CLIPPED 250
 
 typedef struct {
     const DebayerParams *params;
     const DebayerRows *rows;
+    const DebayerMosaicRows *mosaic_rows; /* for the size of sample */
+    int32_t size;
     const DelcoreView *input, *output;
     bool bypass_cache;
     int32_t left, width; /* the columns that are developed */
@@ -21,6 +20,7 @@ typedef struct {
     int32_t line_numbers[MAX_LINES];
     Plane colours; /* R, G and B of one row, or of the three behind a row of chroma */
     Plane spare;   /* R, G and B between two stages, or U and V */
+    Plane deep;    /* R, G and B of a deep mosaic, and one of them after the matrix */
     Plane wide;    /* 16-bit R, G and B on the chroma's grid, and one row before narrowing */
     uint8_t *opaque;
 } Work;
@@ -33,9 +33,11 @@ static int32_t lay_out(Work *work, DelcoreRect rect, uint8_t *memory)
 
     work->left = params->cosited_x ? max32(rect.x - 2, 0) : rect.x;
     work->width = rect.x + rect.width - work->left;
+    work->size = debayer_sample_size(params->sensor);
     work->line_mask = 4 * params->reach - 1;
-    work->lines = scratch_take_plane(&scratch, LINE_MARGIN + work->width + params->reach,
-                                     work->line_mask + 1);
+    work->lines = scratch_take_plane(
+        &scratch, LINE_MARGIN + (work->width + params->reach) * work->size, work->line_mask + 1);
+    work->deep = scratch_take_plane(&scratch, 2 * work->width, work->size == 2 ? 4 : 0);
     work->colours = scratch_take_plane(&scratch, work->width, params->is_yuv ? 9 : 3);
     work->spare = scratch_take_plane(&scratch, work->width, 3);
     work->wide = scratch_take_plane(&scratch, 2 * (work->width + 4) + CONVERT_OVERREAD,
@@ -47,9 +49,11 @@ static int32_t lay_out(Work *work, DelcoreRect rect, uint8_t *memory)
 /* Beyond an edge, the nearest sample of the same colour. */
 static int32_t fold(int32_t position, int32_t size)
 {
+    if (size == 1)
+        return 0;
     if (position >= size)
-        position = size - 2 + ((position - size) & 1);
-    return clamp32(position < 0 ? position & 1 : position, 0, size - 1);
+        return size - 2 + ((position - size) & 1);
+    return position < 0 ? position & 1 : position;
 }
 
 /* 0 for red, 1 for green, 2 for blue. */
@@ -61,6 +65,15 @@ static int32_t colour_at(const DebayerParams *params, int32_t x, int32_t y)
 static int32_t own_colour(const DebayerParams *params, int32_t y)
 {
     return 2 * ((y ^ params->red_y) & 1);
+}
+
+/* Fills the columns of @line from @from up to @to, which lie beyond an edge. */
+static void pad_line(const Work *work, uint8_t *line, int32_t from, int32_t to)
+{
+    for (int32_t x = from; x < to; x++)
+        for (int32_t k = 0; k < work->size; k++)
+            line[(x - work->left) * work->size + k] =
+                line[(fold(x, work->params->width) - work->left) * work->size + k];
 }
 
 static const uint8_t *fetch_line(Work *work, int32_t y)
@@ -77,45 +90,73 @@ static const uint8_t *fetch_line(Work *work, int32_t y)
         return line;
     work->line_numbers[y & work->line_mask] = y;
 
-    const uint8_t *raw = delcore_view_at(work->input, from, y);
+    const uint8_t *raw = delcore_view_at(work->input, from * work->size, y);
+    uint8_t *inside = line + (from - work->left) * work->size;
     const uint16_t gains[2] = {params->gains[colour_at(params, from, y)],
                                params->gains[colour_at(params, from + 1, y)]};
 
     if (params->has_levels)
-        work->rows->level(line + (from - work->left), raw, params->black, gains, to - from);
+        work->mosaic_rows->level(inside, raw, params->sensor, gains, to - from);
     else
-        work->rows->convert.planes.copy(line + (from - work->left), raw, to - from);
-    for (int32_t x = first; x < from; x++)
-        line[x - work->left] = line[fold(x, params->width) - work->left];
-    for (int32_t x = to; x < end; x++)
-        line[x - work->left] = line[fold(x, params->width) - work->left];
+        work->rows->convert.planes.copy(inside, raw, to - from);
+    pad_line(work, line, first, from);
+    pad_line(work, line, to, end);
     return line;
 }
 
-/* Makes R, G and B of row @y in the first three rows of @result. */
-static void develop_row(Work *work, int32_t y, Plane result)
+/* Makes R, G and B of row @y, as samples of the mosaic's size, in the first rows of @result. */
+static void interpolate(Work *work, int32_t y, Plane result)
+{
+    const DebayerParams *params = work->params;
+    const int32_t own = own_colour(params, y);
+    uint8_t *const outs[3] = {plane_row(result, own), plane_row(result, 1),
+                              plane_row(result, 2 - own)};
+    const uint8_t *lines[5];
+
+    for (int32_t k = -params->reach; k <= params->reach; k++)
+        lines[2 + k] = fetch_line(work, fold(y + k, params->height));
+    (params->reach == 1 ? work->mosaic_rows->bilinear : work->mosaic_rows->malvar)(
+        outs, lines + 2, colour_at(params, work->left, y) == 1, work->width);
+}
+
+static void develop_bytes(Work *work, int32_t y, Plane result)
 {
     const DebayerParams *params = work->params;
     const ConvertRows *convert = &work->rows->convert;
     /* Each stage moves the row between the two planes, and the last must end in the result. */
     const Plane first = params->has_matrix != params->has_gamma ? work->spare : result;
     const Plane mixed = params->has_gamma ? work->spare : result;
-    const int32_t own = own_colour(params, y);
-    uint8_t *const outs[3] = {plane_row(first, own), plane_row(first, 1),
-                              plane_row(first, 2 - own)};
     const uint8_t *const rgb[3] = {plane_row(first, 0), plane_row(first, 1), plane_row(first, 2)};
-    const uint8_t *lines[5];
 
-    for (int32_t k = -params->reach; k <= params->reach; k++)
-        lines[2 + k] = fetch_line(work, fold(y + k, params->height));
-    (params->reach == 1 ? work->rows->bilinear : work->rows->malvar)(
-        outs, lines + 2, colour_at(params, work->left, y) == 1, work->width);
+    interpolate(work, y, first);
     for (int32_t c = 0; params->has_matrix && c < 3; c++)
         convert->mix8(plane_row(mixed, c), rgb, &params->matrix[c], work->width);
     for (int32_t c = 0; params->has_gamma && c < 3; c++)
-        convert->planes.look_up(plane_row(result, c), plane_row(mixed, c), params->gamma,
+        convert->planes.look_up(plane_row(result, c), plane_row(mixed, c), params->curve,
                                 work->width);
 }
+
+static void develop_deep(Work *work, int32_t y, Plane result)
+{
+    const DebayerParams *params = work->params;
+    uint16_t *mixed = (uint16_t *)plane_row(work->deep, 3);
+    const uint16_t *rgb[3];
+
+    interpolate(work, y, work->deep);
+    for (int32_t c = 0; c < 3; c++)
+        rgb[c] = (const uint16_t *)plane_row(work->deep, c);
+    for (int32_t c = 0; c < 3; c++) {
+        if (params->has_matrix)
+            work->rows->deep_mix(mixed, rgb, params->deep_matrix[c], work->width);
+        work->rows->deep_narrow(plane_row(result, c), params->has_matrix ? mixed : rgb[c],
+                                params->has_gamma ? params->curve : NULL, work->width);
+    }
+}
+
+/* Makes R, G and B of row @y, in 8 bits, in the first three rows of @result. A macro, as calls may
+ * go only so deep on the DSP. */
+#define DEVELOP_ROW(work, y, result)                                                               \
+    ((work)->size == 1 ? develop_bytes(work, y, result) : develop_deep(work, y, result))
 
 /* With nothing to do after bilinear interpolation, the colours need no planes. */
 static void make_plain_rgb32(Work *work, DelcoreRect rect)
@@ -148,7 +189,7 @@ static void make_rgb(Work *work, DelcoreRect rect)
                        ? work->opaque
                        : plane_row(work->colours, packing->components[k]);
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
-        develop_row(work, y, work->colours);
+        DEVELOP_ROW(work, y, work->colours);
         plane_rows_get_merge(planes, packing->step)(
             packing_address(packing, work->output, rect.x, y), bytes, rect.width);
     }
@@ -202,9 +243,11 @@ static void make_luma(const Work *work, Plane colours, DelcoreRect rect, int32_t
 {
     const Plane shown = plane_at(colours, rect.x - work->left, 0);
     const uint8_t *const rgb[3] = {plane_row(shown, 0), plane_row(shown, 1), plane_row(shown, 2)};
+    uint8_t *out = packing_address(work->params->targets, work->output, rect.x, y);
 
-    work->rows->convert.mix8(delcore_view_at(work->output, rect.x, y), rgb, work->params->to_yuv,
-                             rect.width);
+    work->rows->convert.mix8(out, rgb, work->params->to_yuv, rect.width);
+    if (work->params->pads_luma && rect.width % 2 != 0)
+        out[rect.width] = out[rect.width - 1];
 }
 
 static void make_yuv(Work *work, DelcoreRect rect)
@@ -212,15 +255,15 @@ static void make_yuv(Work *work, DelcoreRect rect)
     Plane rows[3] = {work->colours, plane_at(work->colours, 0, 3), plane_at(work->colours, 0, 6)};
 
     if (work->params->cosited_y)
-        develop_row(work, max32(rect.y - 1, 0), rows[0]);
+        DEVELOP_ROW(work, max32(rect.y - 1, 0), rows[0]);
     for (int32_t y = rect.y; y < rect.y + rect.height; y += 2) {
         const Plane above = rows[0];
 
         for (int32_t k = 0; k < 2; k++) {
             const int32_t row = min32(y + k, work->params->height - 1);
 
-            develop_row(work, row, rows[1 + k]);
-            make_luma(work, rows[1 + k], rect, row);
+            DEVELOP_ROW(work, row, rows[1 + k]);
+            make_luma(work, rows[1 + k], rect, work->params->pads_luma ? y + k : row);
         }
         make_chroma(work, rows, rect, y);
         rows[0] = rows[2];
@@ -228,38 +271,25 @@ static void make_yuv(Work *work, DelcoreRect rect)
     }
 }
 
-static void measure_zone(const DelcoreView *input, DelcoreRect zone, DebayerSums *result)
-{
-    DebayerSums sums = {{0, 0, 0, 0}, 0};
-
-    for (int32_t y = zone.y; y + 1 < zone.y + zone.height; y += MEASURED_ROW_STEP) {
-        const uint8_t *top = delcore_view_at(input, zone.x, y), *bottom = top + input->stride;
-
-        for (int32_t x = 0; x + 1 < zone.width; x += 2) {
-            if (max32(max32(top[x], top[x + 1]), max32(bottom[x], bottom[x + 1])) >= CLIPPED)
-                continue;
-            sums.sites[0] += top[x];
-            sums.sites[1] += top[x + 1];
-            sums.sites[2] += bottom[x];
-            sums.sites[3] += bottom[x + 1];
-            sums.count++;
-        }
-    }
-    *result = sums;
-}
-
 static void measure_zones(const DelcoreTile *tile)
 {
+    const DebayerParams *params = tile->params;
+    const DebayerRows *rows = tile->rows;
+    const DelcoreView *input = tile->views[0];
     const DelcoreRect rect = tile->rect;
 
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
         for (int32_t x = rect.x; x < rect.x + rect.width; x++) {
-            const DelcoreRect zone = {x * DEBAYER_ZONE_WIDTH, y * DEBAYER_ZONE_HEIGHT,
-                                      DEBAYER_ZONE_WIDTH, DEBAYER_ZONE_HEIGHT};
+            const int32_t left = x * DEBAYER_ZONE_WIDTH, top = y * DEBAYER_ZONE_HEIGHT;
+            const Plane zone = {
+                delcore_view_at(input, left * debayer_sample_size(params->sensor), top),
+                input->stride};
+            uint8_t *sums = delcore_view_at(tile->views[1], x * sizeof(DebayerSums), y);
 
-            measure_zone(
-                tile->views[0], rect_intersect(zone, tile->views[0][0].window),
-                (DebayerSums *)delcore_view_at(tile->views[1], x * sizeof(DebayerSums), y));
+            rows->convert.planes.fill(sums, 0, sizeof(DebayerSums));
+            rows->measure((DebayerSums *)sums, zone, params->sensor,
+                          min32(params->width - left, DEBAYER_ZONE_WIDTH),
+                          min32(params->height - top, DEBAYER_ZONE_HEIGHT));
         }
     }
 }
@@ -278,6 +308,7 @@ static void develop_columns(const DelcoreTile *tile, int32_t left, int32_t right
     work.output = tile->views[1];
     work.bypass_cache = tile->bypass_cache;
     lay_out(&work, rect, tile->scratch);
+    work.mosaic_rows = work.size == 1 ? &work.rows->bytes : &work.rows->deep;
     for (int32_t i = 0; i < MAX_LINES; i++)
         work.line_numbers[i] = -1;
     if (params->is_yuv)
@@ -322,6 +353,8 @@ int32_t debayer_measure_tile(const DebayerParams *params, DelcoreRect rect, Delc
         rect_intersect(rect_from_edges(work.left - reach, rect.y - reach - params->cosited_y,
                                        rect.x + rect.width + reach, rect.y + rect.height + reach),
                        (DelcoreRect){0, 0, params->width, params->height});
+    input->x *= work.size;
+    input->width *= work.size;
     return scratch_size;
 }
 

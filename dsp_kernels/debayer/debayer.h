@@ -5,16 +5,6 @@
 #include "dsp_kernels/planes/packing.h"
 #include "dsp_kernels/runtime/runtime.h"
 
-/* The pixels behind one DebayerSums. */
-#define DEBAYER_ZONE_WIDTH 128
-#define DEBAYER_ZONE_HEIGHT 32
-
-/* Over a sample of a zone's 2x2 groups, leaving out those that are clipped. */
-typedef struct {
-    uint32_t sites[4]; /* in reading order */
-    uint32_t count;
-} DebayerSums;
-
 typedef struct {
     bool measures; /* the tile counts zones, and the output is their DebayerSums */
     int32_t width, height;
@@ -22,20 +12,24 @@ typedef struct {
     int32_t reach;        /* 1 is bilinear, 2 Malvar-He-Cutler */
 
     bool has_levels, has_matrix, has_gamma;
-    uint8_t black;
+    DebayerSensor sensor;
     uint16_t gains[3];
     ConvertMix matrix[3];
-    uint8_t gamma[256];
+    int16_t deep_matrix[3][3];
 
-    bool is_plain_rgb32; /* bilinear, with neither matrix nor gamma */
+    bool is_plain_rgb32; /* 8 bits, bilinear, with neither matrix nor gamma */
     bool is_yuv;         /* 4:2:0 */
+    bool pads_luma;      /* to even sides, as M420 is stored */
     bool cosited_x, cosited_y;
     ConvertMix to_yuv[3];
     int32_t n_targets;
     Packing targets[DELCORE_MAX_PLANES];
+
+    uint8_t curve[]; /* with gamma: 256 entries, or for a deep mosaic DEBAYER_CURVE_SIZE */
 } DebayerParams;
 
 TILE_KERNEL_DECLARE(debayer, DebayerRows);
 
-/* Finds the part of the mosaic that the pixels of @rect need, and returns the scratch size. */
+/* Finds the bytes and rows of the mosaic that the pixels of @rect need, and returns the scratch
+ * size. */
 int32_t debayer_measure_tile(const DebayerParams *params, DelcoreRect rect, DelcoreRect *input);

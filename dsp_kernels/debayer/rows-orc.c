@@ -11,10 +11,11 @@
 /* 255 at even indexes, and at all. Written before the rows are handed out. */
 static uint8_t evens[CHUNK + 1], opaque[CHUNK];
 
-static void level(uint8_t *out, const uint8_t *in, uint8_t black, const uint16_t *gains, int32_t n)
+static void level(uint8_t *out, const uint8_t *in, DebayerSensor sensor, const uint16_t *gains,
+                  int32_t n)
 {
     for (int32_t i = 0; i < n; i += CHUNK)
-        debayer_orc_level(out + i, in + i, evens, black, gains[1], gains[0] ^ gains[1],
+        debayer_orc_level(out + i, in + i, evens, sensor.black, gains[1], gains[0] ^ gains[1],
                           min32(n - i, CHUNK));
 }
 
@@ -92,8 +93,6 @@ void debayer_rows_use_orc(DebayerRows *rows)
         evens[i] = 255;
     memset(opaque, 255, sizeof opaque);
     convert_rows_use_orc(&rows->convert);
-    rows->level = level;
-    rows->bilinear = bilinear;
-    rows->malvar = malvar;
+    rows->bytes = (DebayerMosaicRows){level, bilinear, malvar};
     rows->to_rgb32 = to_rgb32;
 }

@@ -1,6 +1,7 @@
 #include "gst/base/media.h"
 
 #include <gst/audio/audio.h>
+#include <string.h>
 
 static DelcoreMatrix matrix_of(const GstVideoInfo *info)
 {
@@ -40,6 +41,27 @@ static gboolean parse_as(GstVideoInfo *info, const GstCaps *caps, const char *fo
     return gst_video_info_from_caps(info, known);
 }
 
+/* Of a format such as "rggb", "rggb10le" or "rggb16be". */
+static gboolean parse_mosaic(GstDelcoreMosaic *mosaic, const char *format)
+{
+    static const char *const orders[] = {[DELCORE_BAYER_BGGR] = "bggr",
+                                         [DELCORE_BAYER_GBRG] = "gbrg",
+                                         [DELCORE_BAYER_GRBG] = "grbg",
+                                         [DELCORE_BAYER_RGGB] = "rggb"};
+
+    for (gsize order = 0; format && order < G_N_ELEMENTS(orders); order++) {
+        if (g_str_has_prefix(format, orders[order])) {
+            const char *depth = format + strlen(orders[order]);
+
+            *mosaic = (GstDelcoreMosaic){(DelcoreBayerOrder)order,
+                                         *depth ? (guint)g_ascii_strtoull(depth, NULL, 10) : 8,
+                                         g_str_has_suffix(depth, "be")};
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps)
 {
     *media = (GstDelcoreMedia){.kind = GST_DELCORE_MEDIA_BYTES, .form = GST_DELCORE_FORM_PLAIN};
@@ -54,7 +76,7 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
 
     const GstStructure *structure = gst_caps_get_structure(plain, 0);
     const gboolean is_bayer = gst_structure_has_name(structure, "video/x-bayer");
-    const char *name = is_bayer ? "GRAY8" : gst_structure_get_string(structure, "format");
+    const char *name = gst_structure_get_string(structure, "format");
     GstVideoInfo *info = &media->info;
     DelcoreFormat format;
     DelcoreFrame frame;
@@ -65,6 +87,10 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
                 gst_audio_format_get_info(gst_audio_format_from_string(name))->width / 8;
         return TRUE;
     }
+    if (is_bayer && !parse_mosaic(&media->mosaic, name))
+        return FALSE;
+    if (is_bayer)
+        name = media->mosaic.depth > 8 ? "RGB16" : "GRAY8";
     if (!delcore_format_from_name(name, &format) ||
         !parse_as(info, plain, format == DELCORE_FORMAT_M420 ? "NV12" : name))
         return FALSE;
@@ -88,6 +114,11 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
     if (format == DELCORE_FORMAT_M420) {
         info->size = size;
         info->stride[0] = frame.planes[0].stride;
+    }
+    /* The stock Bayer elements round a row up to four samples, not to four bytes. */
+    if (media->mosaic.depth > 8) {
+        info->stride[0] = 2 * GST_ROUND_UP_4(info->width);
+        info->size = (gsize)info->stride[0] * info->height;
     }
     return size > 0;
 }

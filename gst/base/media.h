@@ -3,6 +3,7 @@
 
 #include "gst/base/forms.h"
 
+#include <delcore/debayer.h>
 #include <delcore/video.h>
 #include <gst/video/video.h>
 
@@ -17,9 +18,16 @@
 
 typedef enum {
     GST_DELCORE_MEDIA_VIDEO,       /* in a format that GStreamer knows */
-    GST_DELCORE_MEDIA_OTHER_VIDEO, /* M420, or Bayer described as GRAY8 */
+    GST_DELCORE_MEDIA_OTHER_VIDEO, /* M420, or Bayer described as GRAY8 or, above 8 bits, as RGB16
+                                    */
     GST_DELCORE_MEDIA_BYTES,       /* sound: a buffer of any size is one row */
 } GstDelcoreMediaKind;
+
+typedef struct {
+    DelcoreBayerOrder order;
+    guint depth; /* 0 for what is not Bayer */
+    gboolean big_endian;
+} GstDelcoreMosaic;
 
 typedef struct {
     GstDelcoreMediaKind kind;
@@ -27,6 +35,7 @@ typedef struct {
     gboolean is_drawing; /* text or a logo that is attached to a frame */
     guint sample_size;   /* of sound, in bytes */
     DelcoreVideoInfo video;
+    GstDelcoreMosaic mosaic;
     GstVideoInfo info; /* for other video, its planes and size are right but its format is not */
 } GstDelcoreMedia;
 

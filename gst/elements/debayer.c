@@ -5,15 +5,18 @@
 #include <delcore/debayer.h>
 #include <delcore/error.h>
 
-#define SINK_CAPS                                                                                  \
-    "video/x-bayer, format = (string) { bggr, gbrg, grbg, rggb }, " GST_DELCORE_VIDEO_FIELDS
+#define ORDERS(depth) "bggr" depth ", gbrg" depth ", grbg" depth ", rggb" depth
+#define DEEP_ORDERS(depth) ", " ORDERS(depth "le") ", " ORDERS(depth "be")
+#define MOSAICS ORDERS("") DEEP_ORDERS("10") DEEP_ORDERS("12") DEEP_ORDERS("14") DEEP_ORDERS("16")
+#define SINK_CAPS "video/x-bayer, format = (string) { " MOSAICS " }, " GST_DELCORE_VIDEO_FIELDS
 #define SRC_CAPS                                                                                   \
-    GST_DELCORE_VIDEO_CAPS("{ " GST_DELCORE_RGB32_FORMATS ", RGB, BGR, NV12, NV21, I420, YV12 }")
+    GST_DELCORE_VIDEO_CAPS("{ " GST_DELCORE_RGB32_FORMATS                                          \
+                           ", RGB, BGR, NV12, NV21, I420, YV12, M420 }")
 
 typedef GstDelcoreTransformClass GstDelcoreDebayerClass;
 typedef struct {
     GstDelcoreTransform parent;
-    DelcoreDebayerSettings settings; /* but for the matrix */
+    DelcoreDebayerSettings settings; /* but for the order and the matrix */
     GValue matrix;
 } GstDelcoreDebayer;
 
@@ -42,23 +45,6 @@ static GstCaps *transform_caps(G_GNUC_UNUSED GstDelcoreTransform *base, GstPadDi
     return others;
 }
 
-static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output)
-{
-    static const char *const names[] = {[DELCORE_BAYER_BGGR] = "bggr",
-                                        [DELCORE_BAYER_GBRG] = "gbrg",
-                                        [DELCORE_BAYER_GRBG] = "grbg",
-                                        [DELCORE_BAYER_RGGB] = "rggb"};
-    const char *name = gst_structure_get_string(gst_caps_get_structure(input, 0), "format");
-
-    for (gsize order = 0; order < G_N_ELEMENTS(names); order++) {
-        if (g_strcmp0(name, names[order]) == 0) {
-            ((GstDelcoreDebayer *)base)->settings.order = (DelcoreBayerOrder)order;
-            return PARENT_CLASS->set_caps(base, input, output);
-        }
-    }
-    return FALSE;
-}
-
 static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMeta *meta,
                                GstBuffer *input)
 {
@@ -72,6 +58,7 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
     const GstDelcoreDebayer *self = (GstDelcoreDebayer *)base;
     g_autoptr(GArray) factors = gst_delcore_numbers_read(&self->matrix, "color-matrix", error);
+    const GstDelcoreMosaic mosaic = base->input.mosaic;
     DelcoreDebayerSettings settings = self->settings;
 
     if (!factors)
@@ -84,7 +71,9 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     }
     for (guint i = 0; i < factors->len; i++)
         settings.matrix[i / 3][i % 3] = g_array_index(factors, gdouble, i);
-    return delcore_op_new_debayer(&base->output.video, &settings, error);
+    settings.order = mosaic.order;
+    return delcore_op_new_deep_debayer(&base->output.video, mosaic.depth, mosaic.big_endian,
+                                       &settings, error);
 }
 
 static void install_properties(GObjectClass *klass)
@@ -96,8 +85,9 @@ static void install_properties(GObjectClass *klass)
     INSTALL(method, enum, "method", "Method", "How the missing colours of a pixel are found",
             method_get_type(), DELCORE_DEBAYER_BILINEAR);
     INSTALL(black_level, int, "black-level", "Black level",
-            "The sensor's value in the dark: it is taken off, and the rest stretched to 255", 0,
-            127, 0);
+            "The sensor's value in the dark, at its own depth and under half of its range: "
+            "it is taken off, and the rest stretched to white",
+            0, G_MAXINT16, 0);
     INSTALL(gains[0], double, "red-gain", "Red gain", "Factor on red above black", 0, 8, 1);
     INSTALL(gains[1], double, "green-gain", "Green gain", "Factor on green above black", 0, 8, 1);
     INSTALL(gains[2], double, "blue-gain", "Blue gain", "Factor on blue above black", 0, 8, 1);
@@ -123,7 +113,6 @@ static void gst_delcore_debayer_class_init(GstDelcoreDebayerClass *klass)
         SINK_CAPS, SRC_CAPS);
     install_properties(G_OBJECT_CLASS(klass));
     klass->transform_plain_caps = transform_caps;
-    klass->parent.set_caps = set_caps;
     klass->parent.transform_meta = transform_meta;
     klass->create_op = create_op;
 }

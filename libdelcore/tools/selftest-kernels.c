@@ -80,6 +80,18 @@ static DelcoreOp *new_debayer(G_GNUC_UNUSED const DelcoreVideoInfo *input,
     return delcore_op_new_debayer(output, &settings, error);
 }
 
+static DelcoreOp *new_deep_debayer(G_GNUC_UNUSED const DelcoreVideoInfo *input,
+                                   const DelcoreVideoInfo *output, GError **error)
+{
+    DelcoreDebayerSettings settings;
+
+    delcore_debayer_settings_init(&settings);
+    settings.black_level = 4096;
+    settings.matrix[0][1] = -0.25;
+    settings.gamma = 2.2;
+    return delcore_op_new_deep_debayer(output, 16, FALSE, &settings, error);
+}
+
 static DelcoreOp *new_denoise(const DelcoreVideoInfo *input,
                               G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
 {
@@ -181,6 +193,8 @@ static const Operation operations[] = {
     {"fir", new_fir, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
     {"biquad", new_biquad, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
     {"debayer", new_debayer, 1, PICTURE(GRAY8, 640, 360), PICTURE(NV12, 640, 360)},
+    /* RGB16 has the layout of a deep mosaic. */
+    {"deep-debayer", new_deep_debayer, 1, PICTURE(RGB16, 640, 360), PICTURE(M420, 640, 360)},
     {"denoise", new_denoise, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"motion", new_motion, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"compose", new_compose, 2, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},

@@ -4,6 +4,7 @@
 #define VIDEO(format, width, height)                                                               \
     "video/x-raw,format=" format ",width=" #width ",height=" #height ",pixel-aspect-ratio=1/1"
 #define HD(format) VIDEO(format, 1920, 1080)
+#define DEEP_BAYER "video/x-bayer,format=bggr12le,width=1920,height=1080,pixel-aspect-ratio=1/1"
 #define BAYER "video/x-bayer,format=bggr,width=1920,height=1080,pixel-aspect-ratio=1/1"
 #define VIDEOCONVERT "videoconvert n-threads=2"
 #define NEAREST "chroma-resampler=nearest"
@@ -47,6 +48,10 @@ const BenchCase bench_cases[] = {
     {"debayer", BAYER, HD("BGRx"), "bayer2rgb", "delcoredebayer", .target = 2},
     {"debayer-full", BAYER, HD("NV12"), NULL,
      "delcoredebayer method=malvar black-level=16 auto-white-balance=true gamma=2.2 "
+     "color-matrix=<1.5,-0.3,-0.2,-0.2,1.4,-0.2,0.0,-0.5,1.5>", .target = 0},
+    {"debayer-12", DEEP_BAYER, HD("BGRx"), NULL, "delcoredebayer", .target = 0},
+    {"debayer-12-full", DEEP_BAYER, HD("NV12"), NULL,
+     "delcoredebayer method=malvar black-level=256 auto-white-balance=true gamma=2.2 "
      "color-matrix=<1.5,-0.3,-0.2,-0.2,1.4,-0.2,0.0,-0.5,1.5>", .target = 0},
     {"denoise", HD("NV12"), NULL, NULL, "delcoredenoise", .target = 0},
     {"motion", HD("NV12"), NULL, NULL, "delcoremotion", .target = 0},

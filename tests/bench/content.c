@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define DEEP_SUFFIX "12le"
+
 static char *describe_source(const char *caps)
 {
     const char *folder = g_getenv("DELCORE_TEST_DATA");
@@ -45,6 +47,35 @@ static GstSample **make_content(const char *caps)
     return samples;
 }
 
+/* GStreamer makes no deep mosaic before 1.24, so this widens one of 8 bits to 12. */
+static GstSample **make_deep_mosaics(const char *caps, const char *depth)
+{
+    g_autofree char *shallow =
+        g_strdup_printf("%.*s%s", (int)(depth - caps), caps, depth + strlen(DEEP_SUFFIX));
+    GstSample **samples = make_content(shallow);
+
+    for (guint i = 0; i < BENCH_RING; i++) {
+        g_autoptr(GstSample) sample = samples[i];
+        g_autoptr(GstCaps) deep_caps = gst_caps_copy(gst_sample_get_caps(sample));
+        g_autofree char *format =
+            g_strconcat(gst_structure_get_string(gst_caps_get_structure(deep_caps, 0), "format"),
+                        DEEP_SUFFIX, NULL);
+        g_autofree gpointer bytes = NULL;
+        gsize n;
+
+        gst_buffer_extract_dup(gst_sample_get_buffer(sample), 0, G_MAXSSIZE, &bytes, &n);
+
+        guint16 *words = g_new(guint16, n);
+        g_autoptr(GstBuffer) buffer = gst_buffer_new_wrapped(words, n * sizeof *words);
+
+        for (gsize k = 0; k < n; k++)
+            words[k] = GUINT16_TO_LE(((const guint8 *)bytes)[k] * 4095 / 255);
+        gst_caps_set_simple(deep_caps, "format", G_TYPE_STRING, format, NULL);
+        samples[i] = gst_sample_new(buffer, deep_caps, NULL, NULL);
+    }
+    return samples;
+}
+
 GstSample *const *bench_get_content(const char *caps)
 {
     static char *last_caps;
@@ -57,6 +88,9 @@ GstSample *const *bench_get_content(const char *caps)
     g_free(samples);
     g_free(last_caps);
     last_caps = g_strdup(caps);
-    samples = make_content(caps);
+
+    const char *depth = strstr(caps, DEEP_SUFFIX);
+
+    samples = depth ? make_deep_mosaics(caps, depth) : make_content(caps);
     return samples;
 }

@@ -284,6 +284,80 @@ GST_START_TEST(debayer_takes_its_properties)
 }
 GST_END_TEST
 
+/* A flat colour, written as stock writes a mosaic of this width: with rows of 16 bytes. */
+static GstBuffer *new_deep_mosaic(const char *order, gint depth, gboolean big_endian)
+{
+    guint8 *bytes = g_malloc0(16 * 4);
+
+    for (gint i = 0; i < 6 * 4; i++) {
+        const gint x = i % 6, y = i / 6;
+        const char colour = order[2 * (y % 2) + x % 2];
+        const gint black = 1 << (depth - 4), range = (1 << depth) - 1 - black;
+        const gint value = black + range * (colour == 'r' ? 1 : colour == 'g' ? 2 : 4) / 5;
+
+        bytes[16 * y + 2 * x + big_endian] = value % 256;
+        bytes[16 * y + 2 * x + !big_endian] = value / 256;
+    }
+    return gst_buffer_new_wrapped(bytes, 16 * 4);
+}
+
+GST_START_TEST(debayer_takes_every_deep_format)
+{
+    static const char *const orders[] = {"bggr", "gbrg", "grbg", "rggb"};
+
+    for (gint i = 0; i < 32; i++) {
+        const gint depth = 10 + 2 * (i / 8);
+        const gboolean big_endian = i / 4 % 2;
+        g_autofree char *description = g_strdup_printf("delcoredebayer backend=%s black-level=%d",
+                                                       test_backend_name(__i__), 1 << (depth - 4));
+        g_autofree char *input =
+            g_strdup_printf("video/x-bayer,format=%s%d%s,width=6,height=4,framerate=30/1",
+                            orders[i % 4], depth, big_endian ? "be" : "le");
+        g_autoptr(GstHarness) harness = test_harness_new(
+            description, input, "video/x-raw,format=RGBA,width=6,height=4,framerate=30/1");
+        g_autoptr(GstBuffer) picture =
+            gst_harness_push_and_pull(harness, new_deep_mosaic(orders[i % 4], depth, big_endian));
+
+        for (gint pixel = 0; pixel < 6 * 4; pixel++)
+            fail_unless(gst_buffer_memcmp(picture, 4 * pixel, (guint8[]){51, 102, 204, 255}, 4) ==
+                            0,
+                        "pixel %d of %s", pixel, input);
+    }
+}
+GST_END_TEST
+
+GST_START_TEST(debayer_writes_m420)
+{
+    static const char *const tails[] = {"M420 ! delcoreconvert ! video/x-raw,format=NV12", "NV12"};
+    TestFrame *frames[2];
+
+    for (gint i = 0; i < 2; i++) {
+        GstElement *pipeline = test_play(
+            "videotestsrc num-buffers=1 ! video/x-bayer,format=grbg,width=160,height=96 ! "
+            "delcoredebayer backend=%s ! video/x-raw,format=%s ! fakesink name=sink",
+            test_backend_name(__i__), tails[i]);
+
+        frames[i] = test_get_last_frame(pipeline, &nv12);
+        test_stop(pipeline);
+    }
+    fail_unless_equals_int(test_frame_max_difference(frames[0], frames[1]), 0);
+    test_frame_free(frames[0]);
+    test_frame_free(frames[1]);
+}
+GST_END_TEST
+
+GST_START_TEST(a_black_level_beyond_the_depth_is_an_error)
+{
+    g_autoptr(GstHarness) harness =
+        test_harness_new("delcoredebayer black-level=256",
+                         "video/x-bayer,format=bggr,width=4,height=4,framerate=1/1", NULL);
+
+    fail_unless_equals_int(gst_harness_push(harness, gst_buffer_new_allocate(NULL, 16, NULL)),
+                           GST_FLOW_ERROR);
+    test_assert_message(harness->element, GST_MESSAGE_ERROR, "0 to 127 for a mosaic of 8 bits");
+}
+GST_END_TEST
+
 GST_START_TEST(a_short_matrix_is_an_error)
 {
     g_autoptr(GstHarness) harness =
@@ -309,6 +383,9 @@ static Suite *camera_suite(void)
     tcase_add_loop_test(tests, the_chain_copies_nothing, 0, 2);
     tcase_add_loop_test(tests, debayer_agrees_with_bayer2rgb, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, debayer_takes_its_properties);
+    tcase_add_loop_test(tests, debayer_takes_every_deep_format, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, debayer_writes_m420, 0, TEST_N_BACKENDS);
+    tcase_add_test(tests, a_black_level_beyond_the_depth_is_an_error);
     tcase_add_test(tests, a_short_matrix_is_an_error);
     return suite;
 }

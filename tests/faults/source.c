@@ -1,6 +1,7 @@
 #include "tests/faults/source.h"
 
 #include <gst/base/gstbasesrc.h>
+#include <string.h>
 
 #define TAPE_PERIOD 4093
 #define TAPE_SIZE (TAPE_PERIOD + 4 * DELCORE_MAX_SIZE)
@@ -28,15 +29,23 @@ static guint8 loud_tape[TAPE_SIZE], quiet_tape[TAPE_SIZE];
 gboolean layout_from_caps(GstVideoInfo *layout, const GstCaps *caps)
 {
     const GstStructure *structure = gst_caps_get_structure(caps, 0);
-    const char *format = gst_structure_has_name(structure, "video/x-raw")
-                             ? gst_structure_get_string(structure, "format")
-                             : "GRAY8";
+    const char *name = gst_structure_get_string(structure, "format");
+    const gboolean is_raw = gst_structure_has_name(structure, "video/x-raw");
+    const gboolean is_deep_mosaic =
+        gst_structure_has_name(structure, "video/x-bayer") && strlen(name) > strlen("rggb");
+    const char *format = is_raw ? name : is_deep_mosaic ? "GRAY16_LE" : "GRAY8";
     gint width, height;
 
     gst_video_info_init(layout);
-    return gst_structure_get_int(structure, "width", &width) &&
-           gst_structure_get_int(structure, "height", &height) &&
-           gst_video_info_set_format(layout, gst_video_format_from_string(format), width, height);
+    if (!gst_structure_get_int(structure, "width", &width) ||
+        !gst_structure_get_int(structure, "height", &height) ||
+        !gst_video_info_set_format(layout, gst_video_format_from_string(format), width, height))
+        return FALSE;
+    if (is_deep_mosaic) {
+        layout->stride[0] = 2 * GST_ROUND_UP_4(width);
+        layout->size = (gsize)layout->stride[0] * height;
+    }
+    return TRUE;
 }
 
 void layout_measure_plane(const GstVideoInfo *layout, guint plane, gint *row_bytes, gint *rows)
@@ -104,7 +113,7 @@ static const Shape *get_shape(const ScriptedSrc *self)
 
 static GstCaps *describe(const ScriptedSrc *self, const Shape *shape, GstVideoInfo *layout)
 {
-    static const char *const mosaics[] = {"bggr", "gbrg", "grbg", "rggb"};
+    static const char *const mosaics[] = {"bggr", "gbrg16le", "grbg", "rggb16be"};
     const gint turn = (gint)(shape - self->script.shapes);
     g_autoptr(GString) text = g_string_new(NULL);
 

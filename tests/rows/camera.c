@@ -5,34 +5,118 @@
 
 #include <string.h>
 
-static void call_level(RowCheck *check, const void *rows, gint32 n)
-{
-    const uint8_t *in = row_check_bytes(check, n), black = row_check_int(check, 0, 127);
-    const uint16_t *gains = (const uint16_t *)row_check_words(check, 2, 0, n & 2 ? 65535 : 9000);
+#define DEBAYER ((const DebayerRows *)rows)
 
-    ((const DebayerRows *)rows)->level(row_check_output(check, n, 1), in, black, gains, n);
+static DebayerSensor take_sensor(RowCheck *check, gint32 size)
+{
+    DebayerSensor sensor = {.depth = size == 1 ? 8 : row_check_int(check, 9, 16)};
+
+    sensor.big_endian = row_check_int(check, 0, 1);
+    sensor.black = row_check_int(check, 0, (1 << (sensor.depth - 1)) - 1);
+    return sensor;
 }
 
-static void interpolate(RowCheck *check, DebayerInterpolate *function, gint32 reach, gint32 n)
+static uint8_t *take_samples(RowCheck *check, gint32 n, gint32 size)
+{
+    return size == 1 ? row_check_bytes(check, n) : (uint8_t *)row_check_words(check, n, 0, 65535);
+}
+
+/* At any address, and mostly within the sensor's depth. */
+static uint8_t *take_raw(RowCheck *check, gint32 n, DebayerSensor sensor)
+{
+    uint8_t *bytes = row_check_bytes(check, (gsize)n * debayer_sample_size(sensor));
+
+    for (gint32 i = 0; sensor.depth > 8 && i < n; i++)
+        if (i % 19 != 0)
+            bytes[2 * i + !sensor.big_endian] >>= 16 - sensor.depth;
+    return bytes;
+}
+
+static void level(RowCheck *check, DebayerLevel *function, gint32 size, gint32 n)
+{
+    const DebayerSensor sensor = take_sensor(check, size);
+    const uint8_t *in = take_raw(check, n, sensor);
+    const uint16_t *gains = (const uint16_t *)row_check_words(check, 2, 0, n & 2 ? 65535 : 9000);
+
+    function(row_check_output(check, n, size), in, sensor, gains, n);
+}
+
+static void call_level(RowCheck *check, const void *rows, gint32 n)
+{
+    level(check, DEBAYER->bytes.level, 1, n);
+}
+
+static void call_deep_level(RowCheck *check, const void *rows, gint32 n)
+{
+    level(check, DEBAYER->deep.level, 2, n);
+}
+
+static void interpolate(RowCheck *check, DebayerInterpolate *function, gint32 reach, gint32 size,
+                        gint32 n)
 {
     const uint8_t *lines[5] = {NULL};
     uint8_t *outs[3];
 
     for (gint32 k = -reach; k <= reach; k++)
-        lines[2 + k] = row_check_bytes(check, n + 2 * reach) + reach;
+        lines[2 + k] = take_samples(check, n + 2 * reach, size) + reach * size;
     for (gint32 c = 0; c < 3; c++)
-        outs[c] = row_check_output(check, n, 1);
+        outs[c] = row_check_output(check, n, size);
     function(outs, lines + 2, row_check_int(check, 0, 1), n);
 }
 
 static void call_bilinear(RowCheck *check, const void *rows, gint32 n)
 {
-    interpolate(check, ((const DebayerRows *)rows)->bilinear, 1, n);
+    interpolate(check, DEBAYER->bytes.bilinear, 1, 1, n);
 }
 
 static void call_malvar(RowCheck *check, const void *rows, gint32 n)
 {
-    interpolate(check, ((const DebayerRows *)rows)->malvar, 2, n);
+    interpolate(check, DEBAYER->bytes.malvar, 2, 1, n);
+}
+
+static void call_deep_bilinear(RowCheck *check, const void *rows, gint32 n)
+{
+    interpolate(check, DEBAYER->deep.bilinear, 1, 2, n);
+}
+
+static void call_deep_malvar(RowCheck *check, const void *rows, gint32 n)
+{
+    interpolate(check, DEBAYER->deep.malvar, 2, 2, n);
+}
+
+static void call_deep_mix(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 small = row_check_int(check, 0, 2),
+                 most = row_check_int(check, 0, 1) ? 32000 : 5000;
+    const uint16_t *ins[3];
+    int16_t factors[3];
+
+    for (gint32 c = 0; c < 3; c++) {
+        ins[c] = (const uint16_t *)take_samples(check, n, 2);
+        factors[c] =
+            *row_check_words(check, 1, c == small ? -1400 : -most, c == small ? 1400 : most);
+    }
+    DEBAYER->deep_mix(row_check_output(check, n, 2), ins, factors, n);
+}
+
+static void call_deep_narrow(RowCheck *check, const void *rows, gint32 n)
+{
+    const uint16_t *in = (const uint16_t *)row_check_words(check, n, 0, n & 2 ? 65535 : 2000);
+    const uint8_t *curve =
+        row_check_int(check, 0, 1) ? row_check_bytes(check, DEBAYER_CURVE_SIZE) : NULL;
+
+    DEBAYER->deep_narrow(row_check_output(check, n, 1), in, curve, n);
+}
+
+static void call_measure(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 size = row_check_int(check, 1, 2), width = min32(n, DEBAYER_ZONE_WIDTH);
+    const gint32 height = row_check_int(check, 1, DEBAYER_ZONE_HEIGHT);
+    const DebayerSensor sensor = take_sensor(check, size);
+    const Plane zone = {take_raw(check, width * height, sensor), width * size};
+
+    DEBAYER->measure(row_check_output(check, sizeof(DebayerSums) / 4, 4), zone, sensor, width,
+                     height);
 }
 
 static void call_to_rgb32(RowCheck *check, const void *rows, gint32 n)
@@ -48,9 +132,15 @@ static void call_to_rgb32(RowCheck *check, const void *rows, gint32 n)
 }
 
 const RowCase debayer_row_cases[] = {
-    ROW_CASE(DebayerRows, level, call_level),
-    ROW_CASE(DebayerRows, bilinear, call_bilinear),
-    ROW_CASE(DebayerRows, malvar, call_malvar),
+    ROW_CASE(DebayerRows, bytes.level, call_level),
+    ROW_CASE(DebayerRows, bytes.bilinear, call_bilinear),
+    ROW_CASE(DebayerRows, bytes.malvar, call_malvar),
+    ROW_CASE(DebayerRows, deep.level, call_deep_level),
+    ROW_CASE(DebayerRows, deep.bilinear, call_deep_bilinear),
+    ROW_CASE(DebayerRows, deep.malvar, call_deep_malvar),
+    ROW_CASE(DebayerRows, deep_mix, call_deep_mix),
+    ROW_CASE(DebayerRows, deep_narrow, call_deep_narrow),
+    ROW_CASE(DebayerRows, measure, call_measure),
     ROW_CASE(DebayerRows, to_rgb32, call_to_rgb32),
     {NULL, 0, NULL},
 };

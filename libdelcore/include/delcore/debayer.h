@@ -1,4 +1,4 @@
-/* From a sensor's 8-bit Bayer mosaic to a colour picture, in one pass. */
+/* From a sensor's Bayer mosaic to a colour picture, in one pass. */
 #ifndef DELCORE_DEBAYER_H
 #define DELCORE_DEBAYER_H
 
@@ -23,7 +23,9 @@ typedef enum {
 /** Applied in this order. Start from delcore_debayer_settings_init(). */
 typedef struct {
     DelcoreBayerOrder order;
-    gint32 black_level;          /**< 0 to 127; taken off, and the rest stretched to 255 */
+    /** In the sensor's own units, and under half of its range: 0 to 127 for 8 bits. It is taken
+     * off, and the rest stretched to white. */
+    gint32 black_level;
     gdouble gains[3];            /**< of red, green and blue: 0 to 8 */
     gboolean auto_white_balance; /**< also scales red and blue to the frame's mean green */
     DelcoreDebayerMethod method;
@@ -39,11 +41,21 @@ DELCORE_API void delcore_debayer_settings_init(DelcoreDebayerSettings *settings)
 
 /**
  * Makes the operation. Its input is laid out as GRAY8 of @output's size. @output is full-range RGB
- * of 24 or 32 bits, I420, YV12, NV12 or NV21. @settings may be NULL.
+ * of 24 or 32 bits, I420, YV12, NV12, NV21 or M420. @settings may be NULL.
  */
 DELCORE_API DelcoreOp *delcore_op_new_debayer(const DelcoreVideoInfo *output,
                                               const DelcoreDebayerSettings *settings,
                                               GError **error);
+
+/**
+ * The same for a mosaic of @depth bits, from 8 to 16. Above 8, the input is one plane with two
+ * bytes for each sample, whose low bits hold it; a larger value counts as white. Such a mosaic is
+ * developed in 16 bits, and narrowed after gamma.
+ */
+DELCORE_API DelcoreOp *delcore_op_new_deep_debayer(const DelcoreVideoInfo *output, guint depth,
+                                                   gboolean big_endian,
+                                                   const DelcoreDebayerSettings *settings,
+                                                   GError **error);
 
 G_END_DECLS
 

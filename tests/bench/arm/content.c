@@ -15,7 +15,11 @@ static gsize find_frame_size(const GstCaps *caps)
 
     /* GStreamer has no layout for these two, but others take as many bytes. */
     if (gst_structure_has_name(structure, "video/x-bayer"))
-        gst_structure_set(structure, "format", G_TYPE_STRING, "GRAY8", NULL);
+        gst_structure_set(structure, "format", G_TYPE_STRING,
+                          g_str_has_suffix(gst_structure_get_string(structure, "format"), "le")
+                              ? "GRAY16_LE"
+                              : "GRAY8",
+                          NULL);
     else if (g_str_equal(gst_structure_get_string(structure, "format"), "M420"))
         gst_structure_set(structure, "format", G_TYPE_STRING, "NV12", NULL);
     gst_structure_set_name(structure, "video/x-raw");
