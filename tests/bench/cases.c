@@ -10,6 +10,7 @@
 #define NEAREST "chroma-resampler=nearest"
 /* As in the manual's recorder. */
 #define HIDDEN "\"<<0.7,0, 1,0, 1,0.45, 0.8,0.35>>\""
+#define ZONES "\"<<0,0.6, 0.5,0.6, 0.5,1, 0,1>,<0.5,0.6, 1,0.8, 1,1, 0.5,1>>\""
 #define CLOCK "halignment=left valignment=top shaded-background=true"
 #define STAR "\"<<0.5,0.1, 0.65,0.9, 0.25,0.4, 0.75,0.4, 0.35,0.9>>\""
 #define TEXT(...) #__VA_ARGS__
@@ -67,7 +68,7 @@ const BenchCase bench_cases[] = {
      "delcoreoverlay text=\"%F %T\" " CLOCK, .target = 0},
     {"detections", HD("NV12"), NULL, NULL, "delcoreoverlay draw-roi=*", .arrange = bench_arrange_detections},
     {"recorder", HD("NV12"), NULL, NULL,
-     "delcoremotion ! delcoreoverlay name=overlay polygons=" HIDDEN " " CLOCK,
+     "delcoremotion zones=" ZONES " ignore=" HIDDEN " ! delcoreoverlay name=overlay polygons=" HIDDEN " " CLOCK,
      .arrange = bench_arrange_recorder, .period = 25},
     {"warp", HD("NV12"), NULL, NULL,
      "delcorewarp camera=\"" LIST(REMAP_CAMERA) "\" distortion=\"" LIST(REMAP_DISTORTION) "\"",

@@ -18,7 +18,7 @@ static GstPadProbeReturn walk_and_tick(G_GNUC_UNUSED GstPad *pad, GstPadProbeInf
                                        gpointer overlay)
 {
     GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-    const gsize corner = 600 * FRAME_WIDTH + 400 + get_frame_number(buffer) % BENCH_RING * 300;
+    const gsize corner = 780 * FRAME_WIDTH + 400 + get_frame_number(buffer) % BENCH_RING * 300;
     GstMapInfo map;
 
     gst_buffer_map(buffer, &map, GST_MAP_WRITE);
