@@ -130,7 +130,7 @@ static void develop_bytes(Work *work, int32_t y, Plane result)
 
     interpolate(work, y, first);
     for (int32_t c = 0; params->has_matrix && c < 3; c++)
-        convert->mix8(plane_row(mixed, c), rgb, &params->matrix[c], work->width);
+        work->rows->mix(plane_row(mixed, c), rgb, &params->matrix[c], work->width);
     for (int32_t c = 0; params->has_gamma && c < 3; c++)
         convert->planes.look_up(plane_row(result, c), plane_row(mixed, c), params->curve,
                                 work->width);
@@ -147,7 +147,7 @@ static void develop_deep(Work *work, int32_t y, Plane result)
         rgb[c] = (const uint16_t *)plane_row(work->deep, c);
     for (int32_t c = 0; c < 3; c++) {
         if (params->has_matrix)
-            work->rows->deep_mix(mixed, rgb, params->deep_matrix[c], work->width);
+            work->rows->deep_mix(mixed, rgb, params->matrix[c].factors, work->width);
         work->rows->deep_narrow(plane_row(result, c), params->has_matrix ? mixed : rgb[c],
                                 params->has_gamma ? params->curve : NULL, work->width);
     }

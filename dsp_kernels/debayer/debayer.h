@@ -14,8 +14,7 @@ typedef struct {
     bool has_levels, has_matrix, has_gamma;
     DebayerSensor sensor;
     uint16_t gains[3];
-    ConvertMix matrix[3];
-    int16_t deep_matrix[3][3];
+    ConvertMix matrix[3]; /* a deep mosaic uses only the factors */
 
     bool is_plain_rgb32; /* 8 bits, bilinear, with neither matrix nor gamma */
     bool is_yuv;         /* 4:2:0 */

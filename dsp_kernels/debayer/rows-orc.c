@@ -94,5 +94,6 @@ void debayer_rows_use_orc(DebayerRows *rows)
     memset(opaque, 255, sizeof opaque);
     convert_rows_use_orc(&rows->convert);
     rows->bytes = (DebayerMosaicRows){level, bilinear, malvar};
+    rows->mix = rows->convert.mix8;
     rows->to_rgb32 = to_rgb32;
 }

@@ -285,14 +285,43 @@ static void deep_malvar(uint8_t *const *outs, const uint8_t *const *lines, bool 
     malvar_row(outs, lines, green_first, n, 2);
 }
 
+ALWAYS_INLINE Words mix_centred(Words red, Words green, Words blue, Factors factors)
+{
+    const int16_t middle = 128 * LEVEL_ONE + LEVEL_ZERO;
+
+    return words_add_saturated(levels_scale(red - middle, factors, 0) +
+                                   levels_scale(green - middle, factors, 1) +
+                                   levels_scale(blue - middle, factors, 2),
+                               factors_splat(factors, 3));
+}
+
+static void mix(uint8_t *out, const uint8_t *const *ins, const ConvertMix *row, int32_t n)
+{
+    const uint8_t *red = ins[0], *green = ins[1], *blue = ins[2];
+    const Factors factors =
+        factors_prepare(row->factors[0], row->factors[1], row->factors[2], row->offset);
+
+    if (n < BYTE_LANES)
+        return convert_mix8_c(out, ins, row, n);
+    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
+        const WideBytes r = levels_from_bytes(bytes_load(red + i));
+        const WideBytes g = levels_from_bytes(bytes_load(green + i));
+        const WideBytes b = levels_from_bytes(bytes_load(blue + i));
+
+        bytes_store(out + i,
+                    levels_restore_order(bytes_narrow_shifted(
+                        mix_centred(r.of[0], g.of[0], b.of[0], factors),
+                        mix_centred(r.of[1], g.of[1], b.of[1], factors), CONVERT_SUM_BITS)));
+    }
+}
+
 static void deep_mix(uint16_t *out, const uint16_t *const *ins, const int16_t *factors, int32_t n)
 {
     const uint16_t *red = ins[0], *green = ins[1], *blue = ins[2];
     const int16_t last[] = {factors[2], 0};
     const TapPair first_taps = taps_load_pair(factors), last_taps = taps_load_pair(last);
     /* Doubled, since the last bit is dropped in narrowing, and with a half for rounding. */
-    const int32_t middle =
-        (factors[0] + factors[1] + factors[2]) * (65536 >> DEBAYER_MATRIX_BITS) + 1;
+    const int32_t middle = (factors[0] + factors[1] + factors[2]) * (65536 >> CONVERT_MIX_BITS) + 1;
 
     if (n < WORD_LANES)
         return debayer_deep_mix_c(out, ins, factors, n);
@@ -302,8 +331,8 @@ static void deep_mix(uint16_t *out, const uint16_t *const *ins, const int16_t *f
             sums_add_products(sums_splat(0), CENTRED(red), CENTRED(green), first_taps),
             CENTRED(blue), words_splat(0), last_taps);
 #undef CENTRED
-        const WideWords halves = {{(sums.of[0] >> (DEBAYER_MATRIX_BITS - 1)) + middle,
-                                   (sums.of[1] >> (DEBAYER_MATRIX_BITS - 1)) + middle}};
+        const WideWords halves = {{(sums.of[0] >> (CONVERT_MIX_BITS - 1)) + middle,
+                                   (sums.of[1] >> (CONVERT_MIX_BITS - 1)) + middle}};
 
         unsigned_store(out + i, unsigned_narrow(halves, 1));
     }
@@ -423,6 +452,7 @@ void debayer_rows_use_simd(DebayerRows *rows)
     rows->bytes = (DebayerMosaicRows){level, bilinear, malvar};
     rows->deep = (DebayerMosaicRows){deep_level, deep_bilinear, deep_malvar};
     rows->to_rgb32 = to_rgb32;
+    rows->mix = mix;
     rows->deep_mix = deep_mix;
     rows->deep_narrow = deep_narrow;
     rows->measure = measure;

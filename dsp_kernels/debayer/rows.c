@@ -150,13 +150,13 @@ void debayer_deep_mix_c(uint16_t *out, const uint16_t *const *ins, const int16_t
                         int32_t n)
 {
     const uint16_t *red = ins[0], *green = ins[1], *blue = ins[2];
-    const int32_t middle = (factors[0] + factors[1] + factors[2]) * (32768 >> DEBAYER_MATRIX_BITS);
+    const int32_t middle = (factors[0] + factors[1] + factors[2]) * (32768 >> CONVERT_MIX_BITS);
 
     for (int32_t i = 0; i < n; i++) {
         const int32_t sum = (red[i] - 32768) * factors[0] + (green[i] - 32768) * factors[1] +
-                            (blue[i] - 32768) * factors[2] + (1 << DEBAYER_MATRIX_BITS) / 2;
+                            (blue[i] - 32768) * factors[2] + (1 << CONVERT_MIX_BITS) / 2;
 
-        out[i] = (uint16_t)clamp32((sum >> DEBAYER_MATRIX_BITS) + middle, 0, UINT16_MAX);
+        out[i] = (uint16_t)clamp32((sum >> CONVERT_MIX_BITS) + middle, 0, UINT16_MAX);
     }
 }
 
@@ -209,6 +209,7 @@ void debayer_rows_init(DebayerRows *rows)
     rows->deep.bilinear = debayer_deep_bilinear_c;
     rows->deep.malvar = debayer_deep_malvar_c;
     rows->to_rgb32 = debayer_to_rgb32_c;
+    rows->mix = convert_mix8_c;
     rows->deep_mix = debayer_deep_mix_c;
     rows->deep_narrow = debayer_deep_narrow_c;
     rows->measure = debayer_measure_c;

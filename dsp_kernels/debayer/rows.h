@@ -7,7 +7,6 @@
 #include "dsp_kernels/convert/rows.h"
 
 #define DEBAYER_GAIN_BITS 12
-#define DEBAYER_MATRIX_BITS 13
 
 /* The curve of a deep mosaic has an entry for every value in the shadows, where gamma is steep,
  * and from there on one for each step of 1 << DEBAYER_CURVE_SHIFT. */
@@ -83,6 +82,7 @@ typedef struct {
     ConvertRows convert;
     DebayerMosaicRows bytes, deep;
     DebayerToRgb32 *to_rgb32;
+    ConvertMix8 *mix; /* unlike the converter's, it takes odd factors */
     DebayerDeepMix *deep_mix;
     DebayerDeepNarrow *deep_narrow;
     DebayerMeasure *measure;

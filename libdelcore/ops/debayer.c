@@ -199,22 +199,32 @@ static gdouble light_of_entry(DebayerSensor sensor, gint index)
     return ((index - DEBAYER_CURVE_OFFSET) * step + (step - 1) / 2.0) / 65535;
 }
 
+/* Finer than the converter's, whose factors are even: gamma magnifies any error near black. */
+static ConvertMix design_mix(const gdouble factors[3])
+{
+    gdouble offset = 0.5 * (1 << CONVERT_SUM_BITS) - 0.5;
+    ConvertMix mix;
+
+    for (gint k = 0; k < 3; k++) {
+        mix.factors[k] = (gint16)MIN(lround(factors[k] * (1 << CONVERT_MIX_BITS)), G_MAXINT16);
+        /* Samples are centred on 128, and each product is rounded down by half a unit. */
+        offset += factors[k] * (128 << CONVERT_SUM_BITS);
+        offset += mix.factors[k] != 0 ? 0.5 : 0;
+    }
+    mix.offset = (gint16)lround(offset);
+    return mix;
+}
+
 static void design_colours(DebayerParams *params, const DelcoreVideoInfo *output,
                            const DelcoreDebayerSettings *settings)
 {
     const DelcoreAffine to_yuv =
         delcore_affine_between(&(DelcoreVideoInfo){.format = DELCORE_FORMAT_RGB}, output);
-    DelcoreAffine correction = {0};
 
     for (gint row = 0; row < 3; row++) {
-        for (gint column = 0; column < 3; column++) {
-            correction.m[row][column] = settings->matrix[row][column];
-            params->deep_matrix[row][column] = (gint16)min32(
-                (gint32)lround(settings->matrix[row][column] * (1 << DEBAYER_MATRIX_BITS)),
-                G_MAXINT16);
+        for (gint column = 0; column < 3; column++)
             params->has_matrix |= settings->matrix[row][column] != (row == column);
-        }
-        params->matrix[row] = delcore_affine_get_mix(&correction, row);
+        params->matrix[row] = design_mix(settings->matrix[row]);
         params->to_yuv[row] = delcore_affine_get_mix(&to_yuv, row);
     }
     params->has_gamma = settings->gamma != 1;

@@ -1,9 +1,8 @@
 # The tests, built for the board's Cortex-A9 and for aarch64, and run in qemu-user.
 
 read -ra architectures <<<"${DELCORE_RIG_ARCHITECTURES:-armhf arm64}"
-# In the families of the benchmark's table, only rows that none of its cases uses may be plain C.
+# No row of these families may be plain C.
 timed_families='convert|filter|debayer'
-untimed_rows='.*/planes\.look_up'
 
 for architecture in "${architectures[@]}"; do
     [[ $architecture =~ ^(armhf|arm64)$ ]] ||
@@ -20,7 +19,7 @@ get_parts() {
 
 check_report() {
     grep -q ' native$' "$1" && ! grep 'backup' "$1" &&
-        ! grep -E "^($timed_families)/.* c$" "$1" | grep -Ev "^($untimed_rows) "
+        ! grep -E "^($timed_families)/.* c$" "$1"
 }
 
 # print_digests BUILD [EMULATOR...]

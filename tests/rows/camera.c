@@ -84,18 +84,36 @@ static void call_deep_malvar(RowCheck *check, const void *rows, gint32 n)
     interpolate(check, DEBAYER->deep.malvar, 2, 2, n);
 }
 
+/* Whose magnitudes add up to less than 7.99. */
+static void take_factors(RowCheck *check, int16_t *factors)
+{
+    const gint32 small = row_check_int(check, 0, 2);
+    const gint32 most = row_check_int(check, 0, 1) ? 32000 : 5000;
+
+    for (gint32 c = 0; c < 3; c++)
+        factors[c] =
+            *row_check_words(check, 1, c == small ? -1400 : -most, c == small ? 1400 : most);
+}
+
+static void call_mix(RowCheck *check, const void *rows, gint32 n)
+{
+    ConvertMix mix = {.offset = (int16_t)row_check_int(check, -32768, 32767)};
+    const uint8_t *ins[3];
+
+    take_factors(check, mix.factors);
+    for (gint32 c = 0; c < 3; c++)
+        ins[c] = row_check_bytes(check, n);
+    DEBAYER->mix(row_check_output(check, n, 1), ins, &mix, n);
+}
+
 static void call_deep_mix(RowCheck *check, const void *rows, gint32 n)
 {
-    const gint32 small = row_check_int(check, 0, 2),
-                 most = row_check_int(check, 0, 1) ? 32000 : 5000;
     const uint16_t *ins[3];
     int16_t factors[3];
 
-    for (gint32 c = 0; c < 3; c++) {
+    take_factors(check, factors);
+    for (gint32 c = 0; c < 3; c++)
         ins[c] = (const uint16_t *)take_samples(check, n, 2);
-        factors[c] =
-            *row_check_words(check, 1, c == small ? -1400 : -most, c == small ? 1400 : most);
-    }
     DEBAYER->deep_mix(row_check_output(check, n, 2), ins, factors, n);
 }
 
@@ -138,6 +156,7 @@ const RowCase debayer_row_cases[] = {
     ROW_CASE(DebayerRows, deep.level, call_deep_level),
     ROW_CASE(DebayerRows, deep.bilinear, call_deep_bilinear),
     ROW_CASE(DebayerRows, deep.malvar, call_deep_malvar),
+    ROW_CASE(DebayerRows, mix, call_mix),
     ROW_CASE(DebayerRows, deep_mix, call_deep_mix),
     ROW_CASE(DebayerRows, deep_narrow, call_deep_narrow),
     ROW_CASE(DebayerRows, measure, call_measure),
