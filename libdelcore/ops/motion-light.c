@@ -228,9 +228,9 @@ static gboolean borders_mask(const MotionSight *sight, MotionCell cell, gint32 a
 }
 
 /* Compares the change at @cell with the mean of those on two sides. At the edge of a thing they
- * differ by half of it. */
+ * differ by half of it. At an old edge they may differ by @lag more. */
 static Outline find_outline_along(const MotionSight *sight, MotionCell cell, gint32 across,
-                                  gint32 down)
+                                  gint32 down, gint32 lag)
 {
     const gint32 seen = seen_at(sight, cell), known = known_at(sight, cell);
     gint32 shifts = 0, gains = 0, contrast = 0;
@@ -261,7 +261,8 @@ static Outline find_outline_along(const MotionSight *sight, MotionCell cell, gin
 
     if (was_bright && is_all_brighter)
         return OUTLINE_NONE;
-    if (misfit <= max32(max32(change, sight->threshold) / 4, noise_at(sight, cell) / 3))
+    if (misfit <= max32(max32(change, sight->threshold) / 4, noise_at(sight, cell) / 3) +
+                      (contrast >= misfit ? lag : 0))
         return OUTLINE_NONE;
     if ((hides_light && !has_untouched_side) || borders_mask(sight, cell, across, down) ||
         borders_mask(sight, cell, -across, -down))
@@ -269,10 +270,10 @@ static Outline find_outline_along(const MotionSight *sight, MotionCell cell, gin
     return contrast >= misfit ? OUTLINE_OLD : OUTLINE_NEW;
 }
 
-static Outline find_outline(const MotionSight *sight, MotionCell cell)
+static Outline find_outline(const MotionSight *sight, MotionCell cell, gint32 lag)
 {
-    const Outline across = find_outline_along(sight, cell, 1, 0);
-    const Outline down = find_outline_along(sight, cell, 0, 1);
+    const Outline across = find_outline_along(sight, cell, 1, 0, lag);
+    const Outline down = find_outline_along(sight, cell, 0, 1, lag);
 
     return MAX(across, down);
 }
@@ -287,10 +288,14 @@ static guint choose_step(guint count)
 gboolean delcore_motion_is_glow(const MotionSight *sight, const MotionCell *cells, guint count)
 {
     const guint step = choose_step(count);
+    /* Under a light that keeps changing, bright patches lag behind it and their neighbours do not.
+     * A large thing's own faint parts can pass for such a light. */
+    const gint32 lag =
+        8 * count < sight->watch->n_watched ? min32(2 * ABS(sight->shift), sight->threshold) : 0;
     guint n_smooth = 0, n_sharp = 0;
 
     for (guint i = 0; i < count; i += step) {
-        const Outline outline = find_outline(sight, cells[i]);
+        const Outline outline = find_outline(sight, cells[i], lag);
 
         n_smooth += outline == OUTLINE_NONE ? step : 0;
         n_sharp += outline >= OUTLINE_OLD ? step : 0;
@@ -327,6 +332,6 @@ gboolean delcore_motion_keeps_outlines(const MotionSight *sight, const MotionCel
     guint found[OUTLINE_NEW + 1] = {0};
 
     for (guint i = 0; i < count; i += step)
-        found[find_outline(sight, cells[i])]++;
+        found[find_outline(sight, cells[i], 0)]++;
     return found[OUTLINE_OLD] > found[OUTLINE_NEW];
 }

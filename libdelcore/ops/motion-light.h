@@ -8,6 +8,7 @@ typedef struct {
     const MotionWatch *watch;
     Plane brightness, models;
     gint32 threshold;
+    gint32 shift; /* of the light, once that has been judged */
 } MotionSight;
 
 typedef struct {

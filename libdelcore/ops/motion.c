@@ -54,7 +54,7 @@ static MotionSight get_sight(const Motion *motion, const DelcoreFrame *mapped)
 {
     return (MotionSight){motion->watch, plane_of(&mapped[BRIGHTNESS]),
                          plane_of(&mapped[PAST_MODELS]),
-                         PARAMS(motion->compare, compare)->threshold};
+                         PARAMS(motion->compare, compare)->threshold, motion->light.shift};
 }
 
 static void follow_light(gpointer data, const DelcoreFrame *mapped)

@@ -64,10 +64,10 @@ static const Change changes[] = {
 static char *clip;
 
 /* Patches of colour, each with some grain. */
-static TestFrame *make_street(void)
+static TestFrame *make_street(guint32 seed)
 {
     const DelcoreVideoInfo info = {.format = DELCORE_FORMAT_I420, .width = 320, .height = 240};
-    g_autoptr(GRand) rand = g_rand_new_with_seed(5);
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     TestFrame *street = test_frame_new_scene(info);
 
     for (gint i = 0; i < 60; i++) {
@@ -223,9 +223,19 @@ static void check(const TestFrame *street, const Change *change, gint backend)
 
 GST_START_TEST(on_a_made_up_street)
 {
-    g_autoptr(TestFrame) street = make_street();
+    g_autoptr(TestFrame) street = make_street(5);
 
     check(street, &changes[__i__], __i__ % TEST_N_BACKENDS);
+}
+GST_END_TEST
+
+/* On these streets the brightest patches outrun the estimate of the light. */
+GST_START_TEST(a_lamp_warms_up_over_bright_patches)
+{
+    static const Change warming = {"a lamp that warms up", LAMP, 8, {0.6, 0.2}, CLEAR, ANY};
+    g_autoptr(TestFrame) street = make_street((const guint32[]){117, 161, 165}[__i__]);
+
+    check(street, &warming, 1);
 }
 GST_END_TEST
 
@@ -245,7 +255,7 @@ GST_START_TEST(a_thing_of_any_size_under_half_is_found)
                                          {90, 50, 130, 140},
                                          {0, 0, 140, 240},
                                          {0, 140, 320, 100}};
-    g_autoptr(TestFrame) street = make_street();
+    g_autoptr(TestFrame) street = make_street(5);
     g_autoptr(GRand) rand = g_rand_new_with_seed(2);
 
     for (gsize i = 0; i < 3 * G_N_ELEMENTS(things); i++) {
@@ -263,7 +273,7 @@ GST_END_TEST
 
 GST_START_TEST(a_walker_is_followed_through_a_fade_behind_a_mask)
 {
-    g_autoptr(TestFrame) street = make_street();
+    g_autoptr(TestFrame) street = make_street(5);
     g_autoptr(GstHarness) harness = test_harness_new_on(1, "delcoremotion", &street->info);
     g_autoptr(GRand) rand = g_rand_new_with_seed(3);
 
@@ -285,6 +295,7 @@ static Suite *light_suite(void)
     tcase_add_loop_test(tests, on_a_made_up_street, 0, G_N_ELEMENTS(changes));
     if (clip)
         tcase_add_loop_test(tests, on_a_real_street, 0, G_N_ELEMENTS(changes));
+    tcase_add_loop_test(tests, a_lamp_warms_up_over_bright_patches, 0, 3);
     tcase_add_test(tests, a_thing_of_any_size_under_half_is_found);
     tcase_add_test(tests, a_walker_is_followed_through_a_fade_behind_a_mask);
     return suite;
