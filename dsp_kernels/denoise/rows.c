@@ -27,10 +27,11 @@ void denoise_add_rows_c(uint8_t *sums, uint8_t *distances, const uint8_t *now, c
 }
 
 /* One component of a row, from its @last byte back, which spares the loop a register. Along it the
- * activity is a running sum. */
-static void blend_component(uint8_t *out, const uint8_t *now, const uint8_t *past,
-                            const uint8_t *sums, int32_t step, const DenoiseCurve *curve,
-                            int32_t last)
+ * activity is a running sum. Inlined, the loop would share its registers with the caller. */
+static __attribute__((noinline)) void blend_component(uint8_t *out, const uint8_t *now,
+                                                      const uint8_t *past, const uint8_t *sums,
+                                                      int32_t step, const DenoiseCurve *curve,
+                                                      int32_t last)
 {
     const int32_t span = curve->span, slope = curve->slope, outlier = curve->outlier;
     int32_t calm = curve->limit;
