@@ -1,6 +1,8 @@
 /* From the source's bytes to planes that are cropped, scaled, turned and balanced. */
 #include "dsp_kernels/convert/strip.h"
 
+#define BYTES_AHEAD 3000
+
 /* The source samples that a run of a grid's samples needs. */
 typedef struct {
     int32_t first_sample, n_samples;
@@ -15,6 +17,7 @@ typedef struct {
     Components *result;
     const Components *targets;
     int32_t steps_left;
+    intptr_t ahead; /* see ConvertLerp */
 } Fetching;
 
 static Span find_span(const ConvertAxis *axis, int32_t start, int32_t length, bool reversed)
@@ -80,7 +83,8 @@ FLATTENED static const uint8_t *filter_row(const Fetching *fetching, const RowSo
         if (fraction <= 0 || fraction >= 256)
             return source_row(fetching, source, first + (fraction > 0));
         fetching->work->rows->lerp(buffer, source_row(fetching, source, first),
-                                   source_row(fetching, source, first + 1), fraction, n);
+                                   source_row(fetching, source, first + 1), fraction,
+                                   fetching->ahead, n);
         return buffer;
     }
     for (int32_t k = 0; k < n_taps; k++)
@@ -167,13 +171,28 @@ static bool can_use_in_place(const Fetching *fetching, const Packing *packing)
            fetching->y.count == fetching->y.n_samples;
 }
 
-FLATTENED static void read_source(const Fetching *fetching, const Packing *packing)
+/* To the rows that are filtered about BYTES_AHEAD later. */
+static intptr_t count_bytes_ahead(const Fetching *fetching, const Packing *packing)
+{
+    const ConvertWork *work = fetching->work;
+    int32_t n_rows = 1;
+
+    while (n_rows * fetching->x.n_read * packing->step < BYTES_AHEAD && n_rows < 32)
+        n_rows *= 2;
+    n_rows = (int32_t)((uint32_t)n_rows * fetching->fetch->y.step.coarse + 255) >> 8;
+    return (intptr_t)(work->params->reverse_rows ? -n_rows : n_rows) * packing->row_halves / 2 *
+           work->input[packing->plane].stride;
+}
+
+FLATTENED static void read_source(Fetching *fetching, const Packing *packing)
 {
     ConvertWork *work = fetching->work;
     const DelcoreRect read = {fetching->x.first_read, fetching->y.first_read, fetching->x.n_read,
                               fetching->y.n_read};
 
-    if (!work->rows)
+    if (work->rows)
+        fetching->ahead = count_bytes_ahead(fetching, packing);
+    else
         work->measured_input[packing->plane] =
             rect_union(work->measured_input[packing->plane], packing_window(packing, read));
     if (packing->kind == PACKING_RGB16) {
@@ -306,6 +325,7 @@ void convert_fetch(ConvertWork *work, ConvertGrid grid, DelcoreRect region,
         &result,
         targets,
         !fetch->x.is_copy + turns + balances,
+        0,
     };
     /* Rows that are wider than the region must not be unpacked into a target. */
     const bool overhangs = fetch->x.is_copy && fetching.x.count != fetching.x.n_samples;

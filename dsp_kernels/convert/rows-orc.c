@@ -8,8 +8,10 @@
 /* Rows with more terms than Orc has registers go through the stack, this many samples at once. */
 #define CHUNK 1024
 
-static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
+static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, intptr_t ahead,
+                 int32_t n)
 {
+    (void)ahead;
     convert_orc_lerp(out, a, b, 256 - fraction, fraction, n);
 }
 

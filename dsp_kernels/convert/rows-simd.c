@@ -18,12 +18,13 @@ ALWAYS_INLINE void put(uint8_t **to, Bytes bytes)
     ADVANCE(*to, BYTE_LANES);
 }
 
-static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
+static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, intptr_t ahead,
+                 int32_t n)
 {
     const Lerp weights = lerp_prepare(fraction);
 
     if (n < BYTE_LANES)
-        return convert_lerp_c(out, a, b, fraction, n);
+        return convert_lerp_c(out, a, b, fraction, ahead, n);
     FOR_EACH_RUN (run, n, BYTE_LANES, 0) {
         const uint8_t *ins[] = {a + run.start, b + run.start};
         uint8_t *to = out + run.start;
@@ -31,6 +32,8 @@ static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fract
         FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
             const Bytes first = take(&ins[0]), second = take(&ins[1]);
 
+            read_rows_ahead(ins[0], ahead);
+            read_rows_ahead(ins[1], ahead);
             put(&to, bytes_lerp(first, second, weights));
         }
     }
@@ -247,6 +250,10 @@ void convert_rows_use_simd(ConvertRows *rows)
     rows->loops[CONVERT_LOOP_REPACK] = convert_repack_simd;
     rows->loops[CONVERT_LOOP_SUBSAMPLE_RGB] = convert_subsample_rgb_simd;
     rows->loops[CONVERT_LOOP_SUBSAMPLE_422] = convert_subsample_422_simd;
+    /* It reads chroma four times, and on the board that may be uncached. */
+#ifndef __arm__
+    rows->loops[CONVERT_LOOP_TO_RGB] = convert_cropped_to_rgb_simd;
+#endif
 #ifdef __AVX2__
     rows->loops[CONVERT_LOOP_PICK] = convert_pick_avx2;
 #endif

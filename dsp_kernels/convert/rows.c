@@ -3,8 +3,10 @@
 /* A macro, since a compiler that does not optimise would call a function for each sample. */
 #define LERP(a, b, fraction) ((uint8_t)((a) + ((((b) - (a)) * (fraction) + 128) >> 8)))
 
-void convert_lerp_c(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, int32_t n)
+void convert_lerp_c(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction,
+                    intptr_t ahead, int32_t n)
 {
+    (void)ahead;
     for (int32_t i = 0; i < n; i++)
         out[i] = LERP(a[i], b[i], fraction);
 }

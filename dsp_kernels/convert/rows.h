@@ -69,9 +69,10 @@ typedef struct {
     bool is_linear; /* there are two taps, and the second is the fraction itself */
 } ConvertColumnFilter;
 
-/* @fraction of @b, in 256ths, is from 1 to 255. */
+/* @fraction of @b, in 256ths, is from 1 to 255. Rows that will soon be read lie @ahead bytes
+ * further on, which is only a hint. */
 typedef void ConvertLerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction,
-                         int32_t n);
+                         intptr_t ahead, int32_t n);
 /* @n_taps is even. */
 typedef void ConvertFilterRows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,
                                int32_t n_taps, int32_t n);
@@ -99,6 +100,7 @@ typedef enum {
     CONVERT_LOOP_REPACK,
     CONVERT_LOOP_SUBSAMPLE_RGB,
     CONVERT_LOOP_SUBSAMPLE_422,
+    CONVERT_LOOP_TO_RGB,
     CONVERT_LOOPS,
 } ConvertLoopKind;
 

@@ -8,6 +8,7 @@ typedef struct {
     uint8_t *luma[2];
     uint8_t *chroma[2]; /* the first alone if they lie in pairs */
     Streaming streaming;
+    intptr_t ahead; /* to the next pair of input rows */
 } RowPair;
 
 ALWAYS_INLINE RowPair find_row_pair(const DelcoreTile *tile, int32_t y)
@@ -33,6 +34,7 @@ ALWAYS_INLINE RowPair find_row_pair(const DelcoreTile *tile, int32_t y)
                        (loop->to.layout == CONVERT_LAYOUT_HALF_PLANES ||
                         are_aligned_alike(pair.luma[0], pair.chroma[0]));
 
+    pair.ahead = (intptr_t)tile->views[0][0].stride << params->chroma_y_shift;
     pair.streaming = plan_streaming(pair.luma[0], tile->rect.width, 1, BYTE_LANES, BYTE_LANES,
                                     tile->bypass_cache && alike);
     return pair;
@@ -75,6 +77,9 @@ ALWAYS_INLINE BytePlanes take_pixels(RowPair *pair, int row, int size)
     if (size == 2)
         ADVANCE(pair->in[row], size * BYTE_LANES);
     read_ahead(pair->in[row], size * BYTE_LANES);
+#pragma GCC unroll 2
+    for (int line = 0; line < size * BYTE_LANES; line += CACHE_LINE)
+        read_rows_ahead(pair->in[row], pair->ahead + line);
     return bytes;
 }
 

@@ -561,6 +561,17 @@ ALWAYS_INLINE Weights weights_prepare(int32_t a, int32_t b)
     return (Weights){words_splat((int16_t)a), words_splat((int16_t)b)};
 }
 
+ALWAYS_INLINE Weights weights_prepare_for_pairs(int32_t a, int32_t b, bool is_odd)
+{
+    return weights_prepare(a << 8 * is_odd, b << 8 * is_odd);
+}
+
+ALWAYS_INLINE Words words_load_weighted_pairs(const uint8_t *a, const uint8_t *b, Weights weights)
+{
+    return (Words)_mm256_maddubs_epi16(load32(a), RAW(weights.a)) +
+           (Words)_mm256_maddubs_epi16(load32(b), RAW(weights.b));
+}
+
 ALWAYS_INLINE Words words_load_weighted(const uint8_t *a, const uint8_t *b, Weights weights)
 {
     return words_load_bytes(a) * weights.a + words_load_bytes(b) * weights.b;

@@ -577,11 +577,27 @@ ALWAYS_INLINE WideBytes levels_load_even_and_odd(const uint8_t *from)
 /* Two weights of at most 64. */
 typedef struct {
     uint8x8_t a, b;
+    bool is_odd;
 } Weights;
 
 ALWAYS_INLINE Weights weights_prepare(int32_t a, int32_t b)
 {
-    return (Weights){vdup_n_u8((uint8_t)a), vdup_n_u8((uint8_t)b)};
+    return (Weights){vdup_n_u8((uint8_t)a), vdup_n_u8((uint8_t)b), false};
+}
+
+ALWAYS_INLINE Weights weights_prepare_for_pairs(int32_t a, int32_t b, bool is_odd)
+{
+    return (Weights){vdup_n_u8((uint8_t)a), vdup_n_u8((uint8_t)b), is_odd};
+}
+
+/* The weighted sums of the even bytes at @a and at @b, or of the odd. */
+ALWAYS_INLINE Words words_load_weighted_pairs(const uint8_t *a, const uint8_t *b, Weights weights)
+{
+    const uint8x8x2_t x = vld2_u8(a), y = vld2_u8(b);
+    const uint8x8_t odd = vdup_n_u8(weights.is_odd ? 255 : 0);
+
+    return (Words)vmlal_u8(vmull_u8(vbsl_u8(odd, x.val[1], x.val[0]), weights.a),
+                           vbsl_u8(odd, y.val[1], y.val[0]), weights.b);
 }
 
 /* The weighted sums of WORD_LANES bytes at @a and at @b, in order. */

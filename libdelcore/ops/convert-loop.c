@@ -173,6 +173,20 @@ static gboolean can_repack(const ConvertParams *params, ConvertSiting *siting)
     return find_siting(params, siting);
 }
 
+/* Whether each two pixels of the output, from the first on, share a sample of the source's chroma.
+ */
+static gboolean find_rgb_siting(const ConvertParams *params, ConvertSiting *siting)
+{
+    const ConvertUpsampling *across = &params->upsampling_x;
+    const gint32 quarters = across->offset - 2 * params->loop.dx;
+
+    *siting = !across->fraction_mask ? CONVERT_SITING_NEAREST
+              : quarters == 0        ? CONVERT_SITING_COSITED
+                                     : CONVERT_SITING_CENTRED;
+    return params->loop.dx % 2 == 0 && across->shift == 1 &&
+           (quarters == 0 || quarters == (across->fraction_mask ? -1 : 1));
+}
+
 /* For a picture that is at most cropped. */
 static ConvertLoopKind choose_upright_loop(ConvertParams *params, const DelcoreFormatInfo *source)
 {
@@ -187,6 +201,15 @@ static ConvertLoopKind choose_upright_loop(ConvertParams *params, const DelcoreF
         return CONVERT_LOOP_COPY;
     }
     loop->width_mask = 1;
+    if (params->has_rgb) {
+        loop->from = describe_side(source->packings, source->n_packings, TRUE);
+        if ((loop->from.layout != CONVERT_LAYOUT_HALF_PLANES &&
+             loop->from.layout != CONVERT_LAYOUT_HALF_PAIRS) ||
+            !find_rgb_siting(params, &siting))
+            return CONVERT_LOOP_STAGES;
+        loop->siting = siting;
+        return CONVERT_LOOP_TO_RGB;
+    }
     if (can_subsample && params->has_matrix && params->narrows &&
         from == CONVERT_LAYOUT_FOUR_BYTES) {
         loop->siting = params->cosited_x ? CONVERT_SITING_COSITED : CONVERT_SITING_CENTRED;

@@ -107,7 +107,7 @@ static void call_lerp(RowCheck *check, const void *rows, gint32 n)
     const uint8_t *a = row_check_bytes(check, n), *b = row_check_bytes(check, n);
     const gint32 fraction = row_check_int(check, 1, 255);
 
-    ROWS->lerp(row_check_output(check, n, 1), a, b, fraction, n);
+    ROWS->lerp(row_check_output(check, n, 1), a, b, fraction, 0, n);
 }
 
 static gint32 choose_n_taps(RowCheck *check)
