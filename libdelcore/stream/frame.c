@@ -132,6 +132,22 @@ void delcore_frames_unmap(const DelcoreFrame *mapped, guint count)
         delcore_frame_unmap(&mapped[i]);
 }
 
+DelcoreFrame delcore_frame_choose_rows(const DelcoreFrame *frame, const DelcoreRowChoice *choice)
+{
+    DelcoreFrame chosen = {.buffer = frame->buffer};
+
+    for (guint i = 0; i < choice->n_planes; i++) {
+        const DelcoreRows rows = choice->planes[i];
+        const DelcorePlane *whole = &frame->planes[rows.plane];
+        const gsize skipped = (gsize)whole->stride * rows.first;
+
+        chosen.planes[i] = (DelcorePlane){whole->data ? whole->data + skipped : NULL,
+                                          whole->size ? whole->size - skipped : 0,
+                                          whole->offset + skipped, whole->stride * rows.step};
+    }
+    return chosen;
+}
+
 DelcoreView delcore_plane_view(const DelcorePlane *plane, DelcoreRect window)
 {
     if (rect_is_empty(window))

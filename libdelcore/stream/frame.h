@@ -31,6 +31,20 @@ gboolean delcore_frames_map(const DelcoreFrame *const *frames, guint count, Delc
                             GError **error);
 void delcore_frames_unmap(const DelcoreFrame *mapped, guint count);
 
+/* Evenly spaced rows of a plane, such as a field's. */
+typedef struct {
+    gint32 plane, first, step;
+} DelcoreRows;
+
+/* Rows of a frame, as the planes of another. */
+typedef struct {
+    guint n_planes;
+    DelcoreRows planes[DELCORE_MAX_PLANES];
+} DelcoreRowChoice;
+
+/* @frame has been checked, and has each first row. */
+DelcoreFrame delcore_frame_choose_rows(const DelcoreFrame *frame, const DelcoreRowChoice *choice);
+
 /* The part @window of a mapped plane. */
 DelcoreView delcore_plane_view(const DelcorePlane *plane, DelcoreRect window);
 

@@ -70,7 +70,8 @@ gboolean delcore_graph_check_frames(const DelcoreGraph *graph, GError **error)
 
         for (guint port = 0; step->pass && port < step->n_surfaces; port++)
             if (!step->surfaces[port].store &&
-                !delcore_frame_check(step->surfaces[port].frame, &step->pass->layouts[port],
+                !delcore_frame_check(step->surfaces[port].frame,
+                                     delcore_step_get_layout(step, port),
                                      port < step->pass->n_inputs ? "input" : "output", error))
                 return FALSE;
     }

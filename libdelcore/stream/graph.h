@@ -12,6 +12,8 @@ typedef struct {
     DelcoreStore *store;
     /* Of a store that a task is the first to use. A pass lays its stores out by its ports. */
     const DelcoreLayout *layout;
+    /* Optional: all that the step sees. The layout above is then that of the whole. */
+    const DelcoreRowChoice *rows;
 } DelcoreSurface;
 
 /* A list of surfaces, with its length, as arguments. */
@@ -53,6 +55,15 @@ gboolean delcore_graph_declare(DelcoreGraph *graph, DelcoreOp *op, const Delcore
                                GError **error);
 /* Fails unless each of the caller's frames holds what its steps expect. */
 gboolean delcore_graph_check_frames(const DelcoreGraph *graph, GError **error);
+
+/* What the frame or store behind one of @step's surfaces holds, or NULL if the step does not say.
+ */
+static inline const DelcoreLayout *delcore_step_get_layout(const DelcoreStep *step, guint port)
+{
+    const DelcoreSurface *surface = &step->surfaces[port];
+
+    return step->pass && !surface->rows ? &step->pass->layouts[port] : surface->layout;
+}
 
 static inline const DelcoreStep *delcore_graph_get_step(const DelcoreGraph *graph, guint index)
 {

@@ -282,14 +282,19 @@ static gboolean run_task(const DelcoreStep *step, const DelcoreFrame *const *fra
 static gboolean run_step(DelcoreStream *stream, const DelcoreStep *step, GError **error)
 {
     const DelcoreFrame *frames[DELCORE_MAX_PORTS] = {0};
+    DelcoreFrame chosen[DELCORE_MAX_PORTS];
 
     for (guint i = 0; i < step->n_surfaces; i++) {
         const DelcoreSurface *surface = &step->surfaces[i];
-        const DelcoreLayout *layout = step->pass ? &step->pass->layouts[i] : surface->layout;
+        const DelcoreLayout *layout = delcore_step_get_layout(step, i);
 
         if (surface->store && layout)
             reserve_store(stream, surface->store, layout);
         frames[i] = surface->store ? &surface->store->frame : surface->frame;
+        if (surface->rows) {
+            chosen[i] = delcore_frame_choose_rows(frames[i], surface->rows);
+            frames[i] = &chosen[i];
+        }
     }
     if (!step->pass)
         return run_task(step, frames, error);
