@@ -14,6 +14,7 @@ subdir('debayer')
 subdir('denoise')
 subdir('filter')
 subdir('motion')
+subdir('multiscale')
 subdir('warp')
 
 # An image of a user's kernel is these and the user's file.

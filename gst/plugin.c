@@ -25,6 +25,7 @@ static const struct {
     {"delcorelinkmon", gst_delcore_link_mon_get_type},
     {"delcoremedian", gst_delcore_median_get_type},
     {"delcoremotion", gst_delcore_motion_get_type},
+    {"delcoremultiscale", gst_delcore_multiscale_get_type},
     {"delcoreoverlay", gst_delcore_overlay_get_type},
     {"delcorewarp", gst_delcore_warp_get_type},
     {NULL, NULL},

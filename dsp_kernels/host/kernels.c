@@ -9,6 +9,7 @@
 #include "dsp_kernels/host/family.h"
 #include "dsp_kernels/host/programs.h"
 #include "dsp_kernels/motion/motion.h"
+#include "dsp_kernels/multiscale/multiscale.h"
 #include "dsp_kernels/warp/warp.h"
 
 #include <delcore/error.h>
@@ -20,6 +21,7 @@ DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_SIMD(filter_ro
 DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_SIMD(debayer_rows_use_simd))
 DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_SIMD(denoise_rows_use_simd))
 DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_SIMD(motion_rows_use_simd))
+DEFINE_FAMILY(multiscale, ConvertRows, IF_ORC(convert_rows_use_orc), IF_SIMD(convert_rows_use_simd))
 DEFINE_FAMILY(warp, WarpRows, IF_ORC(warp_rows_use_orc), IF_SIMD(warp_rows_use_simd))
 
 static const DelcoreKernel *const kernels[] = {
@@ -36,6 +38,7 @@ static const DelcoreKernel *const kernels[] = {
     &denoise_kernel,
     &filter_kernel,
     &motion_kernel,
+    &multiscale_kernel,
     &warp_kernel,
     NULL,
 };

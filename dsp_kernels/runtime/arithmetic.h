@@ -22,7 +22,7 @@ FLATTENED static inline int32_t max32(int32_t a, int32_t b)
     return a > b ? a : b;
 }
 
-static inline int32_t clamp32(int32_t value, int32_t low, int32_t high)
+FLATTENED static inline int32_t clamp32(int32_t value, int32_t low, int32_t high)
 {
     return min32(max32(value, low), high);
 }

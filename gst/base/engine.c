@@ -203,7 +203,7 @@ static const char *explain_copy(const GstDelcoreEngine *engine, const DelcoreEve
 {
     const guintptr address = (guintptr)event->frame->planes[0].data;
 
-    for (guint i = 0; engine->frames && !event->frame->buffer && i <= engine->n_inputs; i++) {
+    for (guint i = 0; engine->frames && !event->frame->buffer && i < engine->n_frames; i++) {
         const DelcorePlane *planes = engine->frames[i].frame.planes;
 
         for (guint k = 0; k < DELCORE_MAX_PLANES; k++)
@@ -282,6 +282,7 @@ gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
     post_warning(engine, delcore_stream_take_warning(stream), "");
     GST_OBJECT_LOCK(engine->element);
     engine->stream = stream;
+    engine->request = delcore_request_new();
     engine->allocator = device ? gst_delcore_allocator_new(device) : NULL;
     engine->has_reported_import = engine->has_reported_forms = FALSE;
     engine->copy_reason = NULL;
@@ -299,6 +300,7 @@ void gst_delcore_engine_stop(GstDelcoreEngine *engine)
     if (stream)
         read_stats(engine, stream, &engine->last_stats);
     g_clear_object(&engine->allocator);
+    g_clear_pointer(&engine->request, delcore_request_free);
     GST_OBJECT_UNLOCK(engine->element);
 }
 
@@ -421,32 +423,56 @@ static GstClockTime find_frame_interval(const GstDelcoreOperand *operand)
     return GST_BUFFER_DURATION_IS_VALID(operand->buffer) ? GST_BUFFER_DURATION(operand->buffer) : 0;
 }
 
+/* Opens the operands as @opened, inputs first, and lists them in the engine's request. */
+static gboolean open_all(GstDelcoreEngine *engine, GstDelcoreFrame *opened,
+                         const GstDelcoreOperand *inputs, guint n_inputs,
+                         const GstDelcoreOperand *outputs, guint n_outputs, GError **error)
+{
+    GstDelcoreFrame *targets = &opened[n_inputs];
+
+    delcore_request_clear(engine->request);
+    for (guint i = 0; i < n_outputs; i++) {
+        if (outputs[i].buffer &&
+            (!check_output_memory(&outputs[i], error) ||
+             !open_frame(engine, &targets[i], &outputs[i], GST_MAP_READWRITE, error)))
+            return FALSE;
+        delcore_request_add_output(engine->request, outputs[i].buffer ? &targets[i].frame : NULL);
+    }
+    for (guint i = 0; i < n_inputs; i++) {
+        const gboolean in_place = inputs[i].buffer == outputs[0].buffer;
+
+        if (!in_place && !open_frame(engine, &opened[i], &inputs[i], GST_MAP_READ, error))
+            return FALSE;
+        delcore_request_add_input(engine->request, in_place ? &targets[0].frame : &opened[i].frame);
+    }
+    return TRUE;
+}
+
 GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
                                      const GstDelcoreOperand *inputs, guint n_inputs,
                                      GstDelcoreOperand output)
 {
-    g_autofree GstDelcoreFrame *opened = g_new0(GstDelcoreFrame, n_inputs + 1);
-    g_autofree DelcoreFrame *frames = g_new0(DelcoreFrame, n_inputs);
-    GstDelcoreFrame *target = &opened[n_inputs];
+    return gst_delcore_engine_run_all(engine, op, inputs, n_inputs, &output, 1);
+}
+
+GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op,
+                                         const GstDelcoreOperand *inputs, guint n_inputs,
+                                         const GstDelcoreOperand *outputs, guint n_outputs)
+{
+    const guint n_frames = n_inputs + n_outputs;
+    g_autofree GstDelcoreFrame *opened = g_new0(GstDelcoreFrame, n_frames);
     g_autoptr(GError) error = NULL;
-    gboolean ok =
-        !output.buffer || (check_output_memory(&output, &error) &&
-                           open_frame(engine, target, &output, GST_MAP_READWRITE, &error));
+    gboolean ok = open_all(engine, opened, inputs, n_inputs, outputs, n_outputs, &error);
 
-    for (guint i = 0; ok && i < n_inputs; i++) {
-        const gboolean in_place = inputs[i].buffer == output.buffer;
-
-        ok = in_place || open_frame(engine, &opened[i], &inputs[i], GST_MAP_READ, &error);
-        frames[i] = in_place ? target->frame : opened[i].frame;
-    }
-    delcore_stream_set_frame_interval(engine->stream,
-                                      find_frame_interval(output.buffer ? &output : inputs));
+    /* Several outputs may each have a rate of their own, but must keep up with the input. */
+    delcore_stream_set_frame_interval(
+        engine->stream, find_frame_interval(n_outputs == 1 && outputs->buffer ? outputs : inputs));
     engine->frames = opened;
     engine->n_inputs = n_inputs;
-    ok = ok && delcore_stream_run(engine->stream, op, frames, n_inputs,
-                                  output.buffer ? &target->frame : NULL, &error);
+    engine->n_frames = n_frames;
+    ok = ok && delcore_stream_run_request(engine->stream, op, engine->request, &error);
     engine->frames = NULL;
-    for (guint i = 0; i <= n_inputs; i++)
+    for (guint i = 0; i < n_frames; i++)
         gst_delcore_frame_close(&opened[i]);
 
     post_warnings(engine);

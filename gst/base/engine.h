@@ -28,9 +28,10 @@ typedef struct {
     guint64 preparations; /* runs that the stream has counted as frames, and that are none */
     gboolean has_reported_import, has_reported_forms;
     const char *copy_reason;
-    /* While an operation runs: its inputs, then its output. */
+    /* While an operation runs: its inputs, then its outputs. */
     const GstDelcoreFrame *frames;
-    guint n_inputs;
+    guint n_inputs, n_frames;
+    DelcoreRequest *request; /* from start to stop */
 } GstDelcoreEngine;
 
 /* Installs the shared properties as settings, for an engine at @offset in the instance. */
@@ -67,7 +68,11 @@ typedef struct {
 GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
                                      const GstDelcoreOperand *inputs, guint n_inputs,
                                      GstDelcoreOperand output);
-/* The same for a step that only gets an input ready, and so is not counted as a frame. */
+/* The same with several outputs. */
+GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op,
+                                         const GstDelcoreOperand *inputs, guint n_inputs,
+                                         const GstDelcoreOperand *outputs, guint n_outputs);
+/* For a step that only gets an input ready, and so is not counted as a frame. */
 GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op,
                                          const GstDelcoreOperand *inputs, guint n_inputs,
                                          GstDelcoreOperand output);

@@ -17,5 +17,6 @@ GType gst_delcore_kernel_get_type(void);
 GType gst_delcore_link_mon_get_type(void);
 GType gst_delcore_median_get_type(void);
 GType gst_delcore_motion_get_type(void);
+GType gst_delcore_multiscale_get_type(void);
 GType gst_delcore_overlay_get_type(void);
 GType gst_delcore_warp_get_type(void);

@@ -40,6 +40,11 @@ DelcoreOp *delcore_op_new_single_pass(guint n_inputs)
     return op;
 }
 
+gboolean delcore_op_is_single_pass(const DelcoreOp *op)
+{
+    return op->klass->declare == declare_single_pass;
+}
+
 void delcore_op_reset(DelcoreOp *op)
 {
     if (op->klass->reset)

@@ -80,3 +80,4 @@ struct DelcoreOp {
 
 /* An operation that is nothing but its pass, which the caller fills in. */
 DelcoreOp *delcore_op_new_single_pass(guint n_inputs);
+gboolean delcore_op_is_single_pass(const DelcoreOp *op);

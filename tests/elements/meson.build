@@ -10,6 +10,7 @@ element_tests = [
   'filter',
   'motion-light',
   'motion-zones',
+  'multiscale',
   'overlay',
   'overlay-drawing',
   'warp',

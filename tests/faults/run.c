@@ -255,6 +255,21 @@ static void add_second_inputs(Run *run)
     }
 }
 
+static void add_second_outputs(Run *run)
+{
+    g_autoptr(GstCaps) caps = gst_caps_from_string("video/x-raw,format=RGB,width=24,height=18");
+
+    for (guint i = 0; i < run->n_subjects; i++) {
+        g_autofree char *name = g_strdup_printf("subject%u", i);
+        g_autoptr(GstElement) subject = gst_bin_get_by_name(GST_BIN(run->pipeline), name);
+        GstElement *sink = gst_element_factory_make("fakesink", NULL);
+
+        g_object_set(sink, "async", FALSE, "enable-last-sample", FALSE, NULL);
+        gst_bin_add(GST_BIN(run->pipeline), sink);
+        g_assert_true(gst_element_link_filtered(subject, sink, caps));
+    }
+}
+
 Run *run_new(Case which, const Scene *scene)
 {
     static gsize is_registered;
@@ -278,6 +293,8 @@ Run *run_new(Case which, const Scene *scene)
     run->subject = gst_bin_get_by_name(GST_BIN(run->pipeline), "subject0");
     if (which.subject->traits & MIXES)
         add_second_inputs(run);
+    if (which.subject->traits & FORKS)
+        add_second_outputs(run);
     equip_all(run, run->pipeline);
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(run->pipeline), take_message, run, NULL);
     return run;

@@ -16,6 +16,7 @@ typedef enum {
     MIXES = 1 << 6,     /* it is given two inputs, and makes new buffers with no metas */
     USER_CODE = 1 << 7, /* after a timeout it may not run on the CPU */
     HAS_TEXT = 1 << 8,  /* which it copies to the device once, and counts */
+    FORKS = 1 << 9,     /* it is given a second output, which nothing looks at */
 } Trait;
 
 typedef struct {

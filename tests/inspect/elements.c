@@ -8,7 +8,9 @@
 
 static gboolean has_pad_for(GstElementClass *klass, const char *media)
 {
-    const GstCaps *caps = gst_element_class_get_pad_template(klass, "src")->caps;
+    const GstPadTemplate *always = gst_element_class_get_pad_template(klass, "src");
+    const GstCaps *caps =
+        (always ? always : gst_element_class_get_pad_template(klass, "src_%u"))->caps;
 
     return gst_caps_get_size(caps) > 0 &&
            gst_structure_has_name(gst_caps_get_structure(caps, 0), media);

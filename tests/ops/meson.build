@@ -8,6 +8,7 @@ op_tests = {
   'denoise': ['denoise.c'],
   'filter': ['filter.c'],
   'motion': ['motion.c'],
+  'multiscale': ['multiscale.c', 'conversion.c'],
   'polygon': ['polygon.c', 'polygon-reference.c'],
   'shapes': ['shapes.c', 'compose-reference.c', 'polygon-reference.c'],
   'wall': ['wall.c', 'compose-reference.c'],

@@ -14,6 +14,7 @@
 #include <delcore/job.h>
 #include <delcore/link-monitor.h>
 #include <delcore/motion.h>
+#include <delcore/multiscale.h>
 #include <delcore/polygon.h>
 #include <delcore/profile.h>
 #include <delcore/resource.h>

@@ -1,0 +1,1 @@
+kernel_families += {'multiscale': kernel_families['convert'] + files('multiscale.c')}
