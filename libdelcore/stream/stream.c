@@ -19,7 +19,7 @@ struct DelcoreStream {
     GSList *unusable_kernels; /* whose firmware is missing, stale or wrong */
 
     DelcoreGraph graph; /* of the frame under way */
-    gboolean frame_fell_back, frame_failed;
+    gboolean frame_fell_back, frame_failed, frame_lacks_room;
     gboolean frame_used_dsp, frame_avoided_dsp;
     gboolean frame_is_spoilt, frame_is_redrawn; /* because a pass has failed in place */
     guint failures_in_a_row;
@@ -252,10 +252,11 @@ static void reserve_store(DelcoreStream *stream, DelcoreStore *store, const Delc
     DelcoreDevice *device = delcore_stream_get_device(stream);
     g_autoptr(GError) cause = NULL;
 
-    if (device && store->memory)
+    if (device && store->memory && !stream->frame_lacks_room)
         delcore_store_try_moving(store, device);
     if (delcore_store_reserve(store, device, layout, &cause))
         return;
+    stream->frame_lacks_room = TRUE;
     warn(stream, cause, "keeping a frame in plain memory, which costs copies");
     delcore_store_reserve(store, NULL, layout, NULL);
 }
@@ -333,7 +334,7 @@ static gboolean run_op(DelcoreStream *stream, DelcoreOp *op, const DelcoreReques
 gboolean delcore_stream_run_request(DelcoreStream *stream, DelcoreOp *op,
                                     const DelcoreRequest *request, GError **error)
 {
-    stream->frame_fell_back = stream->frame_failed = FALSE;
+    stream->frame_fell_back = stream->frame_failed = stream->frame_lacks_room = FALSE;
     stream->frame_used_dsp = stream->frame_avoided_dsp = FALSE;
     if (stream->referee)
         delcore_referee_begin_frame(stream->referee, stream->interval_ns);
