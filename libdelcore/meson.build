@@ -1,6 +1,7 @@
 delcore_sources = files('error.c', 'released.c')
 subdir('device')
 subdir('driver')
+subdir('hardware')
 subdir('ops')
 subdir('stream')
 

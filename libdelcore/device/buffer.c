@@ -1,6 +1,6 @@
 #include "libdelcore/device/handles.h"
 #include "libdelcore/driver/driver.h"
-#include "libdelcore/driver/foreign.h"
+#include "libdelcore/hardware/foreign.h"
 
 #include <errno.h>
 #include <fcntl.h>

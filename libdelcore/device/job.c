@@ -1,6 +1,6 @@
 #include "libdelcore/device/handles.h"
-#include "libdelcore/driver/chain.h"
 #include "libdelcore/driver/driver.h"
+#include "libdelcore/hardware/chain.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -206,10 +206,13 @@ static gboolean check_descriptors(const DelcoreChain *chain, struct sdma_channel
 
     if (!source.descriptors)
         return FALSE;
-    if (delcore_chain_compile(&source) == 0)
+
+    g_autofree char *mistake = delcore_chain_compile(&source);
+
+    if (!mistake)
         return TRUE;
     g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "cannot set up SDMA channel %u: %s",
-                channel.num, delcore_driver_get_message());
+                channel.num, mistake);
     return FALSE;
 }
 

@@ -1,7 +1,7 @@
 #include "libdelcore/driver/dmabuf.h"
 
-#include "libdelcore/driver/foreign.h"
 #include "libdelcore/driver/object.h"
+#include "libdelcore/hardware/foreign.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>

@@ -1,18 +1,14 @@
 /* The delcore30m driver in user space, on emulated hardware. One instance serves the process. */
 #pragma once
 
+#include "libdelcore/hardware/board.h"
+
 #include <delcore/profile.h>
 #include <glib.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/types.h>
 #include <time.h>
-
-#define DELCORE_DEVICE_PATH "/dev/elcore0"
-/* Where a board has the images of its test programs. */
-#define DELCORE_BOARD_FIRMWARE_DIR "/usr/share/delcore30m-tests"
-#define DELCORE_PAGE_SIZE 4096u
-#define DELCORE_PRAM_SIZE 32768u
 
 /* The system calls, with their results and errno. Other descriptors go to the system. */
 int delcore_driver_open(const char *path, int flags);

@@ -2,9 +2,9 @@
 
 #include "libdelcore/driver/dmabuf.h"
 #include "libdelcore/driver/driver.h"
-#include "libdelcore/driver/foreign.h"
 #include "libdelcore/driver/log.h"
 #include "libdelcore/driver/pl330.h"
+#include "libdelcore/hardware/foreign.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,8 @@
 delcore_sources += files(
-  'chain.c',
   'copy.c',
   'core.c',
   'dmabuf.c',
   'driver.c',
-  'foreign.c',
   'image.c',
   'job.c',
   'log.c',

@@ -1,8 +1,9 @@
 #include "libdelcore/driver/sdma.h"
 
-#include "libdelcore/driver/chain.h"
 #include "libdelcore/driver/driver.h"
 #include "libdelcore/driver/log.h"
+#include "libdelcore/driver/pl330.h"
+#include "libdelcore/hardware/chain.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -154,10 +155,10 @@ static int start(const Job *job, const ChainSource *source)
     if (channel->state != CHANNEL_STOPPED)
         return delcore_refuse(EBUSY, "SDMA channel %u has not finished its last chain", number);
 
-    int result = delcore_chain_compile(source);
+    g_autofree char *mistake = delcore_chain_compile(source);
 
-    if (result < 0)
-        return result;
+    if (mistake)
+        return delcore_refuse(EFAULT, "%s", mistake);
     channel->state = CHANNEL_RUNNING;
     channel->type = source->channel.type;
     channel->strict = source->strict;

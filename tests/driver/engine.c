@@ -1,5 +1,6 @@
 /* Random chains: the fast engine, the stepwise one and a model of the descriptors must agree. */
-#include "libdelcore/driver/chain.h"
+#include "libdelcore/driver/pl330.h"
+#include "libdelcore/hardware/chain.h"
 #include "tests/driver/support.h"
 
 #define EXTERNAL_SIZE 16384
@@ -162,7 +163,7 @@ static Trace compile_random(GRand *random, guint8 *code, const Memories *wanted)
               wanted->tiles[side]);
         trace.bytes += descriptor->asize * descriptor->bcnt;
     }
-    g_assert_cmpint(delcore_chain_compile(&source), ==, 0);
+    g_assert_cmpstr(delcore_chain_compile(&source), ==, NULL);
     return trace;
 }
 

@@ -1,5 +1,5 @@
 /* The device itself, and buffers. */
-#include "libdelcore/driver/foreign.h"
+#include "libdelcore/hardware/foreign.h"
 #include "tests/driver/support.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Checks a chain of descriptors and compiles it to a PL330 program. Needs no lock. */
 #pragma once
 
-#include "libdelcore/driver/pl330.h"
+#include "libdelcore/hardware/pl330-code.h"
 
 #include <linux/delcore30m.h>
 
@@ -17,5 +17,5 @@ typedef struct {
     gboolean strict;
 } ChainSource;
 
-/* Returns 0, or -EFAULT with a message (log.h). */
-int delcore_chain_compile(const ChainSource *source);
+/* Returns NULL, or what is wrong with the chain. Free that. */
+char *delcore_chain_compile(const ChainSource *source);

@@ -1,8 +1,5 @@
-#include "libdelcore/driver/chain.h"
+#include "libdelcore/hardware/chain.h"
 
-#include "libdelcore/driver/log.h"
-
-#include <errno.h>
 #include <string.h>
 
 #define MAX_LOOP_COUNT 256u
@@ -151,7 +148,7 @@ static const char *compile_descriptor(const ChainSource *source,
     return NULL;
 }
 
-int delcore_chain_compile(const ChainSource *source)
+char *delcore_chain_compile(const ChainSource *source)
 {
     struct sdma_descriptor descriptor;
     guint32 offset = 0, landmark = 0, written = 0;
@@ -160,28 +157,28 @@ int delcore_chain_compile(const ChainSource *source)
 
     for (guint index = 0;; index++) {
         if ((guint64)offset + sizeof descriptor > source->descriptors_size)
-            return delcore_refuse(EFAULT, "descriptor %u, at byte %u, is beyond the chain buffer",
-                                  index, offset);
+            return g_strdup_printf("descriptor %u, at byte %u, is beyond the chain buffer", index,
+                                   offset);
         memcpy(&descriptor, source->descriptors + offset, sizeof descriptor);
 
         const char *mistake = compile_descriptor(source, &descriptor, &side, &fragment);
 
         if (mistake)
-            return delcore_refuse(EFAULT, "descriptor %u of the chain: %s", index, mistake);
+            return g_strdup_printf("descriptor %u of the chain: %s", index, mistake);
         if (fragment.length > source->code.size - written)
-            return delcore_refuse(EFAULT, "the code buffer of %u bytes is full at descriptor %u",
-                                  source->code.size, index);
+            return g_strdup_printf("the code buffer of %u bytes is full at descriptor %u",
+                                   source->code.size, index);
         if (source->code.data)
             memcpy(source->code.data + written, fragment.bytes, fragment.length);
         written += fragment.length;
         if (!descriptor.a_init)
-            return 0;
+            return NULL;
 
         /* Brent's method: a loop returns to a landmark that is moved ever more rarely. */
         if (!(index & (index + 1)))
             landmark = offset;
         offset = descriptor.a_init + (source->relative_links ? offset : 0);
         if (offset == landmark)
-            return delcore_refuse(EFAULT, "the chain loops back to byte %u", offset);
+            return g_strdup_printf("the chain loops back to byte %u", offset);
     }
 }

@@ -1,4 +1,4 @@
-#include "libdelcore/driver/foreign.h"
+#include "libdelcore/hardware/foreign.h"
 
 #include <fcntl.h>
 #include <string.h>

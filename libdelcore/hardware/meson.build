@@ -1,0 +1,1 @@
+delcore_sources += files('chain.c', 'foreign.c')
