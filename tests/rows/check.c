@@ -16,9 +16,15 @@ static const struct {
     const char *kernel;
     const RowCase *cases;
 } families[] = {
-    {"audio", audio_row_cases},     {"blend", blend_row_cases},     {"convert", convert_row_cases},
-    {"debayer", debayer_row_cases}, {"denoise", denoise_row_cases}, {"filter", filter_row_cases},
-    {"motion", motion_row_cases},   {"warp", warp_row_cases},
+    {"audio", audio_row_cases},
+    {"blend", blend_row_cases},
+    {"convert", convert_row_cases},
+    {"debayer", debayer_row_cases},
+    {"deinterlace", deinterlace_row_cases},
+    {"denoise", denoise_row_cases},
+    {"filter", filter_row_cases},
+    {"motion", motion_row_cases},
+    {"warp", warp_row_cases},
 };
 
 struct RowCheck {

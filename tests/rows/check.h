@@ -30,5 +30,6 @@ extern const RowCase audio_row_cases[];
 extern const RowCase blend_row_cases[];
 extern const RowCase convert_row_cases[];
 extern const RowCase debayer_row_cases[], denoise_row_cases[], motion_row_cases[];
+extern const RowCase deinterlace_row_cases[];
 extern const RowCase filter_row_cases[];
 extern const RowCase warp_row_cases[];

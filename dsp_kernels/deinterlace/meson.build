@@ -1,0 +1,3 @@
+kernel_families += {'deinterlace': kernel_runtime + kernel_planes + files(
+  'deinterlace.c', 'rows.c')}
+simd_sources += files('rows-simd.c')
