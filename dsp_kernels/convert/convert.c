@@ -161,8 +161,9 @@ static void copy_rows(const DelcoreTile *tile)
         const int32_t x = samples.x + (loop->dx >> to->x_shift), dy = loop->dy >> to->y_shift;
 
         for (int32_t y = samples.y; y < samples.y + samples.height; y++)
-            copy(packing_address(to, tile->views[1], samples.x, y),
-                 packing_address(from, tile->views[0], x, y + dy), samples.width * to->step);
+            copy(packing_address(to, packing_get_views(tile, params->output_port), samples.x, y),
+                 packing_address(from, packing_get_views(tile, 0), x, y + dy),
+                 samples.width * to->step);
     }
 }
 
@@ -174,9 +175,15 @@ static bool suits_loop(const ConvertLoop *loop, DelcoreRect rect)
 
 void convert_process_tile(const DelcoreTile *tile)
 {
-    ConvertWork work = {tile->params, tile->rows,         tile->views[0],    tile->views[1],
-                        NULL,         {tile->scratch, 0}, tile->bypass_cache};
-    const ConvertLoop *loop = &work.params->loop;
+    const ConvertParams *params = tile->params;
+    ConvertWork work = {params,
+                        tile->rows,
+                        packing_get_views(tile, 0),
+                        packing_get_views(tile, params->output_port),
+                        NULL,
+                        {tile->scratch, 0},
+                        tile->bypass_cache};
+    const ConvertLoop *loop = &params->loop;
     ConvertTileLoop *run =
         loop->kind == CONVERT_LOOP_COPY ? copy_rows : work.rows->loops[loop->kind];
 

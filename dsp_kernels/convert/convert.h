@@ -63,7 +63,7 @@ typedef enum {
 typedef struct {
     ConvertAxis x, y;
     int32_t n_sources; /* 0 if the grid is not used */
-    Packing sources[DELCORE_MAX_PLANES];
+    Packing sources[MAX_PACKINGS];
 } ConvertFetch;
 
 /* Pixel p lies at (p << shift) + offset quarters on the tint grid. */
@@ -106,8 +106,9 @@ typedef struct {
     uint8_t alpha; /* of a picture that has none */
     int32_t chroma_x_shift, chroma_y_shift;
     int32_t strip_rows;
+    int32_t output_port; /* 2 after a source whose fourth plane is read */
     int32_t n_targets;
-    Packing targets[DELCORE_MAX_PLANES];
+    Packing targets[MAX_PACKINGS];
     ConvertLoop loop;
 
     int16_t taps[];

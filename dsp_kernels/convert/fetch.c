@@ -1,39 +1,20 @@
 /* From the source's bytes to planes that are cropped, scaled, turned and balanced. */
+#include "dsp_kernels/convert/span.h"
 #include "dsp_kernels/convert/strip.h"
 
 #define BYTES_AHEAD 3000
 
-/* The source samples that a run of a grid's samples needs. */
-typedef struct {
-    int32_t first_sample, n_samples;
-    int32_t first, count; /* of the source, past the crop's edges too */
-    int32_t first_read, n_read;
-} Span;
-
 typedef struct {
     ConvertWork *work;
     const ConvertFetch *fetch;
-    Span x, y;
+    ConvertSpan x, y;
     Components *result;
     const Components *targets;
     int32_t steps_left;
     intptr_t ahead; /* see ConvertLerp */
 } Fetching;
 
-static Span find_span(const ConvertAxis *axis, int32_t start, int32_t length, bool reversed)
-{
-    const int32_t first_sample = reversed ? 1 - start - length : start;
-    /* Even a run that lies wholly past an edge reads the sample at that edge. */
-    const int32_t first = min32(convert_position_of(axis, first_sample) >> 8, axis->high);
-    const int32_t last = max32(
-        (convert_position_of(axis, first_sample + length - 1) >> 8) + axis->n_taps - 1, axis->low);
-    const int32_t first_read = max32(first, axis->low);
-
-    return (Span){first_sample,     length,     first,
-                  last - first + 1, first_read, min32(last, axis->high) - first_read + 1};
-}
-
-static int32_t skew_of(const ConvertAxis *axis, const Span *span)
+static int32_t skew_of(const ConvertAxis *axis, const ConvertSpan *span)
 {
     return (convert_position_of(axis, span->first_sample) >> 8) - span->first;
 }
@@ -93,7 +74,7 @@ FLATTENED static const uint8_t *filter_row(const Fetching *fetching, const RowSo
     return buffer;
 }
 
-static void replicate_edges(const Span *x, uint8_t *row)
+static void replicate_edges(const ConvertSpan *x, uint8_t *row)
 {
     const int32_t left = x->first_read - x->first, right = left + x->n_read;
 
@@ -107,7 +88,7 @@ static void replicate_edges(const Span *x, uint8_t *row)
 static void unpack(const Fetching *fetching, const RowSource *source, const Packing *packing)
 {
     ConvertWork *work = fetching->work;
-    const Span *x = &fetching->x;
+    const ConvertSpan *x = &fetching->x;
     const int32_t step = packing->step;
     const int32_t left = x->first_read - x->first, height = fetching->y.n_samples;
     const int32_t width = x->count + (fetching->fetch->x.is_copy ? 0 : CONVERT_OVERREAD);
@@ -212,7 +193,7 @@ FLATTENED static void read_source(Fetching *fetching, const Packing *packing)
 
 /* From the span's first sample. Scratch has room for whole eights, and of those a compiler makes
  * vectors. */
-static void list_positions(int32_t *positions, const ConvertAxis *axis, const Span *span)
+static void list_positions(int32_t *positions, const ConvertAxis *axis, const ConvertSpan *span)
 {
     const ConvertDistance step = axis->step;
     ConvertDistance at = convert_distance_of(axis, span->first_sample);
@@ -320,8 +301,8 @@ void convert_fetch(ConvertWork *work, ConvertGrid grid, DelcoreRect region,
     Fetching fetching = {
         work,
         fetch,
-        find_span(&fetch->x, unturned.x, unturned.width, params->reverse_columns),
-        find_span(&fetch->y, unturned.y, unturned.height, params->reverse_rows),
+        convert_find_span(&fetch->x, unturned.x, unturned.width, params->reverse_columns),
+        convert_find_span(&fetch->y, unturned.y, unturned.height, params->reverse_rows),
         &result,
         targets,
         !fetch->x.is_copy + turns + balances,

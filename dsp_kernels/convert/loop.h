@@ -25,7 +25,7 @@ typedef struct {
     uint8_t layout;     /* a ConvertLayout */
     uint8_t first_byte; /* of the first colour in four bytes, or of the luma in 4:2:2 */
     bool v_first;       /* of chroma that lies in pairs */
-    Packing packings[3];
+    Packing packings[MAX_PACKINGS];
 } ConvertSide;
 
 /* In ConvertLoop.order: the output's byte is ConvertParams.alpha. */

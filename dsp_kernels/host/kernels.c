@@ -4,6 +4,7 @@
 #include "dsp_kernels/blend/blend.h"
 #include "dsp_kernels/convert/convert.h"
 #include "dsp_kernels/debayer/debayer.h"
+#include "dsp_kernels/deep/deep.h"
 #include "dsp_kernels/deinterlace/deinterlace.h"
 #include "dsp_kernels/denoise/denoise.h"
 #include "dsp_kernels/filter/filter.h"
@@ -21,6 +22,7 @@ DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_SIMD(conver
 DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_SIMD(filter_rows_use_simd))
 DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_SIMD(debayer_rows_use_simd))
 DEFINE_FAMILY(deinterlace, DeinterlaceRows, NULL, IF_SIMD(deinterlace_rows_use_simd))
+DEFINE_FAMILY(deep, DeepRows, NULL, IF_SIMD(deep_rows_use_simd))
 DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_SIMD(denoise_rows_use_simd))
 DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_SIMD(motion_rows_use_simd))
 DEFINE_FAMILY(multiscale, ConvertRows, IF_ORC(convert_rows_use_orc), IF_SIMD(convert_rows_use_simd))
@@ -37,6 +39,7 @@ static const DelcoreKernel *const kernels[] = {
     &blend_kernel,
     &convert_kernel,
     &debayer_kernel,
+    &deep_kernel,
     &deinterlace_kernel,
     &denoise_kernel,
     &filter_kernel,

@@ -8,11 +8,17 @@
 #define COMPONENT_ALPHA 3
 /* A byte that is not wanted. Whoever unpacks it gives a fifth row to put it in. */
 #define COMPONENT_NONE 4
+/* A fourth plane is the first of a second frame, on the next port. */
+#define MAX_PACKINGS 4
 
 typedef enum {
     PACKING_BYTES,
     PACKING_RGB16, /* three fields in two bytes */
     PACKING_422,   /* luma twice in four bytes, on the chroma's grid */
+    /* Only the deep kernel takes the rest. */
+    PACKING_WORDS,
+    PACKING_WORDS_422, /* Y, U, Y and V */
+    PACKING_V210,      /* six pixels of 4:2:2 in four words of 32 bits */
 } PackingKind;
 
 typedef enum {
@@ -85,6 +91,45 @@ static inline DelcoreRect packing_samples(const Packing *packing, DelcoreRect pi
     return rect_intersect((DelcoreRect){under.x - halo, under.y - halo, under.width + 2 * halo,
                                         under.height + 2 * halo},
                           rect_subsample(picture, packing->x_shift, packing->y_shift));
+}
+
+static inline bool packing_holds(const Packing *packing, int32_t component)
+{
+    const int32_t count = packing->kind == PACKING_BYTES   ? packing->step
+                          : packing->kind == PACKING_WORDS ? packing->step >> 1
+                                                           : 4;
+
+    for (int32_t k = 0; k < count; k++)
+        if (packing->components[k] == component)
+            return true;
+    return false;
+}
+
+/* How many samples of @component there are in one step. */
+static inline int32_t packing_count_samples(const Packing *packing, int32_t component)
+{
+    const bool has_two_lumas = packing->x_shift > 0 && component == 0 && packing_holds(packing, 0);
+
+    return (packing->kind == PACKING_V210 ? 3 : 1) << has_two_lumas;
+}
+
+/* The steps that hold @samples of the packing's grid. Only v210 has several in one. */
+static inline DelcoreRect packing_groups(const Packing *packing, DelcoreRect samples)
+{
+    /* The DSP does not divide. This is exact below 32768. */
+    const int32_t third = 21846;
+
+    if (packing->kind != PACKING_V210)
+        return samples;
+    return rect_from_edges(mulhi16(samples.x, third), samples.y,
+                           mulhi16(samples.x + samples.width + 2, third),
+                           samples.y + samples.height);
+}
+
+/* The views of the picture whose first frame is on @port, by Packing.plane. */
+static inline const DelcoreView *packing_get_views(const DelcoreTile *tile, int32_t port)
+{
+    return (const DelcoreView *)&tile->views + port * DELCORE_MAX_PLANES;
 }
 
 /* The bytes and rows of the plane that hold @samples. */

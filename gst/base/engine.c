@@ -206,7 +206,7 @@ static const char *explain_copy(const GstDelcoreEngine *engine, const DelcoreEve
     for (guint i = 0; engine->frames && !event->frame->buffer && i < engine->n_frames; i++) {
         const DelcorePlane *planes = engine->frames[i].frame.planes;
 
-        for (guint k = 0; k < DELCORE_MAX_PLANES; k++)
+        for (guint k = 0; k < GST_VIDEO_MAX_PLANES; k++)
             if (planes[k].data && address - (guintptr)planes[k].data < planes[k].size)
                 return explain_obstacle(engine, &engine->frames[i], i < engine->n_inputs);
     }
@@ -436,14 +436,16 @@ static gboolean open_all(GstDelcoreEngine *engine, GstDelcoreFrame *opened,
             (!check_output_memory(&outputs[i], error) ||
              !open_frame(engine, &targets[i], &outputs[i], GST_MAP_READWRITE, error)))
             return FALSE;
-        delcore_request_add_output(engine->request, outputs[i].buffer ? &targets[i].frame : NULL);
+        gst_delcore_frame_add_to(outputs[i].buffer ? &targets[i] : NULL, outputs[i].media,
+                                 engine->request, delcore_request_add_output);
     }
     for (guint i = 0; i < n_inputs; i++) {
         const gboolean in_place = inputs[i].buffer == outputs[0].buffer;
 
         if (!in_place && !open_frame(engine, &opened[i], &inputs[i], GST_MAP_READ, error))
             return FALSE;
-        delcore_request_add_input(engine->request, in_place ? &targets[0].frame : &opened[i].frame);
+        gst_delcore_frame_add_to(in_place ? &targets[0] : &opened[i], inputs[i].media,
+                                 engine->request, delcore_request_add_input);
     }
     return TRUE;
 }

@@ -1,5 +1,7 @@
 #include "gst/base/fixate.h"
 
+#include "gst/base/formats.h"
+
 #include <math.h>
 
 #define PAR "pixel-aspect-ratio"
@@ -13,13 +15,38 @@ typedef enum {
     COST_LOST_COLOUR = 128,
     COST_SCALING = 256,
     COST_UNASKED = 1024,
+    COST_UNUSUAL = 2048,
 } Cost;
+
+static gboolean is_preferred(const char *name)
+{
+    DelcoreFormat format;
+
+    return delcore_format_from_name(name, &format) && gst_delcore_format_is_preferred(format);
+}
+
+static guint cost_of_change(const GstVideoFormatInfo *from, const GstVideoFormatInfo *to)
+{
+    const gint halvings = (gint)(to->w_sub[1] + to->h_sub[1] - from->w_sub[1] - from->h_sub[1]);
+    const gint deep_bits = (gint)MAX(to->depth[0], 8) - (gint)MAX(from->depth[0], 8);
+
+    /* M420 is described as NV12, which is the nearest to it. */
+    return (to == from ? 1 : 2) * COST_FORMAT +
+           (halvings > 0 ? halvings * COST_LOST_DETAIL : -halvings * COST_UPSAMPLING) +
+           (to->depth[0] < from->depth[0]) * COST_LOST_DETAIL +
+           (guint)ABS(deep_bits) / 2 * COST_FORMAT +
+           (GST_VIDEO_FORMAT_INFO_IS_RGB(from) != GST_VIDEO_FORMAT_INFO_IS_RGB(to)) * COST_MATRIX +
+           (GST_VIDEO_FORMAT_INFO_HAS_ALPHA(from)
+                ? !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(to) * COST_LOST_ALPHA
+                : GST_VIDEO_FORMAT_INFO_HAS_ALPHA(to)) +
+           (GST_VIDEO_FORMAT_INFO_IS_GRAY(to) && !GST_VIDEO_FORMAT_INFO_IS_GRAY(from)) *
+               COST_LOST_COLOUR;
+}
 
 static guint cost_of_format(const GstDelcoreMedia *input, const char *name, gboolean may_keep_m420)
 {
     const GstVideoFormatInfo *from = input->info.finfo;
     const GstVideoFormatInfo *to = gst_video_format_get_info(gst_video_format_from_string(name));
-    const gint halvings = (gint)(to->w_sub[1] + to->h_sub[1] - from->w_sub[1] - from->h_sub[1]);
 
     if (g_str_equal(name, delcore_format_get_name(input->video.format)) &&
         (input->video.format != DELCORE_FORMAT_M420 || may_keep_m420))
@@ -27,15 +54,10 @@ static guint cost_of_format(const GstDelcoreMedia *input, const char *name, gboo
     /* Next to nothing else understands M420. */
     if (to->format == GST_VIDEO_FORMAT_UNKNOWN || g_str_equal(name, "M420"))
         return COST_UNASKED;
-    /* M420 is described as NV12, which is the nearest to it. */
-    return (to == from ? 1 : 2) * COST_FORMAT +
-           (halvings > 0 ? halvings * COST_LOST_DETAIL : -halvings * COST_UPSAMPLING) +
-           (to->depth[0] < from->depth[0]) * COST_LOST_DETAIL +
-           (GST_VIDEO_FORMAT_INFO_IS_RGB(from) != GST_VIDEO_FORMAT_INFO_IS_RGB(to)) * COST_MATRIX +
-           (GST_VIDEO_FORMAT_INFO_HAS_ALPHA(from)
-                ? !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(to) * COST_LOST_ALPHA
-                : GST_VIDEO_FORMAT_INFO_HAS_ALPHA(to)) +
-           GST_VIDEO_FORMAT_INFO_IS_GRAY(to) * COST_LOST_COLOUR;
+    /* A usual format becomes another, such as a deep one, only if nothing else will do. */
+    if (gst_delcore_format_is_preferred(input->video.format) && !is_preferred(name))
+        return COST_UNUSUAL + cost_of_change(from, to);
+    return cost_of_change(from, to);
 }
 
 static gint nearest_int(const GstStructure *allowed, const char *field, gint wanted)

@@ -53,3 +53,42 @@ const char *gst_delcore_describe_video(DelcoreFormatUse use, const char *feature
     add_structure(caps, features, others);
     return g_intern_string(caps->str);
 }
+
+/* A list's first format speaks for all of it. */
+static gboolean is_preferred(const GstStructure *structure)
+{
+    const GValue *value = gst_structure_get_value(structure, "format");
+    DelcoreFormat format;
+
+    if (!gst_structure_has_name(structure, "video/x-raw") || !value)
+        return TRUE;
+    if (GST_VALUE_HOLDS_LIST(value))
+        value = gst_value_list_get_value(value, 0);
+    return delcore_format_from_name(g_value_get_string(value), &format) &&
+           gst_delcore_format_is_preferred(format);
+}
+
+gboolean gst_delcore_caps_have_preferred(const GstCaps *caps)
+{
+    for (guint i = 0; i < gst_caps_get_size(caps); i++)
+        if (is_preferred(gst_caps_get_structure(caps, i)))
+            return TRUE;
+    return FALSE;
+}
+
+GstCaps *gst_delcore_caps_put_preferred_first(GstCaps *caps)
+{
+    GstCaps *others = gst_caps_new_empty();
+
+    caps = gst_caps_make_writable(caps);
+    for (guint i = 0; i < gst_caps_get_size(caps);) {
+        if (is_preferred(gst_caps_get_structure(caps, i))) {
+            i++;
+        } else {
+            gst_caps_append(others, gst_caps_copy_nth(caps, i));
+            gst_caps_remove_structure(caps, i);
+        }
+    }
+    gst_caps_append(caps, others);
+    return caps;
+}

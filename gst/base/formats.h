@@ -2,6 +2,7 @@
 #pragma once
 
 #include <delcore/video.h>
+#include <gst/gst.h>
 
 /* Caps of plain video, as a string that lives for ever. @features may be NULL.
  *
@@ -11,3 +12,9 @@ const char *gst_delcore_describe_video(DelcoreFormatUse use, const char *feature
 
 /* Whether the format is in that first structure. */
 gboolean gst_delcore_format_is_preferred(DelcoreFormat format);
+
+/* Whether any of @caps, which have been through a template, is in such a format. */
+gboolean gst_delcore_caps_have_preferred(const GstCaps *caps);
+
+/* Takes such @caps, and moves the structures of the other formats to their end. */
+GstCaps *gst_delcore_caps_put_preferred_first(GstCaps *caps);

@@ -28,6 +28,8 @@ static DelcoreRect measure_plane(const GstDelcoreMedia *media, const GstVideoMet
 
     if (media->video.format == DELCORE_FORMAT_M420)
         return (DelcoreRect){0, 0, GST_ROUND_UP_2(width), GST_ROUND_UP_2(height) / 2 * 3};
+    if (media->video.format == DELCORE_FORMAT_V210)
+        return (DelcoreRect){0, 0, (width + 5) / 6 * 16, height};
     for (guint c = 0; c < format->n_components; c++) {
         if (format->plane[c] != plane)
             continue;
@@ -69,8 +71,8 @@ gboolean gst_delcore_buffer_has_own_map(GstBuffer *buffer)
 }
 
 /* Sets each plane's stride, and its offset and size in @buffer as a whole. */
-static gboolean find_planes(DelcoreFrame *frame, GstBuffer *buffer, const GstDelcoreMedia *media,
-                            GError **error)
+static gboolean find_planes(GstDelcorePlanes *frame, GstBuffer *buffer,
+                            const GstDelcoreMedia *media, GError **error)
 {
     const gsize total = gst_buffer_get_size(buffer);
     const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
@@ -103,12 +105,12 @@ static gboolean find_planes(DelcoreFrame *frame, GstBuffer *buffer, const GstDel
     return TRUE;
 }
 
-static GstDelcoreObstacle place_on_device(DelcoreFrame *frame, GstBuffer *buffer,
+static GstDelcoreObstacle place_on_device(GstDelcorePlanes *frame, GstBuffer *buffer,
                                           const Range *ranges, guint n_planes,
                                           DelcoreDevice *device, GError **refusal)
 {
     GstMemory *first = gst_buffer_peek_memory(buffer, ranges[0].index);
-    DelcoreFrame placed = *frame;
+    GstDelcorePlanes placed = *frame;
 
     if (gst_delcore_memory_is_substitute(first)) {
         /* So that its pool frees it and asks the device again, which may have room by then. */
@@ -204,7 +206,7 @@ static gboolean place_or_map(GstDelcoreFrame *frame, GstMapFlags access, Delcore
     const guint n_planes = count_planes(frame->media);
     GstBuffer *buffer = frame->buffer;
     DelcorePlane *planes = frame->frame.planes;
-    Range ranges[DELCORE_MAX_PLANES] = {0};
+    Range ranges[GST_VIDEO_MAX_PLANES] = {0};
 
     if (!find_planes(&frame->frame, buffer, frame->media, error))
         return FALSE;
@@ -287,6 +289,20 @@ gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
     else if (splits_samples(media, (guintptr)frame->frame.planes[0].data))
         move_to_copy(frame, GST_DELCORE_OBSTACLE_SPLIT_SAMPLES, access);
     return TRUE;
+}
+
+void gst_delcore_frame_add_to(const GstDelcoreFrame *frame, const GstDelcoreMedia *media,
+                              DelcoreRequest *request,
+                              void (*add)(DelcoreRequest *, const DelcoreFrame *))
+{
+    for (guint first = 0; first < (media ? count_planes(media) : 1); first += DELCORE_MAX_PLANES) {
+        DelcoreFrame part = {.buffer = frame ? frame->frame.buffer : NULL};
+
+        for (guint i = first; frame && i < MIN(first + DELCORE_MAX_PLANES, GST_VIDEO_MAX_PLANES);
+             i++)
+            part.planes[i - first] = frame->frame.planes[i];
+        add(request, frame ? &part : NULL);
+    }
 }
 
 gboolean gst_delcore_frame_copy(const GstDelcoreFrame *to, const GstDelcoreFrame *from)

@@ -16,19 +16,25 @@ typedef enum {
     GST_DELCORE_OBSTACLE_SPLIT_SAMPLES,
 } GstDelcoreObstacle;
 
+/* As a DelcoreFrame, with room for a fourth plane. */
 typedef struct {
-    DelcoreFrame frame;
+    DelcoreBuffer *buffer;
+    DelcorePlane planes[GST_VIDEO_MAX_PLANES];
+} GstDelcorePlanes;
+
+typedef struct {
+    GstDelcorePlanes frame;
     GstDelcoreObstacle obstacle;
     GstBuffer *buffer;
     const GstDelcoreMedia *media;
     guint n_maps;
-    GstMapInfo maps[DELCORE_MAX_PLANES];
+    GstMapInfo maps[GST_VIDEO_MAX_PLANES];
     GstVideoMeta *mapper; /* the meta whose own function has made the maps, or NULL */
 
     /* For the last two obstacles the frame lies in a copy, which closing writes back if it must. */
     guint8 *copy;
     gsize copy_size;
-    DelcoreFrame original;
+    GstDelcorePlanes original;
     gboolean writes_back;
 } GstDelcoreFrame;
 
@@ -38,6 +44,12 @@ gboolean gst_delcore_frame_open(GstDelcoreFrame *frame, GstBuffer *buffer,
                                 const GstDelcoreMedia *media, GstMapFlags access,
                                 DelcoreDevice *device, GError **refusal, GError **error);
 void gst_delcore_frame_close(GstDelcoreFrame *frame);
+
+/* Calls @add, one of delcore_request_add_input and _output, for each of @frame's DelcoreFrames.
+ * @frame is NULL for an output that is left out; @media may be too. */
+void gst_delcore_frame_add_to(const GstDelcoreFrame *frame, const GstDelcoreMedia *media,
+                              DelcoreRequest *request,
+                              void (*add)(DelcoreRequest *, const DelcoreFrame *));
 
 /* Copies between mapped pictures of @to's media. FALSE, with nothing done, if @from is too small.
  */

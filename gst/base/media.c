@@ -79,7 +79,7 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
     const char *name = gst_structure_get_string(structure, "format");
     GstVideoInfo *info = &media->info;
     DelcoreFormat format;
-    DelcoreFrame frame;
+    DelcoreFrame frames[DELCORE_MAX_PICTURE_FRAMES];
 
     if (!is_bayer && !gst_structure_has_name(structure, "video/x-raw")) {
         if (name)
@@ -109,11 +109,12 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
         .cosited_y = layout->w_sub[1] && info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED,
     };
 
-    const gsize size = delcore_video_info_lay_out(&media->video, NULL, &frame);
+    const gsize size =
+        delcore_video_info_lay_out_frames(&media->video, NULL, frames, G_N_ELEMENTS(frames));
 
     if (format == DELCORE_FORMAT_M420) {
         info->size = size;
-        info->stride[0] = frame.planes[0].stride;
+        info->stride[0] = frames[0].planes[0].stride;
     }
     /* The stock Bayer elements round a row up to four samples, not to four bytes. */
     if (media->mosaic.depth > 8) {

@@ -37,6 +37,9 @@ GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDire
             ? transform_forms(base, direction, known, GST_DELCORE_FORM_ANY, outputs)
             : transform_forms(base, direction, known, outputs, GST_DELCORE_FORM_ANY);
 
+    if (direction == GST_PAD_SRC)
+        g_atomic_int_set(&GST_DELCORE_TRANSFORM(base)->downstream_takes_preferred,
+                         gst_delcore_caps_have_preferred(known));
     return filter ? gst_caps_intersect_full(filter, others, GST_CAPS_INTERSECT_FIRST)
                   : g_steal_pointer(&others);
 }
@@ -63,4 +66,17 @@ GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base,
         return gst_delcore_caps_from_plain(chosen, form);
     }
     return gst_caps_new_empty();
+}
+
+void gst_delcore_negotiate_order_offer(GstDelcoreTransform *self, GstQuery *query)
+{
+    GstCaps *offer;
+
+    gst_query_parse_caps_result(query, &offer);
+    if (!offer || !g_atomic_int_get(&self->downstream_takes_preferred))
+        return;
+
+    g_autoptr(GstCaps) ordered = gst_delcore_caps_put_preferred_first(gst_caps_ref(offer));
+
+    gst_query_set_caps_result(query, ordered);
 }

@@ -9,3 +9,7 @@ GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDire
                                               GstCaps *caps, GstCaps *filter);
 GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base, GstPadDirection direction,
                                            GstCaps *caps, GstCaps *allowed);
+
+/* GstBaseTransform answers upstream's caps @query with what could pass through first. This keeps
+ * that from steering upstream to an unusual format, unless downstream takes no other. */
+void gst_delcore_negotiate_order_offer(GstDelcoreTransform *self, GstQuery *query);

@@ -4,6 +4,9 @@
 #include "gst/base/region.h"
 #include "gst/base/settings.h"
 
+#include <delcore/error.h>
+#include <math.h>
+
 GST_DELCORE_DEFINE_ENUM(GstDelcoreMethod, method,
                         {DELCORE_METHOD_NEAREST, "Nearest neighbour", "nearest-neighbour"},
                         {DELCORE_METHOD_BILINEAR, "Bilinear (2 taps)", "bilinear"},
@@ -54,9 +57,37 @@ void gst_delcore_scaling_install_properties(GObjectClass *klass, gsize offset)
             "Add borders if that is needed to keep the picture's aspect", TRUE);
     INSTALL(alpha_value, double, "alpha-value", "Alpha value",
             "The opacity that an input without alpha gets in an output with it", 0, 1, 1);
+    gst_delcore_setting_install(klass,
+                                offset + G_STRUCT_OFFSET(GstDelcoreScalingProperties, levels),
+                                gst_delcore_param_spec_numbers(
+                                    "levels", "Levels",
+                                    "<black,white>: the input's values, at its own depth, that are "
+                                    "stretched to black and white; empty for none"));
     INSTALL(convert.border_color, uint, "border-color", "Border colour",
             "The colour of borders, as 0xAARRGGBB", 0, G_MAXUINT32, 0xFF000000);
 #undef INSTALL
+}
+
+static gboolean read_levels(const GValue *list, GstDelcoreScaling *scaling, GError **error)
+{
+    g_autoptr(GArray) numbers = gst_delcore_numbers_read(list, "levels", error);
+
+    if (!numbers || numbers->len == 0)
+        return numbers != NULL;
+
+    const gdouble black = g_array_index(numbers, gdouble, 0);
+    const gdouble white = g_array_index(numbers, gdouble, numbers->len - 1);
+
+    if (numbers->len != 2 || black != floor(black) || white != floor(white) || black < 0 ||
+        black >= white || white > G_MAXUINT16) {
+        g_set_error(
+            error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+            "levels takes <black,white>: two whole numbers from 0 to 65535, the lower first");
+        return FALSE;
+    }
+    scaling->black = (guint32)black;
+    scaling->white = (guint32)white;
+    return TRUE;
 }
 
 gboolean gst_delcore_scaling_resolve(GstDelcoreScaling *scaling,
@@ -68,7 +99,8 @@ gboolean gst_delcore_scaling_resolve(GstDelcoreScaling *scaling,
         scaling->convert.direction = tagged;
     else if (scaling->direction != GST_VIDEO_ORIENTATION_CUSTOM)
         scaling->convert.direction = (DelcoreDirection)scaling->direction;
-    return gst_delcore_crop_read_area(&properties->crop_area, &scaling->crop.area, error);
+    return gst_delcore_crop_read_area(&properties->crop_area, &scaling->crop.area, error) &&
+           read_levels(&properties->levels, scaling, error);
 }
 
 static GstDelcoreShape turn_shape(GstDelcoreShape shape, DelcoreDirection direction)
@@ -233,20 +265,23 @@ static gboolean moves_nothing(const GstDelcoreConversion *conversion)
 gboolean gst_delcore_conversion_is_neutral(const GstDelcoreConversion *conversion)
 {
     return gst_delcore_media_is_same_picture(conversion->input, conversion->output) &&
-           moves_nothing(conversion) &&
+           moves_nothing(conversion) && conversion->scaling->white == 0 &&
            delcore_balance_is_neutral(&conversion->scaling->convert.balance);
 }
 
 DelcoreOp *gst_delcore_conversion_make_op(const GstDelcoreConversion *conversion, GError **error)
 {
+    DelcoreConvertExtras extras = DELCORE_CONVERT_EXTRAS_INIT;
     GstDelcoreGeometry geometry;
 
     if (!get_frame_geometry(conversion, &geometry, error))
         return NULL;
     /* Rounded down, as videoconvert does. */
-    return delcore_op_new_convert_with_alpha(&geometry.input, &geometry.output, &geometry.settings,
-                                             (guint8)(conversion->scaling->alpha_value * 255),
-                                             error);
+    extras.alpha = (guint8)(conversion->scaling->alpha_value * 255);
+    extras.black = conversion->scaling->black;
+    extras.white = conversion->scaling->white;
+    return delcore_op_new_convert_full(&geometry.input, &geometry.output, &geometry.settings,
+                                       &extras, error);
 }
 
 static gboolean has_tag(const GstMeta *meta, const char *tag)

@@ -12,12 +12,13 @@ typedef struct {
     GstVideoOrientationMethod direction;
     gboolean add_borders;
     gdouble alpha_value;
+    guint32 black, white; /* the levels; both 0 for none */
 } GstDelcoreScaling;
 
 /* As its properties hold it. */
 typedef struct {
     GstDelcoreScaling scaling;
-    GValue crop_area;
+    GValue crop_area, levels;
 } GstDelcoreScalingProperties;
 
 /* For such a member at @offset in the instance. The balance is left out. */

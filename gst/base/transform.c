@@ -337,6 +337,8 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
 {
     if (!PARENT_CLASS->query(base, direction, query))
         return FALSE;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+        gst_delcore_negotiate_order_offer(GST_DELCORE_TRANSFORM(base), query);
     if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && !gst_base_transform_is_passthrough(base))
         gst_delcore_engine_suit_upstream(&GST_DELCORE_TRANSFORM(base)->engine, base->sinkpad,
                                          query);

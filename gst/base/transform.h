@@ -13,6 +13,7 @@ typedef struct {
     GstDelcoreEngine engine;
     /* Both atomic. A setting is pending until the g_object_set() that it came with is over. */
     gint settings_pending, settings_changed;
+    gint downstream_takes_preferred; /* atomic: one of the usual formats, when it was last asked */
 
     /* The streaming thread's. */
     GstDelcoreMedia input, output; /* if their forms differ, no input may be passed on */

@@ -98,6 +98,25 @@ ConvertMix delcore_affine_get_mix(const DelcoreAffine *affine, gint row)
     return mix;
 }
 
+ConvertRgb delcore_matrix_get_rgb(const ConvertMix *matrix, const Packing *packing, bool *v_first)
+{
+    const gboolean alpha_first = packing->components[0] == COMPONENT_ALPHA;
+    const gint first = packing->components[alpha_first ? 1 : 0] == 0 ? 0 : 2;
+    /* Red is made from V, blue from U. */
+    const gint a = first == 0 ? 2 : 1, b = 3 - a;
+
+    *v_first = a == 2;
+    return (ConvertRgb){
+        .luma = matrix[0].factors[0],
+        .offset = matrix[0].offset,
+        .outer = {matrix[first].factors[a], matrix[2 - first].factors[b]},
+        .green = {matrix[1].factors[a], matrix[1].factors[b]},
+        .layout = packing->step == 3 ? CONVERT_RGB_THREE_BYTES
+                  : alpha_first      ? CONVERT_RGB_ALPHA_FIRST
+                                     : CONVERT_RGB_ALPHA_LAST,
+    };
+}
+
 void delcore_colour_from_argb(const DelcoreVideoInfo *info, guint32 argb,
                               guint8 components[N_COMPONENTS])
 {
@@ -145,35 +164,52 @@ static DelcoreAffine get_adjustment(const DelcoreBalance *balance, const Delcore
                    compose(in_yuv, delcore_affine_between(info, &yuv)));
 }
 
-void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
-                              ConvertTone *tone)
+static gdouble get_black_plus_white(const DelcoreVideoInfo *info)
+{
+    return delcore_video_info_is_limited(info) ? 16 + 235 : 255;
+}
+
+DelcoreAdjustment delcore_balance_get_adjustment(const DelcoreBalance *balance,
+                                                 const DelcoreVideoInfo *info)
 {
     const gboolean is_rgb = family_of(info) == DELCORE_FAMILY_RGB;
     const gboolean adjusts = changes_luma(balance) || (is_rgb && changes_chroma(balance));
-    const gboolean needs_table = balance->gamma != 1 || (balance->invert && adjusts);
-    const gdouble black_plus_white = delcore_video_info_is_limited(info) ? 16 + 235 : 255;
-    const DelcoreAffine adjustment = get_adjustment(balance, info);
-    DelcoreAffine mixed = adjustment;
+    const gboolean needs_curve = balance->gamma != 1 || (balance->invert && adjusts);
+    DelcoreAdjustment result = {get_adjustment(balance, info), 0, 0};
 
-    *tone = (ConvertTone){0};
     for (gint c = 0; c < 3; c++) {
-        const gboolean is_chroma = !is_rgb && c > 0, looked_up = needs_table && !is_chroma;
-        const gboolean inverts_by_mix = balance->invert && !looked_up;
+        const gboolean is_chroma = !is_rgb && c > 0, curved = needs_curve && !is_chroma;
+        const gboolean inverts_by_mix = balance->invert && !curved;
+        const gdouble sum = is_chroma ? 256 : get_black_plus_white(info);
 
         for (gint k = 0; inverts_by_mix && k < 4; k++)
-            mixed.m[c][k] = (k < 3 ? 0 : is_chroma ? 256 : black_plus_white) - mixed.m[c][k];
-        tone->mixes[c] = delcore_affine_get_mix(&mixed, c);
-        tone->looked_up |= looked_up << c;
-        /* Luma's table does its contrast too, and so rounds once. */
-        if (inverts_by_mix ||
-            (is_chroma ? changes_chroma(balance) : adjusts && (is_rgb || !looked_up)))
-            tone->mixed |= 1 << c;
+            result.mix.m[c][k] = (k < 3 ? 0 : sum) - result.mix.m[c][k];
+        result.curved |= curved << c;
+        result.mixed |= (inverts_by_mix || (is_chroma ? changes_chroma(balance) : adjusts)) << c;
     }
-    for (gint i = 0; needs_table && i < 256; i++) {
-        const gdouble adjusted = is_rgb ? i : adjustment.m[0][0] * i + adjustment.m[0][3];
-        const gdouble value = 255 * pow(CLAMP(adjusted, 0, 255) / 255, 1 / balance->gamma);
+    return result;
+}
 
-        tone->table[i] =
-            clamp_u8((gint32)lround(balance->invert ? black_plus_white - value : value));
-    }
+gdouble delcore_balance_apply_curve(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
+                                    gdouble value)
+{
+    const gdouble curved = 255 * pow(fmax(value, 0) / 255, 1 / balance->gamma);
+
+    return balance->invert ? get_black_plus_white(info) - curved : curved;
+}
+
+void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
+                              ConvertTone *tone)
+{
+    const DelcoreAdjustment adjustment = delcore_balance_get_adjustment(balance, info);
+    const gdouble *luma = adjustment.mix.m[0];
+    /* Luma's table does its contrast too, and so rounds once. */
+    const gboolean table_mixes = adjustment.curved && family_of(info) != DELCORE_FAMILY_RGB;
+
+    *tone = (ConvertTone){.mixed = adjustment.mixed & ~table_mixes, .looked_up = adjustment.curved};
+    for (gint c = 0; c < 3; c++)
+        tone->mixes[c] = delcore_affine_get_mix(&adjustment.mix, c);
+    for (gint i = 0; adjustment.curved && i < 256; i++)
+        tone->table[i] = clamp_u8((gint32)lround(delcore_balance_apply_curve(
+            balance, info, table_mixes ? fmin(luma[0] * i + luma[3], 255) : i)));
 }

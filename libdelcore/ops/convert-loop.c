@@ -262,6 +262,10 @@ void delcore_convert_choose_loop(ConvertParams *params, const DelcoreFormatInfo 
         loop->area.height = MIN(loop->area.height, pixels->y.high + 1 - loop->dy - loop->area.y);
         loop->kind = choose_upright_loop(params, source);
     }
+    /* No other loop knows a fourth plane. */
+    if (loop->kind != CONVERT_LOOP_COPY &&
+        MAX(source->n_packings, params->n_targets) > DELCORE_MAX_PLANES)
+        loop->kind = CONVERT_LOOP_STAGES;
     if (loop->kind != CONVERT_LOOP_COPY && moves_whole_groups(params)) {
         arrange_bytes(loop);
         loop->width_mask = params->chroma_x_shift;

@@ -1,6 +1,8 @@
 /* From two pictures' descriptions to the convert kernel's parameters. */
 #include "libdelcore/ops/colour.h"
 #include "libdelcore/ops/convert-loop.h"
+#include "libdelcore/ops/deep.h"
+#include "libdelcore/ops/mapping.h"
 #include "libdelcore/ops/resampler.h"
 #include "libdelcore/stream/pass.h"
 
@@ -12,20 +14,6 @@
 #define MAX_PICTURE_REACH (4 * DELCORE_MAX_SIZE)
 
 typedef struct {
-    gint32 shift; /* 1 if the grid has a sample for every second pixel */
-    gboolean cosited;
-} Grid;
-
-/* One direction of the source, and the direction of the output that it becomes. */
-typedef struct {
-    gint32 crop_start, crop_size;
-    gint32 picture_start, picture_size;
-    gboolean reversed;
-    Grid source_chroma, output_chroma;
-    gboolean same_siting;
-} Mapping;
-
-typedef struct {
     const DelcoreConvertSettings *settings;
     const DelcoreFormatInfo *source, *target;
     Mapping columns, rows; /* of the source */
@@ -33,8 +21,6 @@ typedef struct {
     ConvertParams *params;
     GArray *taps;
 } Design;
-
-static const Grid pixel_grid = {0, TRUE};
 
 void delcore_convert_settings_init(DelcoreConvertSettings *settings)
 {
@@ -52,92 +38,12 @@ gboolean delcore_direction_is_transposed(DelcoreDirection direction)
            direction == DELCORE_DIRECTION_UL_LR || direction == DELCORE_DIRECTION_UR_LL;
 }
 
-static DelcoreRect get_picture(const DelcoreConvertSettings *settings,
-                               const DelcoreVideoInfo *output)
-{
-    return rect_is_empty(settings->picture) ? (DelcoreRect){0, 0, output->width, output->height}
-                                            : settings->picture;
-}
-
-static void find_mappings(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
-                          const DelcoreConvertSettings *settings, Mapping *columns, Mapping *rows)
-{
-    const DelcoreFormatInfo *source = delcore_format_get_info(input->format);
-    const DelcoreFormatInfo *target = delcore_format_get_info(output->format);
-    const DelcoreDirection direction = settings->direction;
-    const gboolean both =
-        direction == DELCORE_DIRECTION_180 || direction == DELCORE_DIRECTION_UR_LL;
-    const gboolean honoured = settings->chroma_resampler == DELCORE_CHROMA_LINEAR;
-    const gboolean same_x = !honoured || !input->cosited_x == !output->cosited_x;
-    const gboolean same_y = !honoured || !input->cosited_y == !output->cosited_y;
-    const DelcoreRect picture = get_picture(settings, output);
-    Mapping *across = delcore_direction_is_transposed(direction) ? rows : columns;
-    Mapping *down = delcore_direction_is_transposed(direction) ? columns : rows;
-
-    *columns =
-        (Mapping){settings->left, input->width - settings->left - settings->right,
-                  .reversed = both || direction == DELCORE_DIRECTION_90L ||
-                              direction == DELCORE_DIRECTION_HORIZONTAL,
-                  .source_chroma = {source->x_shift, honoured && input->cosited_x},
-                  .same_siting = same_x && (same_y || !delcore_direction_is_transposed(direction))};
-    *rows =
-        (Mapping){settings->top, input->height - settings->top - settings->bottom,
-                  .reversed = both || direction == DELCORE_DIRECTION_90R ||
-                              direction == DELCORE_DIRECTION_VERTICAL,
-                  .source_chroma = {source->y_shift, honoured && input->cosited_y},
-                  .same_siting = same_y && (same_x || !delcore_direction_is_transposed(direction))};
-    across->picture_start = picture.x;
-    across->picture_size = picture.width;
-    across->output_chroma = (Grid){target->x_shift, honoured && output->cosited_x};
-    down->picture_start = picture.y;
-    down->picture_size = picture.height;
-    down->output_chroma = (Grid){target->y_shift, honoured && output->cosited_y};
-}
-
-static gboolean is_scaled(const Mapping *mapping)
-{
-    return mapping->crop_size != mapping->picture_size;
-}
-
-/* In pixels from the picture's edge. */
-static gdouble first_centre(Grid grid)
-{
-    return grid.shift && !grid.cosited ? 1 : 0.5;
-}
-
-/* Where on the grid @from the first sample of the output's grid @to lies. */
-static gdouble find_centre(const Mapping *mapping, Grid from, Grid to)
-{
-    const gdouble along =
-        (first_centre(to) - mapping->picture_start) * mapping->crop_size / mapping->picture_size;
-    const gdouble in_source =
-        mapping->crop_start + (mapping->reversed ? mapping->crop_size - along : along);
-
-    return (in_source - first_centre(from)) / (1 << from.shift);
-}
-
 static void design_axis(Design *design, ConvertAxis *axis, const Mapping *mapping, Grid from,
                         Grid to)
 {
-    const gdouble step =
-        (gdouble)(mapping->crop_size << to.shift) / (mapping->picture_size << from.shift);
-    gdouble centre = find_centre(mapping, from, to);
-    DelcoreMethod method = design->settings->method;
+    const Sampling sampling = delcore_mapping_sample(mapping, design->settings, from, to, axis);
 
-    axis->low = mapping->crop_start >> from.shift;
-    axis->high = (mapping->crop_start + mapping->crop_size - 1) >> from.shift;
-    if (!is_scaled(mapping)) {
-        const gboolean repeats =
-            design->settings->chroma_resampler == DELCORE_CHROMA_NEAREST && from.shift > to.shift;
-
-        method = repeats ? DELCORE_METHOD_NEAREST : DELCORE_METHOD_AREA;
-        /* Crops and turns move chroma as it is, even where that shifts it by half a pixel. */
-        if (from.shift && to.shift && mapping->same_siting)
-            centre = mapping->reversed
-                         ? axis->low + (mapping->crop_size - 1) / 2 + (mapping->picture_start >> 1)
-                         : axis->low - (mapping->picture_start >> 1);
-    }
-    delcore_resampler_design(axis, design->taps, method, centre, step);
+    delcore_resampler_design(axis, design->taps, sampling.method, sampling.centre, sampling.step);
 }
 
 /* Chroma stays subsampled for the matrix to interpolate in 16 bits, unless the source has a sample
@@ -148,17 +54,18 @@ static ConvertUpsampling design_tint_axis(Design *design, ConvertAxis *axis, con
     gint32 quarters = -1;
 
     if (mapping->source_chroma.shift == 0 || mapping->crop_size >= 2 * mapping->picture_size) {
-        design_axis(design, axis, mapping, mapping->source_chroma, pixel_grid);
+        design_axis(design, axis, mapping, mapping->source_chroma, PIXEL_GRID);
         return (ConvertUpsampling){2, 0, 0};
     }
-    if (is_scaled(mapping)) {
+    if (mapping_is_scaled(mapping)) {
         design_axis(design, axis, mapping, mapping->source_chroma, (Grid){1, FALSE});
     } else {
         axis->low = mapping->crop_start >> 1;
         axis->high = (mapping->crop_start + mapping->crop_size - 1) >> 1;
         delcore_resampler_design(axis, design->taps, DELCORE_METHOD_NEAREST, 0, 1);
-        quarters = (gint32)lround(find_centre(mapping, mapping->source_chroma, pixel_grid) *
-                                  (mapping->reversed ? -4 : 4));
+        quarters = (gint32)lround(
+            delcore_mapping_find_centre(mapping, mapping->source_chroma, PIXEL_GRID) *
+            (mapping->reversed ? -4 : 4));
     }
     return linear ? (ConvertUpsampling){1, quarters, 3} : (ConvertUpsampling){1, quarters + 2, 0};
 }
@@ -200,8 +107,8 @@ static void design_fetches(Design *design, gboolean luma_needs_chroma)
 
     choose_sources(design, fetch,
                    1 | (chroma_with_pixels ? chroma : 0) | design->keeps_alpha << COMPONENT_ALPHA);
-    design_axis(design, &fetch->x, &design->columns, pixel_grid, pixel_grid);
-    design_axis(design, &fetch->y, &design->rows, pixel_grid, pixel_grid);
+    design_axis(design, &fetch->x, &design->columns, PIXEL_GRID, PIXEL_GRID);
+    design_axis(design, &fetch->y, &design->rows, PIXEL_GRID, PIXEL_GRID);
     params->narrows = chroma_with_pixels && target_subsampled;
 
     if (params->has_matrix && source_subsampled && needs_full_chroma) {
@@ -238,25 +145,12 @@ static void design_matrix(Design *design, const DelcoreAffine *affine)
 
 static void design_rgb(Design *design)
 {
-    const Packing *packing = design->target->packings;
     ConvertParams *params = design->params;
-    const gboolean alpha_first = packing->components[0] == COMPONENT_ALPHA;
-    const gint first = packing->components[alpha_first ? 1 : 0] == 0 ? 0 : 2;
-    /* Red is made from V, blue from U. */
-    const gint a = first == 0 ? 2 : 1, b = 3 - a;
 
     params->has_rgb = TRUE;
-    params->v_first = a == 2;
-    params->rgb = (ConvertRgb){
-        .luma = params->matrix[0].factors[0],
-        .offset = params->matrix[0].offset,
-        .outer = {params->matrix[first].factors[a], params->matrix[2 - first].factors[b]},
-        .green = {params->matrix[1].factors[a], params->matrix[1].factors[b]},
-        .layout = packing->step == 3 ? CONVERT_RGB_THREE_BYTES
-                  : alpha_first      ? CONVERT_RGB_ALPHA_FIRST
-                                     : CONVERT_RGB_ALPHA_LAST,
-        .alpha = params->alpha,
-    };
+    params->rgb =
+        delcore_matrix_get_rgb(params->matrix, design->target->packings, &params->v_first);
+    params->rgb.alpha = params->alpha;
 }
 
 static void design_output(Design *design, const DelcoreVideoInfo *output)
@@ -264,13 +158,8 @@ static void design_output(Design *design, const DelcoreVideoInfo *output)
     ConvertParams *params = design->params;
     const Mapping *across = params->transposed ? &design->rows : &design->columns;
     const Mapping *down = params->transposed ? &design->columns : &design->rows;
-    const DelcoreRect stored = delcore_video_info_get_stored_area(output);
 
-    params->picture = get_picture(design->settings, output);
-    if (params->picture.x + params->picture.width == output->width)
-        params->picture.width += stored.width - output->width;
-    if (params->picture.y + params->picture.height == output->height)
-        params->picture.height += stored.height - output->height;
+    params->picture = delcore_convert_find_picture(design->settings, output);
     delcore_colour_from_argb(output, design->settings->border_color, params->border);
     params->chroma_x_shift = design->target->x_shift;
     params->chroma_y_shift = design->target->y_shift;
@@ -293,8 +182,10 @@ static gint32 choose_strip_rows(const ConvertParams *params)
 
 static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
 {
-    tile->scratch_size =
-        convert_measure_tile(pass->params, tile->rect, tile->windows[0], tile->windows[1]);
+    DelcoreRect *windows = (DelcoreRect *)&tile->windows;
+
+    tile->scratch_size = convert_measure_tile(pass->params, tile->rect, windows,
+                                              windows + pass->n_inputs * DELCORE_MAX_PLANES);
 }
 
 static gboolean is_within(gdouble value, gdouble low, gdouble high)
@@ -337,38 +228,39 @@ static gboolean check_settings(const DelcoreVideoInfo *input,
     return !wrong;
 }
 
-DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
-                                  const DelcoreConvertSettings *settings, GError **error)
+static gboolean check_levels(const DelcoreVideoInfo *input, const DelcoreConvertExtras *extras,
+                             GError **error)
 {
-    return delcore_op_new_convert_with_alpha(input, output, settings, 255, error);
+    const guint largest = (1 << MAX(delcore_format_get_depth(input->format), 8)) - 1;
+
+    if ((extras->black | extras->white) == 0 ||
+        (extras->black < extras->white && extras->white <= largest))
+        return TRUE;
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                "the levels are %u and %u; black must be below white, and white at most %u in %s",
+                extras->black, extras->white, largest, delcore_format_get_name(input->format));
+    return FALSE;
 }
 
-DelcoreOp *delcore_op_new_convert_with_alpha(const DelcoreVideoInfo *input,
-                                             const DelcoreVideoInfo *output,
-                                             const DelcoreConvertSettings *settings, guint8 alpha,
-                                             GError **error)
+static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
+                        const DelcoreVideoInfo *output, const DelcoreConvertSettings *settings,
+                        guint8 alpha)
 {
-    DelcoreConvertSettings defaults;
-
-    delcore_convert_settings_init(&defaults);
-    if (!settings)
-        settings = &defaults;
-    if (!delcore_video_info_check(input, "input", error) ||
-        !delcore_video_info_check(output, "output", error) ||
-        !check_settings(input, settings, error))
-        return NULL;
-
     g_autoptr(GArray) taps = g_array_new(FALSE, FALSE, sizeof(gint16));
     ConvertParams *params = g_new0(ConvertParams, 1);
-    Design design = {settings, delcore_format_get_info(input->format),
-                     delcore_format_get_info(output->format), .params = params, .taps = taps};
+    DelcoreFormatInfo source = *delcore_format_get_info(input->format);
+    Design design = {settings, &source, delcore_format_get_info(output->format), .params = params,
+                     .taps = taps};
     const DelcoreAffine affine = delcore_affine_between(input, output);
 
-    find_mappings(input, output, settings, &design.columns, &design.rows);
-    params->is_scaled = is_scaled(&design.columns) || is_scaled(&design.rows);
+    delcore_mappings_find(input, output, settings, &design.columns, &design.rows);
+    params->is_scaled = mapping_is_scaled(&design.columns) || mapping_is_scaled(&design.rows);
     /* A pure crop or turn moves whole pixels, padding included. */
-    design.keeps_alpha = (design.source->has_alpha && design.target->has_alpha) ||
-                         (design.source == design.target && !params->is_scaled);
+    design.keeps_alpha = (source.has_alpha && design.target->has_alpha) ||
+                         (input->format == output->format && !params->is_scaled);
+    if (!design.keeps_alpha)
+        source.n_packings = MIN(source.n_packings, DELCORE_MAX_PLANES);
+    params->output_port = (gint32)pass->n_inputs;
     params->alpha = design.target->has_alpha ? alpha : 255;
     params->transposed = delcore_direction_is_transposed(settings->direction);
     params->reverse_columns = design.columns.reversed;
@@ -377,27 +269,72 @@ DelcoreOp *delcore_op_new_convert_with_alpha(const DelcoreVideoInfo *input,
     design_output(&design, output);
     design_matrix(&design, &affine);
     design_fetches(&design, params->matrix[0].factors[1] || params->matrix[0].factors[2]);
-    if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 &&
+    if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 && !design.keeps_alpha &&
         design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step >= 3)
         design_rgb(&design);
-    delcore_convert_choose_loop(params, design.source);
+    delcore_convert_choose_loop(params, &source);
     params->strip_rows = choose_strip_rows(params);
 
-    DelcoreOp *op = delcore_op_new_single_pass(1);
-    DelcorePass *pass = &op->pass;
-
     pass->kernel = delcore_kernel_find("convert");
-    pass->layouts[0] = delcore_video_info_get_layout(input);
-    pass->layouts[1] = delcore_video_info_get_layout(output);
-    pass->area = delcore_video_info_get_stored_area(output);
-    pass->align_x = 8;
-    pass->align_y = 2;
     pass->cpu_tile_width = params->transposed ? 384 : 0;
     pass->cpu_tile_height = params->transposed ? 1024 : 0;
     pass->describe_tile = describe_tile;
     pass->params_size = sizeof *params + taps->len * sizeof params->taps[0];
     pass->params = params = g_realloc(params, pass->params_size);
     memcpy(params->taps, taps->data, taps->len * sizeof params->taps[0]);
+}
+
+/* With all of its pass but the kernel's own part. */
+static DelcoreOp *new_op(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output)
+{
+    DelcoreOp *op = delcore_op_new_single_pass(delcore_format_count_frames(input->format));
+    DelcorePass *pass = &op->pass;
+
+    /* A fourth plane is alpha, and is not read for an output that has none. */
+    if (!delcore_format_get_info(output->format)->has_alpha)
+        pass->n_inputs = 1;
+    op->n_outputs = pass->n_outputs = delcore_format_count_frames(output->format);
+    for (guint i = 0; i < pass->n_inputs; i++)
+        pass->layouts[i] = delcore_video_info_get_frame_layout(input, i);
+    for (guint i = 0; i < pass->n_outputs; i++)
+        pass->layouts[pass->n_inputs + i] = delcore_video_info_get_frame_layout(output, i);
+    pass->area = delcore_video_info_get_stored_area(output);
+    pass->align_x = output->format == DELCORE_FORMAT_V210 ? 24 : 8;
+    pass->align_y = 2;
+    return op;
+}
+
+DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                                  const DelcoreConvertSettings *settings, GError **error)
+{
+    return delcore_op_new_convert_full(input, output, settings, NULL, error);
+}
+
+DelcoreOp *delcore_op_new_convert_full(const DelcoreVideoInfo *input,
+                                       const DelcoreVideoInfo *output,
+                                       const DelcoreConvertSettings *settings,
+                                       const DelcoreConvertExtras *extras, GError **error)
+{
+    DelcoreConvertExtras known = DELCORE_CONVERT_EXTRAS_INIT;
+    DelcoreConvertSettings defaults;
+
+    delcore_convert_settings_init(&defaults);
+    if (!settings)
+        settings = &defaults;
+    if (extras)
+        memcpy(&known, extras, MIN(extras->size, sizeof known));
+    if (!delcore_video_info_check(input, "input", error) ||
+        !delcore_video_info_check(output, "output", error) ||
+        !check_settings(input, settings, error) || !check_levels(input, &known, error))
+        return NULL;
+
+    DelcoreOp *op = new_op(input, output);
+
+    if (known.white > 0 ||
+        MAX(delcore_format_get_depth(input->format), delcore_format_get_depth(output->format)) > 8)
+        delcore_deep_design_pass(&op->pass, input, output, settings, &known);
+    else
+        design_pass(&op->pass, input, output, settings, known.alpha);
     return op;
 }
 
@@ -425,7 +362,7 @@ DelcoreRect delcore_convert_map_region(const DelcoreVideoInfo *input,
     if (!delcore_video_info_check(input, "input", NULL) ||
         !delcore_video_info_check(output, "output", NULL) || !check_settings(input, settings, NULL))
         return mapped;
-    find_mappings(input, output, settings, &columns, &rows);
+    delcore_mappings_find(input, output, settings, &columns, &rows);
     map_run(&columns, region.x, region.width, &mapped.x, &mapped.width);
     map_run(&rows, region.y, region.height, &mapped.y, &mapped.height);
     if (delcore_direction_is_transposed(settings->direction))

@@ -29,6 +29,22 @@ enum {
 #define PACKED(name, family, has_alpha, step, ...) \
     {name, DELCORE_FAMILY_##family, has_alpha, 0, 0, BYTE, 1, \
      {BYTES(0, step, 0, 0, __VA_ARGS__)}}
+#define PLANE(plane, component) BYTES(plane, 1, 0, 0, component)
+#define PLANAR_RGB(name, first, second, third) \
+    {name, DELCORE_FAMILY_RGB, FALSE, 0, 0, BYTE, 3, \
+     {PLANE(0, first), PLANE(1, second), PLANE(2, third)}}
+
+#define WORDS(plane, step, x_shift, y_shift, ...) \
+    {PACKING_WORDS, plane, step, x_shift, y_shift, 2, 0, {__VA_ARGS__}}
+#define DEEP_LUMA WORDS(0, 2, 0, 0, Y)
+#define DEEP_PLANAR(name, depth, x_shift, y_shift) \
+    {name, DELCORE_FAMILY_YUV, FALSE, x_shift, y_shift, {SAMPLE_WORD_LE, depth, 0}, 3, \
+     {DEEP_LUMA, WORDS(1, 2, x_shift, y_shift, U), WORDS(2, 2, x_shift, y_shift, V)}}
+#define DEEP_SEMI_PLANAR(name, depth) \
+    {name, DELCORE_FAMILY_YUV, FALSE, 1, 1, {SAMPLE_WORD_LE, depth, 16 - (depth)}, 2, \
+     {DEEP_LUMA, WORDS(1, 4, 1, 1, U, V)}}
+#define DEEP_GRAY(name, type) \
+    {name, DELCORE_FAMILY_GRAY, FALSE, 0, 0, {type, 16, 0}, 1, {DEEP_LUMA}}
 
 static const DelcoreFormatInfo formats[] = {
     [DELCORE_FORMAT_I420] = PLANAR("I420", 1, 1, U, V),
@@ -58,6 +74,32 @@ static const DelcoreFormatInfo formats[] = {
     [DELCORE_FORMAT_M420] = {"M420", DELCORE_FAMILY_YUV, FALSE, 1, 1, BYTE, 2,
                              {{PACKING_BYTES, 0, 1, 0, 0, 3, 0, {Y}},
                               {PACKING_BYTES, 0, 2, 1, 1, 6, 2, {U, V}}}},
+    [DELCORE_FORMAT_GBR] = PLANAR_RGB("GBR", G, B, R),
+    [DELCORE_FORMAT_RGBP] = PLANAR_RGB("RGBP", R, G, B),
+    [DELCORE_FORMAT_BGRP] = PLANAR_RGB("BGRP", B, G, R),
+    [DELCORE_FORMAT_NV24] = {"NV24", DELCORE_FAMILY_YUV, FALSE, 0, 0, BYTE, 2,
+                             {LUMA, BYTES(1, 2, 0, 0, U, V)}},
+    [DELCORE_FORMAT_NV61] = SEMI_PLANAR("NV61", 0, V, U),
+    [DELCORE_FORMAT_VYUY] = PACKED_422("VYUY", V, Y, U, Y),
+    [DELCORE_FORMAT_VUYA] = PACKED("VUYA", YUV, TRUE, 4, V, U, Y, A),
+    [DELCORE_FORMAT_A420] = {"A420", DELCORE_FAMILY_YUV, TRUE, 1, 1, BYTE, 4,
+                             {LUMA, BYTES(1, 1, 1, 1, U), BYTES(2, 1, 1, 1, V), PLANE(3, A)}},
+    [DELCORE_FORMAT_GBRA] = {"GBRA", DELCORE_FAMILY_RGB, TRUE, 0, 0, BYTE, 4,
+                             {PLANE(0, G), PLANE(1, B), PLANE(2, R), PLANE(3, A)}},
+    [DELCORE_FORMAT_P010_10LE] = DEEP_SEMI_PLANAR("P010_10LE", 10),
+    [DELCORE_FORMAT_P016_LE] = DEEP_SEMI_PLANAR("P016_LE", 16),
+    [DELCORE_FORMAT_I420_10LE] = DEEP_PLANAR("I420_10LE", 10, 1, 1),
+    [DELCORE_FORMAT_I422_10LE] = DEEP_PLANAR("I422_10LE", 10, 1, 0),
+    [DELCORE_FORMAT_Y444_10LE] = DEEP_PLANAR("Y444_10LE", 10, 0, 0),
+    [DELCORE_FORMAT_I420_12LE] = DEEP_PLANAR("I420_12LE", 12, 1, 1),
+    [DELCORE_FORMAT_I422_12LE] = DEEP_PLANAR("I422_12LE", 12, 1, 0),
+    [DELCORE_FORMAT_Y444_12LE] = DEEP_PLANAR("Y444_12LE", 12, 0, 0),
+    [DELCORE_FORMAT_Y210] = {"Y210", DELCORE_FAMILY_YUV, FALSE, 1, 0, {SAMPLE_WORD_LE, 10, 6}, 1,
+                             {{PACKING_WORDS_422, 0, 8, 1, 0, 2, 0, {Y, U, Y, V}}}},
+    [DELCORE_FORMAT_V210] = {"v210", DELCORE_FAMILY_YUV, FALSE, 1, 0, {SAMPLE_FIELD, 10, 0}, 1,
+                             {{PACKING_V210, 0, 16, 1, 0, 2, 0, {U, Y, V, Y}}}},
+    [DELCORE_FORMAT_GRAY16_LE] = DEEP_GRAY("GRAY16_LE", SAMPLE_WORD_LE),
+    [DELCORE_FORMAT_GRAY16_BE] = DEEP_GRAY("GRAY16_BE", SAMPLE_WORD_BE),
 };
 /* clang-format on */
 
@@ -89,6 +131,13 @@ guint delcore_format_get_depth(DelcoreFormat format)
     const DelcoreFormatInfo *info = delcore_format_get_info(format);
 
     return info ? info->sample.depth : 0;
+}
+
+guint delcore_format_count_frames(DelcoreFormat format)
+{
+    const DelcoreFormatInfo *info = delcore_format_get_info(format);
+
+    return info && info->n_packings > DELCORE_MAX_PLANES ? 2 : 1;
 }
 
 gboolean delcore_format_suits(DelcoreFormat format, DelcoreFormatUse use)
@@ -161,13 +210,13 @@ DelcoreRect delcore_video_info_clip(const DelcoreVideoInfo *info, DelcoreRect pl
 DelcoreRect delcore_video_info_get_stored_area(const DelcoreVideoInfo *info)
 {
     const gboolean is_m420 = info->format == DELCORE_FORMAT_M420;
-    const gboolean is_422 = formats[info->format].packings[0].kind == PACKING_422;
+    const gint32 group = is_m420 ? 2 : packing_count_samples(formats[info->format].packings, Y);
 
-    return (DelcoreRect){0, 0, round_up(info->width, is_m420 || is_422 ? 2 : 1),
+    return (DelcoreRect){0, 0, (info->width + group - 1) / group * group,
                          round_up(info->height, is_m420 ? 2 : 1)};
 }
 
-DelcoreLayout delcore_video_info_get_layout(const DelcoreVideoInfo *info)
+DelcoreLayout delcore_video_info_get_frame_layout(const DelcoreVideoInfo *info, guint frame)
 {
     const DelcoreFormatInfo *format = &formats[info->format];
     const DelcoreRect area = delcore_video_info_get_stored_area(info);
@@ -176,23 +225,48 @@ DelcoreLayout delcore_video_info_get_layout(const DelcoreVideoInfo *info)
     /* Where two packings share a plane, the later one reaches furthest. */
     for (gint32 i = 0; i < format->n_packings; i++) {
         const Packing *packing = &format->packings[i];
-        const DelcoreRect window =
-            packing_window(packing, rect_subsample(area, packing->x_shift, packing->y_shift));
+        const DelcoreRect samples = rect_subsample(area, packing->x_shift, packing->y_shift);
+        const DelcoreRect window = packing_window(packing, packing_groups(packing, samples));
+        const guint plane = packing->plane % DELCORE_MAX_PLANES;
 
-        layout.n_planes = packing->plane + 1;
-        layout.planes[packing->plane].row_bytes = window.width;
-        layout.planes[packing->plane].rows = window.y + window.height;
+        if (packing->plane / DELCORE_MAX_PLANES != frame)
+            continue;
+        layout.n_planes = plane + 1;
+        layout.planes[plane].row_bytes = window.width;
+        layout.planes[plane].rows = window.y + window.height;
     }
     return layout;
 }
 
+DelcoreLayout delcore_video_info_get_layout(const DelcoreVideoInfo *info)
+{
+    return delcore_video_info_get_frame_layout(info, 0);
+}
+
+gsize delcore_video_info_lay_out_frames(const DelcoreVideoInfo *info, guint8 *memory,
+                                        DelcoreFrame *frames, guint n_frames)
+{
+    const guint count = delcore_format_count_frames(info->format);
+    const gint32 stride_unit = info->format == DELCORE_FORMAT_V210 ? 128 : 4;
+    gsize size = 0;
+
+    for (guint i = 0; i < n_frames; i++)
+        frames[i] = (DelcoreFrame){0};
+    if (n_frames < count || !delcore_video_info_check(info, "picture", NULL))
+        return 0;
+    for (guint i = 0; i < count; i++) {
+        const DelcoreLayout layout = delcore_video_info_get_frame_layout(info, i);
+        const gsize start = size;
+
+        size +=
+            delcore_layout_place(&layout, stride_unit, memory ? memory + start : NULL, &frames[i]);
+        for (guint plane = 0; plane < layout.n_planes; plane++)
+            frames[i].planes[plane].offset += start;
+    }
+    return size;
+}
+
 gsize delcore_video_info_lay_out(const DelcoreVideoInfo *info, guint8 *memory, DelcoreFrame *frame)
 {
-    *frame = (DelcoreFrame){0};
-    if (!delcore_video_info_check(info, "picture", NULL))
-        return 0;
-
-    const DelcoreLayout layout = delcore_video_info_get_layout(info);
-
-    return delcore_layout_place(&layout, 4, memory, frame);
+    return delcore_video_info_lay_out_frames(info, memory, frame, 1);
 }

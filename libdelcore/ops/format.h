@@ -19,7 +19,7 @@ typedef struct {
     gint32 x_shift, y_shift;
     Sample sample;
     gint32 n_packings;
-    Packing packings[DELCORE_MAX_PLANES];
+    Packing packings[MAX_PACKINGS];
 } DelcoreFormatInfo;
 
 const DelcoreFormatInfo *delcore_format_get_info(DelcoreFormat format);
@@ -36,7 +36,10 @@ gboolean delcore_video_info_is_limited(const DelcoreVideoInfo *info);
 /* The part of @place that is in the picture, whatever its numbers. */
 DelcoreRect delcore_video_info_clip(const DelcoreVideoInfo *info, DelcoreRect place);
 
-/* The pixels that the planes hold: packed 4:2:2 and M420 round odd sides up. */
+/* The pixels that the planes hold: packed 4:2:2 and M420 round odd sides up, and v210 its width
+ * to a multiple of 6. */
 DelcoreRect delcore_video_info_get_stored_area(const DelcoreVideoInfo *info);
 
+/* Of one of the picture's frames, and of the first. */
+DelcoreLayout delcore_video_info_get_frame_layout(const DelcoreVideoInfo *info, guint frame);
 DelcoreLayout delcore_video_info_get_layout(const DelcoreVideoInfo *info);

@@ -126,8 +126,8 @@ static gboolean is_one_phase_of_256ths(const ConvertAxis *axis, const gint16 *ta
     return TRUE;
 }
 
-void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,
-                              gdouble step)
+static void design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,
+                   gdouble step, gboolean is_smooth)
 {
     const Filter filter = {method, count_taps(method, fmax(step, 1)), fmax(step, 1)};
     const gdouble first_tap = centre + 1 - filter.n_taps / 2.0 + TIE_BREAK;
@@ -151,12 +151,12 @@ void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod met
     } else {
         const gint n_phases = MAX(1 << (g_bit_storage(TAPS_PER_TABLE / filter.n_taps) - 1), 8);
 
-        for (gint i = 0; i < n_phases; i++) {
+        for (gint i = 0; i < n_phases + is_smooth; i++) {
             make_phase(&filter, (gdouble)i / n_phases, phase);
             append_phase(taps, phase, filter.n_taps);
         }
         axis->phase_shift = 8 - g_bit_nth_lsf(n_phases, -1);
-        axis->origin = to_distance(first_tap + 0.5 / n_phases);
+        axis->origin = to_distance(first_tap + (is_smooth ? 0 : 0.5 / n_phases));
     }
     axis->is_copy = step == 1 && axis->n_taps == 1;
 
@@ -164,4 +164,16 @@ void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod met
 
     axis->is_linear = is_linear(axis, own);
     axis->has_byte_taps = step <= 2 && (axis->is_linear || is_one_phase_of_256ths(axis, own));
+}
+
+void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,
+                              gdouble step)
+{
+    design(axis, taps, method, centre, step, FALSE);
+}
+
+void delcore_resampler_design_smooth(ConvertAxis *axis, GArray *taps, DelcoreMethod method,
+                                     gdouble centre, gdouble step)
+{
+    design(axis, taps, method, centre, step, TRUE);
 }

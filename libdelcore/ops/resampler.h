@@ -17,3 +17,8 @@ static inline gboolean delcore_method_is_known(DelcoreMethod method)
  * @centre + i * @step, and appends its taps to @taps, an array of gint16. */
 void delcore_resampler_design(ConvertAxis *axis, GArray *taps, DelcoreMethod method, gdouble centre,
                               gdouble step);
+
+/* The same for a kernel that interpolates between phases: positions are not rounded to the nearest,
+ * and a last phase lies a whole sample after the first. */
+void delcore_resampler_design_smooth(ConvertAxis *axis, GArray *taps, DelcoreMethod method,
+                                     gdouble centre, gdouble step);

@@ -53,7 +53,8 @@ static gboolean axis_suits(MultiscaleAxis axis)
 
 gboolean delcore_shared_read_suits(const DelcoreOp *op)
 {
-    return delcore_op_is_single_pass(op) && op->pass.kernel == delcore_kernel_find("convert") &&
+    return delcore_op_is_single_pass(op) && op->n_inputs == 1 && op->pass.n_outputs == 1 &&
+           op->pass.kernel == delcore_kernel_find("convert") &&
            axis_suits(design_axis(&op->pass, TRUE)) && axis_suits(design_axis(&op->pass, FALSE));
 }
 

@@ -21,11 +21,12 @@ static gboolean declare_single_pass(DelcoreOp *op, DelcoreGraph *graph, const De
                                     const DelcoreFrame *const *outputs,
                                     G_GNUC_UNUSED GError **error)
 {
+    const guint n_inputs = op->pass.n_inputs, n_ports = n_inputs + op->pass.n_outputs;
     DelcoreSurface surfaces[DELCORE_MAX_PORTS];
 
-    for (guint i = 0; i <= op->n_inputs; i++)
-        surfaces[i] = (DelcoreSurface){.frame = i < op->n_inputs ? &inputs[i] : outputs[0]};
-    delcore_graph_add_pass(graph, &op->pass, surfaces, op->n_inputs + 1);
+    for (guint i = 0; i < n_ports; i++)
+        surfaces[i] = (DelcoreSurface){.frame = i < n_inputs ? &inputs[i] : outputs[i - n_inputs]};
+    delcore_graph_add_pass(graph, &op->pass, surfaces, n_ports);
     return TRUE;
 }
 

@@ -74,8 +74,10 @@ static gboolean find_passes(Report *report, DelcoreOp *op, GError **error)
 
     delcore_graph_init(&graph);
     graph.is_for_jobs = TRUE;
-    delcore_request_add_input(request, &(DelcoreFrame){0});
-    delcore_request_add_output(request, &(DelcoreFrame){0});
+    for (guint i = 0; i < delcore_format_count_frames(report->input.format); i++)
+        delcore_request_add_input(request, &(DelcoreFrame){0});
+    for (guint i = 0; i < delcore_format_count_frames(report->output.format); i++)
+        delcore_request_add_output(request, &(DelcoreFrame){0});
     if (!delcore_graph_declare(&graph, op, request, error))
         return FALSE;
     for (guint i = 0; i < graph.steps->len; i++)
@@ -86,11 +88,14 @@ static gboolean find_passes(Report *report, DelcoreOp *op, GError **error)
 
 static guint64 count_bytes(const DelcoreVideoInfo *info)
 {
-    const DelcoreLayout layout = delcore_video_info_get_layout(info);
     guint64 bytes = 0;
 
-    for (guint i = 0; i < layout.n_planes; i++)
-        bytes += (guint64)layout.planes[i].row_bytes * layout.planes[i].rows;
+    for (guint frame = 0; frame < delcore_format_count_frames(info->format); frame++) {
+        const DelcoreLayout layout = delcore_video_info_get_frame_layout(info, frame);
+
+        for (guint i = 0; i < layout.n_planes; i++)
+            bytes += (guint64)layout.planes[i].row_bytes * layout.planes[i].rows;
+    }
     return bytes;
 }
 

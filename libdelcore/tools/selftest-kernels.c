@@ -184,6 +184,8 @@ static const Operation operations[] = {
     {"convert", new_convert, 1, PICTURE(NV12, 640, 360), PICTURE(BGRX, 640, 360)},
     {"scale", new_convert, 1, PICTURE(BGRX, 640, 360), PICTURE(I420, 416, 234)},
     {"turn", new_turn, 1, PICTURE(I420, 640, 360), PICTURE(I420, 360, 640)},
+    {"deep", new_convert, 1, PICTURE(P010_10LE, 640, 360), PICTURE(BGRX, 640, 360)},
+    {"deep-scale", new_convert, 1, PICTURE(V210, 672, 360), PICTURE(I420_10LE, 416, 234)},
     {"blur", new_blur, 1, PICTURE(AYUV, 640, 360), PICTURE(AYUV, 640, 360)},
     {"median", new_median, 1, PICTURE(I420, 640, 360), PICTURE(I420, 640, 360)},
     {"edge", new_edge, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},

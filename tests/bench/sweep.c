@@ -58,22 +58,30 @@ static Result compare(const char *name, char *input, char *output, const char *s
     return result;
 }
 
+/* Not M420, nor what is newer than this GStreamer. */
+static gboolean is_stock(DelcoreFormat format)
+{
+    return gst_video_format_from_string(delcore_format_get_name(format)) !=
+           GST_VIDEO_FORMAT_UNKNOWN;
+}
+
 static void sweep_size(GArray *results, gint width, gint height)
 {
     static const char *const methods[] = {"nearest-neighbour", "bilinear",  "4-tap",
                                           "lanczos",           "bilinear2", "catrom"};
     static const gint percentages[] = {20, 50, 67, 150};
 
-    /* Stock GStreamer does not know the last format, M420. */
-    for (DelcoreFormat from = 0; from < DELCORE_FORMAT_M420; from++) {
+    for (DelcoreFormat from = 0; delcore_format_get_name(from); from++) {
         const char *input = delcore_format_get_name(from);
 
-        for (DelcoreFormat to = 0; to < DELCORE_FORMAT_M420; to++) {
+        if (!is_stock(from))
+            continue;
+        for (DelcoreFormat to = 0; delcore_format_get_name(to); to++) {
             const char *output = delcore_format_get_name(to);
             g_autofree char *name =
                 g_strdup_printf("%s to %s at %dx%d", input, output, width, height);
 
-            if (from == to)
+            if (from == to || !is_stock(to))
                 continue;
 
             const Result result =

@@ -8,6 +8,7 @@ element_tests = [
   'dmabuf',
   'drop-in',
   'filter',
+  'formats',
   'motion-light',
   'motion-zones',
   'multiscale',

@@ -8,6 +8,8 @@ const Subject subjects[] = {
     {"delcoreconvert", "", "video-direction=180", "video-direction=identity", VIDEO | MOVES},
     {"delcoreconvert", "video-direction=90r method=lanczos", "left=0", "left=6", VIDEO | MOVES,
      "format=BGRA,width=94,height=150,pixel-aspect-ratio=1/1"},
+    {"delcoreconvert", "", "levels=<20,200>", "levels=<0,255>", VIDEO, "format=P010_10LE"},
+    {"delcoreconvert", "", "alpha-value=0.5", "alpha-value=1", VIDEO, "format=A420"},
     {"delcorebalance", "", "contrast=1.3", "contrast=1", VIDEO},
     {"delcorebiquad", "type=peak frequency=200", "gain=6", "gain=0", AUDIO | STATEFUL},
     {"delcoreblur", "", "sigma=1.2", "sigma=0", VIDEO},

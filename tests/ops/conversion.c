@@ -10,7 +10,8 @@ const DelcoreMethod methods[] = {
 /* The scene is a function of relative position, so it can be drawn at the output's size too. */
 Conversion conversion_of(DelcoreVideoInfo input, DelcoreVideoInfo output)
 {
-    Conversion conversion = {.input = input, .output = output};
+    Conversion conversion = {
+        .input = input, .output = output, .extras = DELCORE_CONVERT_EXTRAS_INIT};
 
     delcore_convert_settings_init(&conversion.settings);
     return conversion;
@@ -20,8 +21,8 @@ DelcoreOp *make_op(gconstpointer data)
 {
     const Conversion *conversion = data;
     g_autoptr(GError) error = NULL;
-    DelcoreOp *op = delcore_op_new_convert(&conversion->input, &conversion->output,
-                                           &conversion->settings, &error);
+    DelcoreOp *op = delcore_op_new_convert_full(&conversion->input, &conversion->output,
+                                                &conversion->settings, &conversion->extras, &error);
 
     g_assert_no_error(error);
     return op;
@@ -40,6 +41,16 @@ TestFrame *noise(const DelcoreVideoInfo *info)
 
     test_frame_fill_with_noise(frame, info->format);
     return frame;
+}
+
+DelcoreFormat random_format(GRand *rand, DelcoreFormat first)
+{
+    for (;;) {
+        const DelcoreFormat format = g_rand_int_range(rand, first, TEST_N_ALL_FORMATS);
+
+        if (test_format_is_known(format))
+            return format;
+    }
 }
 
 DelcoreBalance random_balance(GRand *rand)

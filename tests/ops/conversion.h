@@ -6,6 +6,7 @@
 typedef struct {
     DelcoreVideoInfo input, output;
     DelcoreConvertSettings settings;
+    DelcoreConvertExtras extras;
 } Conversion;
 
 extern const DelcoreMethod methods[10];
@@ -16,4 +17,6 @@ Conversion conversion_of(DelcoreVideoInfo input, DelcoreVideoInfo output);
 DelcoreOp *make_op(gconstpointer data);
 TestFrame *convert(DelcoreStream *stream, const Conversion *conversion, const TestFrame *input);
 TestFrame *noise(const DelcoreVideoInfo *info);
+/* Any format that this GStreamer knows, from the @first on. */
+DelcoreFormat random_format(GRand *rand, DelcoreFormat first);
 DelcoreBalance random_balance(GRand *rand);

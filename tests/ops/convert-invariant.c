@@ -67,6 +67,26 @@ static void test_the_bytes_depend_only_on_the_parameters(void)
     }
 }
 
+static void test_every_format_and_levels_keep_the_invariant(void)
+{
+    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 500); i++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
+        g_autofree char *name = g_strdup_printf("any format %u", i);
+        Conversion conversion = random_conversion(rand);
+
+        conversion.input.format = random_format(rand, i % 3 == 1 ? 0 : TEST_N_FORMATS);
+        conversion.output.format = random_format(rand, i % 3 == 2 ? TEST_N_FORMATS : 0);
+        conversion.extras.alpha = (guint8)g_rand_int(rand);
+        if (i % 5 == 0) {
+            const gint32 end = 1 << MAX(delcore_format_get_depth(conversion.input.format), 8);
+
+            conversion.extras.white = g_rand_int_range(rand, 1, end);
+            conversion.extras.black = g_rand_int_range(rand, 0, (gint32)conversion.extras.white);
+        }
+        check_invariant(&conversion, name, rand);
+    }
+}
+
 /* These have loops of their own, which few conversions drawn at random would reach. */
 static void test_the_common_pairs_keep_the_invariant(void)
 {
@@ -125,7 +145,7 @@ static void test_scaled_rgb_keeps_the_invariant(void)
 
 static void test_every_pair_keeps_the_invariant_at_one_size(void)
 {
-    const guint32 n_formats = DELCORE_FORMAT_M420 + 1, n_pairs = n_formats * n_formats;
+    const guint32 n_formats = TEST_N_ALL_FORMATS, n_pairs = n_formats * n_formats;
 
     for (guint32 i = 0; i < (g_test_thorough() ? 40 : 1) * n_pairs; i++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(i);
@@ -136,6 +156,9 @@ static void test_every_pair_keeps_the_invariant_at_one_size(void)
 
         conversion.input.format = i % n_formats;
         conversion.output.format = i / n_formats % n_formats;
+        if (!test_format_is_known(conversion.input.format) ||
+            !test_format_is_known(conversion.output.format))
+            continue;
         if (g_rand_int_range(rand, 0, 5) > 0) {
             conversion.output.matrix = conversion.input.matrix;
             conversion.output.range = conversion.input.range;
@@ -219,6 +242,8 @@ static void test_the_longest_sides(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/convert/every-format-and-levels-keep-the-invariant",
+                    test_every_format_and_levels_keep_the_invariant);
     g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
     g_test_add_func("/convert/common-pairs", test_the_common_pairs_keep_the_invariant);
     g_test_add_func("/convert/reordering", test_reordering_keeps_the_invariant);

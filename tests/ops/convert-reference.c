@@ -3,7 +3,7 @@
 #include <math.h>
 
 typedef struct {
-    gdouble black, luma_span, chroma_span;
+    gdouble black, luma_span, chroma_span, grey, largest;
     gdouble red, blue;
 } Coding;
 
@@ -16,7 +16,15 @@ static Coding coding_of(const TestFrame *frame, DelcoreMatrix matrix)
     const gboolean limited =
         frame->info.range == DELCORE_RANGE_LIMITED ||
         (frame->info.range == DELCORE_RANGE_DEFAULT && GST_VIDEO_FORMAT_INFO_IS_YUV(frame->format));
-    Coding coding = {limited ? 16 : 0, limited ? 219 : 255, limited ? 224 : 255, 0, 0};
+    /* As BT.2100 has it. */
+    const gdouble unit = 1 << MAX((gint)frame->format->depth[0] - 8, 0), largest = 256 * unit - 1;
+    Coding coding = {limited ? 16 * unit : 0,
+                     limited ? 219 * unit : largest,
+                     limited ? 224 * unit : largest,
+                     128 * unit,
+                     largest,
+                     0,
+                     0};
 
     g_assert_true(gst_video_color_matrix_get_Kr_Kb(matrices[matrix], &coding.red, &coding.blue));
     return coding;
@@ -33,8 +41,8 @@ static void decode(const TestFrame *frame, gdouble v[3])
     }
 
     const gdouble luma = (v[0] - coding.black) / coding.luma_span;
-    const gdouble blue = luma + 2 * (1 - coding.blue) * (v[1] - 128) / coding.chroma_span;
-    const gdouble red = luma + 2 * (1 - coding.red) * (v[2] - 128) / coding.chroma_span;
+    const gdouble blue = luma + 2 * (1 - coding.blue) * (v[1] - coding.grey) / coding.chroma_span;
+    const gdouble red = luma + 2 * (1 - coding.red) * (v[2] - coding.grey) / coding.chroma_span;
 
     v[0] = red;
     v[1] = (luma - coding.red * red - coding.blue * blue) / (1 - coding.red - coding.blue);
@@ -51,8 +59,8 @@ static gdouble encode(const TestFrame *frame, DelcoreMatrix matrix, const gdoubl
         return coding.black + coding.luma_span * rgb[c];
     if (c == 0)
         return coding.black + coding.luma_span * luma;
-    return 128 + coding.chroma_span * (c == 1 ? (rgb[2] - luma) / (2 * (1 - coding.blue))
-                                              : (rgb[0] - luma) / (2 * (1 - coding.red)));
+    return coding.grey + coding.chroma_span * (c == 1 ? (rgb[2] - luma) / (2 * (1 - coding.blue))
+                                                      : (rgb[0] - luma) / (2 * (1 - coding.red)));
 }
 
 /* Three neighbouring samples of the input, and how much of each goes into one of the output. */
@@ -83,7 +91,7 @@ static gdouble read_sample(const TestFrame *frame, gint c, gint x, gint y)
 {
     const gint depth = (gint)frame->format->depth[c], value = test_frame_get(frame, c, x, y);
 
-    return depth == 8 ? value : (value << (8 - depth) | value >> (2 * depth - 8));
+    return depth >= 8 ? value : (value << (8 - depth) | value >> (2 * depth - 8));
 }
 
 gdouble reference_convert(const TestFrame *input, const TestFrame *output,
@@ -93,7 +101,8 @@ gdouble reference_convert(const TestFrame *input, const TestFrame *output,
     /* The grey of a YUV picture is its own luma. */
     const gboolean keeps_luma =
         GST_VIDEO_FORMAT_INFO_IS_GRAY(to) && GST_VIDEO_FORMAT_INFO_IS_YUV(from);
-    gdouble values[3] = {0, 128, 128};
+    const gdouble grey = coding_of(input, input->info.matrix).grey;
+    gdouble values[3] = {0, grey, grey};
 
     if (component == 3)
         return from->n_components == 4 ? test_frame_get(input, 3, x, y) : 255;
@@ -116,5 +125,5 @@ gdouble reference_convert(const TestFrame *input, const TestFrame *output,
     const gdouble value =
         encode(output, keeps_luma ? input->info.matrix : output->info.matrix, values, component);
 
-    return CLAMP(value, 0, 255);
+    return CLAMP(value, 0, coding_of(output, output->info.matrix).largest);
 }

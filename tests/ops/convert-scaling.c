@@ -111,7 +111,7 @@ static gdouble filter_at(const TestFrame *input, gint c, const Taps *across, con
         for (gint i = 0; i < across->count; i++)
             sum += down->weights[j] * across->weights[i] *
                    test_frame_get(input, c, across->first + i, down->first + j);
-    return CLAMP(sum, 0, 255);
+    return sum;
 }
 
 static Taps *list_taps(DelcoreMethod method, gint from, gint to)
@@ -140,8 +140,9 @@ static gdouble find_worst_error(const TestFrame *input, const TestFrame *output,
             gdouble low = G_MAXDOUBLE, high = -G_MAXDOUBLE;
 
             for (gint corner = 0; corner < 4; corner++) {
-                const gdouble value =
+                const gdouble sum =
                     filter_at(input, c, &across[2 * x + corner % 2], &down[2 * y + corner / 2]);
+                const gdouble value = CLAMP(sum, 0, 255);
 
                 low = MIN(low, value);
                 high = MAX(high, value);
@@ -220,6 +221,71 @@ static void test_impulse_response(gconstpointer data)
     }
 }
 
+/* With room for the filters' overshoot. */
+static TestFrame *new_moderate_noise(const DelcoreVideoInfo *info)
+{
+    TestFrame *frame = noise(info);
+
+    for (gint c = 0; c < test_frame_count_components(frame); c++)
+        for (gint y = 0; y < test_frame_get_height(frame, c); y++)
+            for (gint x = 0; x < test_frame_get_width(frame, c); x++)
+                test_frame_set(frame, c, x, y,
+                               test_frame_get(frame, c, x, y) / 2 +
+                                   (1 << frame->format->depth[c]) / 4);
+    return frame;
+}
+
+static Taps exact_taps(DelcoreMethod method, gint index, gint from, gint to)
+{
+    return taps_around(method, (index + 0.5) * from / to - 0.5, (gdouble)from / to);
+}
+
+static void assert_scaled_exactly(const TestFrame *input, const TestFrame *output,
+                                  DelcoreMethod method)
+{
+    for (gint c = 0; c < test_frame_count_components(output); c++) {
+        const gint width = test_frame_get_width(output, c),
+                   height = test_frame_get_height(output, c);
+        const gint gained_bits = (gint)output->format->depth[c] - (gint)input->format->depth[c];
+
+        for (gint i = 0; i < width * height; i++) {
+            const Taps across =
+                exact_taps(method, i % width, test_frame_get_width(input, c), width);
+            const Taps down =
+                exact_taps(method, i / width, test_frame_get_height(input, c), height);
+            const gdouble exact = ldexp(filter_at(input, c, &across, &down), gained_bits);
+
+            g_assert_cmpfloat_with_epsilon(test_frame_get(output, c, i % width, i / width),
+                                           CLAMP(exact, 0, (1 << output->format->depth[c]) - 1), 1);
+        }
+    }
+}
+
+/* Deep pictures get no allowance for tables, and none for rounding between the two directions. */
+static void test_deep_scaling_is_within_one_of_the_formula(void)
+{
+    static const DelcoreFormat pairs[][2] = {{DELCORE_FORMAT_P010_10LE, DELCORE_FORMAT_I420_10LE},
+                                             {DELCORE_FORMAT_V210, DELCORE_FORMAT_V210},
+                                             {DELCORE_FORMAT_I420_12LE, DELCORE_FORMAT_NV12},
+                                             {DELCORE_FORMAT_Y444, DELCORE_FORMAT_Y444_10LE}};
+    g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
+    const gsize n = G_N_ELEMENTS(output_sizes);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(methods) * n; i++) {
+        const DelcoreFormat *pair = pairs[i % G_N_ELEMENTS(pairs)];
+        Conversion conversion =
+            conversion_of(test_video(pair[0], INPUT_SIZE, 20),
+                          test_video(pair[1], output_sizes[i % n], 6 + 4 * (gint32)(i % 7)));
+
+        conversion.settings.method = methods[i / n];
+
+        g_autoptr(TestFrame) input = new_moderate_noise(&conversion.input);
+        g_autoptr(TestFrame) output = convert(stream, &conversion, input);
+
+        assert_scaled_exactly(input, output, conversion.settings.method);
+    }
+}
+
 /* The impulses and the tolerance are sharp enough that no method passes for another. */
 static void test_the_methods_are_told_apart(void)
 {
@@ -252,5 +318,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, &methods[i], test_impulse_response);
     }
     g_test_add_func("/scaling/the-methods-are-told-apart", test_the_methods_are_told_apart);
+    g_test_add_func("/scaling/deep-is-within-one-of-the-formula",
+                    test_deep_scaling_is_within_one_of_the_formula);
     return g_test_run();
 }

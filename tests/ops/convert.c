@@ -14,7 +14,7 @@ static void assert_near_reference(DelcoreStream *stream, const Conversion *conve
     g_autoptr(TestFrame) output = convert(stream, conversion, input);
 
     for (gint c = 0; c < test_frame_count_components(output); c++) {
-        const gint lost_bits = 8 - (gint)output->format->depth[c];
+        const gint lost_bits = MAX(8 - (gint)output->format->depth[c], 0);
 
         for (gint y = 0; y < test_frame_get_height(output, c); y++) {
             for (gint x = 0; x < test_frame_get_width(output, c); x++) {
@@ -31,21 +31,33 @@ static void assert_near_reference(DelcoreStream *stream, const Conversion *conve
     }
 }
 
+/* A deep conversion is rounded once, but its factors have 13 bits or more. */
+static gdouble find_tolerance(const Conversion *conversion, gdouble at_8_bits)
+{
+    const guint depth = delcore_format_get_depth(conversion->output.format);
+
+    if (depth > 8)
+        return depth == 10 ? 0.65 : depth == 12 ? 1 : 8;
+    return delcore_format_get_depth(conversion->input.format) > 8 ? ONE_ROUNDING : at_8_bits;
+}
+
 static void test_every_format_pair(void)
 {
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
+    const gint n = TEST_N_ALL_FORMATS;
 
-    for (gint pair = 0; pair < TEST_N_FORMATS * TEST_N_FORMATS; pair++) {
+    for (gint pair = 0; pair < n * n; pair++) {
+        if (!test_format_is_known(pair / n) || !test_format_is_known(pair % n))
+            continue;
         for (gint variant = 0; variant < 3; variant++) {
-            Conversion conversion =
-                conversion_of(test_video(pair / TEST_N_FORMATS, 71 + variant, 7 + variant),
-                              test_video(pair % TEST_N_FORMATS, 71 + variant, 7 + variant));
+            Conversion conversion = conversion_of(test_video(pair / n, 71 + variant, 7 + variant),
+                                                  test_video(pair % n, 71 + variant, 7 + variant));
 
             conversion.input.cosited_x = conversion.output.cosited_x = variant > 0;
             conversion.input.cosited_y = conversion.output.cosited_y = variant > 0 && pair % 5 == 0;
             conversion.settings.chroma_resampler =
                 variant == 2 ? DELCORE_CHROMA_NEAREST : DELCORE_CHROMA_LINEAR;
-            assert_near_reference(stream, &conversion, TWO_ROUNDINGS);
+            assert_near_reference(stream, &conversion, find_tolerance(&conversion, TWO_ROUNDINGS));
         }
     }
 }
@@ -69,6 +81,28 @@ static void test_every_matrix_and_range(void)
             assert_near_reference(stream, &conversion,
                                   pair / 4 < 2 && pair % 4 < 2 ? TWO_ROUNDINGS : ONE_ROUNDING);
         }
+    }
+}
+
+static void test_matrices_and_ranges_at_every_depth(void)
+{
+    g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
+    g_autoptr(GRand) rand = g_rand_new_with_seed(3);
+
+    for (gint i = 0; i < 2000; i++) {
+        Conversion conversion = conversion_of(
+            test_video(random_format(rand, i % 2 ? 0 : DELCORE_FORMAT_P010_10LE), 66, 6),
+            test_video(random_format(rand, i % 2 ? DELCORE_FORMAT_P010_10LE : 0), 66, 6));
+
+        for (gint side = 0; side < 2; side++) {
+            DelcoreVideoInfo *info = side ? &conversion.output : &conversion.input;
+
+            info->matrix = g_rand_int_range(rand, 0, REFERENCE_N_MATRICES);
+            info->range = g_rand_int_range(rand, 0, 3);
+            info->cosited_x = g_rand_boolean(rand);
+            info->cosited_y = g_rand_boolean(rand);
+        }
+        assert_near_reference(stream, &conversion, find_tolerance(&conversion, 0));
     }
 }
 
@@ -192,7 +226,10 @@ static void test_crops_and_turns_are_exact(void)
 {
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
 
-    for (gint i = 0; i < TEST_N_FORMATS * 16; i++) {
+    for (gint i = 0; i < TEST_N_ALL_FORMATS * 16; i++) {
+        if (!test_format_is_known(i / 16))
+            continue;
+
         const Conversion conversion = crop_and_turn(i / 16, i / 16, i % 8, i / 8 % 2);
         g_autoptr(TestFrame) input = noise(&conversion.input);
         g_autoptr(TestFrame) output = convert(stream, &conversion, input);
@@ -261,7 +298,7 @@ static void test_scaling_commutes_with_converting(void)
         fused.settings.direction = i / 4;
 
         const Conversion first = conversion_of(fused.input, full);
-        const Conversion second = {full, fused.output, fused.settings};
+        const Conversion second = {full, fused.output, fused.settings, fused.extras};
         g_autoptr(TestFrame) input = test_frame_new(&fused.input, NULL, NULL);
 
         test_frame_fill_with_scene(input, 0);
@@ -274,36 +311,40 @@ static void test_scaling_commutes_with_converting(void)
     }
 }
 
-static gdouble balanced(const TestFrame *input, const DelcoreBalance *balance, gint c, gint x,
-                        gint y)
+/* On the scale of 8 bits, of which a step is @unit of the frame's. NAN is no answer. */
+static gdouble balanced(const TestFrame *input, const DelcoreBalance *balance, gdouble unit, gint c,
+                        gint x, gint y)
 {
-    const gdouble u = test_frame_get(input, 1, x, y) - 128,
-                  v = test_frame_get(input, 2, x, y) - 128;
-    const gdouble angle = G_PI * balance->hue;
-    gdouble value = c == 0 ? 16 + (test_frame_get(input, 0, x, y) - 16) * balance->contrast +
+    const gdouble u = test_frame_get(input, 1, x, y) / unit - 128,
+                  v = test_frame_get(input, 2, x, y) / unit - 128;
+    const gdouble angle = G_PI * balance->hue, largest = 256 - 1 / unit;
+    gdouble value = c == 0 ? 16 + (test_frame_get(input, 0, x, y) / unit - 16) * balance->contrast +
                                  255 * balance->brightness
                            : 128 + balance->saturation * (c == 1 ? u * cos(angle) + v * sin(angle)
                                                                  : v * cos(angle) - u * sin(angle));
 
-    value = CLAMP(value, 0, 255);
-    if (c == 0)
-        value = 255 * pow(value / 255, 1 / balance->gamma);
+    /* Gamma is infinitely steep at zero, and magnifies what 16 bits have rounded there. */
+    if (c == 0 && unit > 1 && balance->gamma > 1 && fabs(value) < 0.25)
+        return NAN;
+    if (c == 0 && balance->gamma != 1)
+        value = 255 * pow(CLAMP(value, 0, unit > 1 ? 256 : 255) / 255, 1 / balance->gamma);
     if (balance->invert)
-        value = (c == 0 ? 16 + 235 : 256) - value;
-    return CLAMP(value, 0, 255);
+        value = c == 0 ? 16 + 235 - MAX(value, 0) : 256 - value;
+    return CLAMP(value, 0, largest);
 }
 
 static void test_balance(void)
 {
-    static const DelcoreFormat formats[] = {DELCORE_FORMAT_I420, DELCORE_FORMAT_NV21,
-                                            DELCORE_FORMAT_UYVY, DELCORE_FORMAT_AYUV,
-                                            DELCORE_FORMAT_M420};
+    static const DelcoreFormat formats[] = {
+        DELCORE_FORMAT_I420, DELCORE_FORMAT_NV21, DELCORE_FORMAT_UYVY,      DELCORE_FORMAT_AYUV,
+        DELCORE_FORMAT_M420, DELCORE_FORMAT_A420, DELCORE_FORMAT_P010_10LE, DELCORE_FORMAT_V210};
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
     g_autoptr(GRand) rand = g_rand_new_with_seed(2);
 
-    for (gint i = 0; i < 200; i++) {
-        Conversion conversion =
-            conversion_of(test_video(formats[i % 5], 70, 6), test_video(formats[i % 5], 70, 6));
+    for (gsize i = 0; i < 40 * G_N_ELEMENTS(formats); i++) {
+        const DelcoreVideoInfo info = test_video(formats[i % G_N_ELEMENTS(formats)], 70, 6);
+        const gdouble unit = 1 << (delcore_format_get_depth(info.format) - 8);
+        Conversion conversion = conversion_of(info, info);
 
         conversion.settings.balance = random_balance(rand);
 
@@ -312,10 +353,14 @@ static void test_balance(void)
 
         for (gint c = 0; c < 3; c++)
             for (gint y = 0; y < test_frame_get_height(output, c); y++)
-                for (gint x = 0; x < test_frame_get_width(output, c); x++)
-                    g_assert_cmpfloat_with_epsilon(
-                        test_frame_get(output, c, x, y),
-                        balanced(input, &conversion.settings.balance, c, x, y), 1.01);
+                for (gint x = 0; x < test_frame_get_width(output, c); x++) {
+                    const gdouble exact =
+                        unit * balanced(input, &conversion.settings.balance, unit, c, x, y);
+
+                    if (!isnan(exact))
+                        g_assert_cmpfloat_with_epsilon(test_frame_get(output, c, x, y), exact,
+                                                       1.01);
+                }
     }
 }
 
@@ -323,8 +368,8 @@ static void assert_refused(Conversion conversion, const char *words)
 {
     g_autoptr(GError) error = NULL;
 
-    g_assert_null(delcore_op_new_convert(&conversion.input, &conversion.output,
-                                         &conversion.settings, &error));
+    g_assert_null(delcore_op_new_convert_full(&conversion.input, &conversion.output,
+                                              &conversion.settings, &conversion.extras, &error));
     test_assert_invalid(error, words);
 }
 
@@ -337,6 +382,10 @@ static void test_bad_settings_are_named(void)
                    "input is 8193x2");
     assert_refused(conversion_of(good, test_video(DELCORE_FORMAT_NV12, 2, 0)), "output is 2x0");
     assert_refused(conversion_of(good, test_video(TEST_N_ALL_FORMATS, 2, 2)), "unknown format");
+    conversion.extras.white = 256;
+    assert_refused(conversion, "white at most 255 in NV12");
+    conversion.extras.black = conversion.extras.white = 7;
+    assert_refused(conversion, "the levels are 7 and 7");
     conversion.settings.balance.gamma = NAN;
     assert_refused(conversion, "balance");
     conversion.settings.method = DELCORE_METHOD_MITCHELL + 1;
@@ -350,6 +399,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/convert/every-format-pair", test_every_format_pair);
     g_test_add_func("/convert/every-matrix-and-range", test_every_matrix_and_range);
+    g_test_add_func("/convert/matrices-and-ranges-at-every-depth",
+                    test_matrices_and_ranges_at_every_depth);
     g_test_add_func("/convert/the-matrices-are-told-apart", test_the_matrices_are_told_apart);
     g_test_add_func("/convert/a-change-of-siting-moves-chroma",
                     test_a_change_of_siting_moves_chroma);

@@ -2,6 +2,7 @@ op_tests = {
   'audio': ['audio.c'],
   'compose': ['compose.c', 'compose-reference.c'],
   'convert': ['convert.c', 'conversion.c', 'convert-reference.c'],
+  'convert-formats': ['convert-formats.c', 'conversion.c'],
   'convert-invariant': ['convert-invariant.c', 'conversion.c'],
   'convert-scaling': ['convert-scaling.c', 'conversion.c'],
   'debayer': ['debayer.c'],

@@ -21,6 +21,7 @@ static const struct {
     {"convert", convert_row_cases},
     {"debayer", debayer_row_cases},
     {"deinterlace", deinterlace_row_cases},
+    {"deep", deep_row_cases},
     {"denoise", denoise_row_cases},
     {"filter", filter_row_cases},
     {"motion", motion_row_cases},

@@ -28,7 +28,7 @@ typedef struct {
 /* Each ends with an empty case. */
 extern const RowCase audio_row_cases[];
 extern const RowCase blend_row_cases[];
-extern const RowCase convert_row_cases[];
+extern const RowCase convert_row_cases[], deep_row_cases[];
 extern const RowCase debayer_row_cases[], denoise_row_cases[], motion_row_cases[];
 extern const RowCase deinterlace_row_cases[];
 extern const RowCase filter_row_cases[];

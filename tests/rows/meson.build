@@ -5,6 +5,7 @@ row_check_sources = files(
   'check.c',
   'orc-watch.c',
   'convert.c',
+  'deep.c',
   'deinterlace.c',
   'filter.c',
   'warp.c',

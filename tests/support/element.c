@@ -54,7 +54,9 @@ char *test_caps_for(const DelcoreVideoInfo *info)
 
     g_string_printf(caps, "video/x-raw,format=%s,width=%d,height=%d,framerate=30/1", name,
                     info->width, info->height);
-    if (info->format >= DELCORE_FORMAT_GRAY8 && info->format != DELCORE_FORMAT_M420)
+    if (info->format != DELCORE_FORMAT_M420 &&
+        !GST_VIDEO_FORMAT_INFO_IS_YUV(
+            gst_video_format_get_info(gst_video_format_from_string(name))))
         return g_string_free(caps, FALSE);
 
     gst_video_colorimetry_from_string(&colours, "bt601");

@@ -18,6 +18,13 @@ static gboolean is_m420(const TestFrame *frame)
     return frame->info.format == DELCORE_FORMAT_M420;
 }
 
+gboolean test_format_is_known(DelcoreFormat format)
+{
+    return format == DELCORE_FORMAT_M420 ||
+           gst_video_format_from_string(delcore_format_get_name(format)) !=
+               GST_VIDEO_FORMAT_UNKNOWN;
+}
+
 static void measure(TestFrame *frame, GstVideoInfo *layout)
 {
     const DelcoreVideoInfo *info = &frame->info;
@@ -36,6 +43,8 @@ static void measure(TestFrame *frame, GstVideoInfo *layout)
                 GST_VIDEO_INFO_COMP_WIDTH(layout, c) * GST_VIDEO_INFO_COMP_PSTRIDE(layout, c));
         frame->rows[plane] = GST_VIDEO_INFO_COMP_HEIGHT(layout, c);
     }
+    if (info->format == DELCORE_FORMAT_V210)
+        frame->row_bytes[0] = (info->width + 5) / 6 * 16;
     if (is_m420(frame)) {
         frame->n_planes = 1;
         frame->row_bytes[0] = frame->row_bytes[1];
@@ -47,7 +56,7 @@ static void measure(TestFrame *frame, GstVideoInfo *layout)
 TestFrame *test_frame_new(const DelcoreVideoInfo *info, DelcoreDevice *device, GRand *padding)
 {
     TestFrame *frame = g_new0(TestFrame, 1);
-    DelcorePlane *planes = frame->frame.planes;
+    DelcorePlane *planes = frame->planes;
     const gint unit = device ? 4 : 1;
     g_autoptr(GError) error = NULL;
     GstVideoInfo layout;
@@ -75,6 +84,8 @@ TestFrame *test_frame_new(const DelcoreVideoInfo *info, DelcoreDevice *device, G
         planes[i].data = frame->bytes + planes[i].offset;
         planes[i].size = frame->size - planes[i].offset;
     }
+    memcpy(frame->frame.planes, planes, sizeof frame->frame.planes);
+    frame->second_frame = (DelcoreFrame){frame->frame.buffer, {planes[DELCORE_MAX_PLANES]}};
     return frame;
 }
 
@@ -98,7 +109,7 @@ TestFrame *test_frame_copy(const TestFrame *frame)
 
 static guint8 *row_of(const TestFrame *frame, guint plane, gint y)
 {
-    return frame->frame.planes[plane].data + (gsize)y * frame->frame.planes[plane].stride;
+    return frame->planes[plane].data + (gsize)y * frame->planes[plane].stride;
 }
 
 GstBuffer *test_frame_to_buffer(const TestFrame *frame)
@@ -118,7 +129,7 @@ TestFrame *test_frame_from_buffer(const DelcoreVideoInfo *info, GstBuffer *buffe
     g_assert_true(gst_buffer_map(buffer, &map, GST_MAP_READ));
     g_assert_true(meta || map.size == frame->size);
     for (guint i = 0; i < frame->n_planes; i++) {
-        const DelcorePlane *plane = &frame->frame.planes[i];
+        const DelcorePlane *plane = &frame->planes[i];
 
         for (gint y = 0; y < frame->rows[i]; y++)
             memcpy(row_of(frame, i, y),
@@ -145,37 +156,63 @@ gint test_frame_get_height(const TestFrame *frame, gint component)
     return GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT(frame->format, component, frame->info.height);
 }
 
-static guint8 *find_sample(const TestFrame *frame, gint c, gint x, gint y)
-{
-    const gsize column = frame->format->poffset[c] + (gsize)x * frame->format->pixel_stride[c];
+/* Where a sample lies: some bits of a word of @size bytes. */
+typedef struct {
+    guint8 *word;
+    guint size, shift;
+} Field;
 
-    if (is_m420(frame))
-        return row_of(frame, 0, c == 0 ? y / 2 * 3 + y % 2 : 3 * y + 2) + column;
-    return row_of(frame, frame->format->plane[c], y) + column;
+static Field find_field(const TestFrame *frame, gint c, gint x, gint y)
+{
+    const GstVideoFormatInfo *format = frame->format;
+    const gint plane = (gint)format->plane[c];
+    const gint row = !is_m420(frame) ? y : c == 0 ? y / 2 * 3 + y % 2 : 3 * y + 2;
+    guint8 *start = row_of(frame, is_m420(frame) ? 0 : plane, row);
+    /* GStreamer's table does not describe these two, whose samples go Y U Y V and U Y V Y. */
+    const gint in_y210 = c == 0 ? 2 * x : 4 * x + 2 * c - 1;
+    const gint in_v210 = c == 0 ? 2 * x + 1 : 4 * x + 2 * c - 2;
+    /* And it has P010's V at byte 1. */
+    const guint offset =
+        format->depth[c] > 8 ? GST_ROUND_UP_2(format->poffset[c]) : format->poffset[c];
+
+    /* Its table has VYUY's chroma the wrong way round; its own routines do not. */
+    if (frame->info.format == DELCORE_FORMAT_VYUY && c > 0)
+        return (Field){start + 4 * x + (c == 1 ? 2 : 0), 1, 0};
+    if (frame->info.format == DELCORE_FORMAT_Y210)
+        return (Field){start + 2 * in_y210, 2, 6};
+    if (frame->info.format == DELCORE_FORMAT_V210)
+        return (Field){start + in_v210 / 3 * 4, 4, in_v210 % 3 * 10};
+    return (Field){start + offset + (gsize)x * format->pixel_stride[c],
+                   format->depth[c] == 8 ? 1 : 2, format->shift[c]};
+}
+
+static guint32 read_word(const TestFrame *frame, Field field)
+{
+    if (frame->info.format == DELCORE_FORMAT_GRAY16_BE)
+        return GST_READ_UINT16_BE(field.word);
+    return field.size == 1   ? *field.word
+           : field.size == 2 ? GST_READ_UINT16_LE(field.word)
+                             : GST_READ_UINT32_LE(field.word);
 }
 
 gint test_frame_get(const TestFrame *frame, gint component, gint x, gint y)
 {
-    const guint8 *sample =
-        find_sample(frame, component, CLAMP(x, 0, test_frame_get_width(frame, component) - 1),
-                    CLAMP(y, 0, test_frame_get_height(frame, component) - 1));
+    const Field field =
+        find_field(frame, component, CLAMP(x, 0, test_frame_get_width(frame, component) - 1),
+                   CLAMP(y, 0, test_frame_get_height(frame, component) - 1));
 
-    if (frame->info.format != DELCORE_FORMAT_RGB16)
-        return *sample;
-    return GST_READ_UINT16_LE(sample) >> frame->format->shift[component] &
+    return (gint)(read_word(frame, field) >> field.shift) &
            ((1 << frame->format->depth[component]) - 1);
 }
 
 void test_frame_set(TestFrame *frame, gint component, gint x, gint y, gint value)
 {
-    guint8 *sample = find_sample(frame, component, x, y);
+    const Field field = find_field(frame, component, x, y);
+    const guint32 mask = ((1u << frame->format->depth[component]) - 1) << field.shift;
+    const guint32 word = (read_word(frame, field) & ~mask) | ((guint32)value << field.shift & mask);
 
-    if (frame->info.format == DELCORE_FORMAT_RGB16)
-        GST_WRITE_UINT16_LE(sample, GST_READ_UINT16_LE(sample) ^
-                                        (test_frame_get(frame, component, x, y) ^ value)
-                                            << frame->format->shift[component]);
-    else
-        *sample = (guint8)value;
+    for (guint k = 0; k < field.size; k++)
+        field.word[k ^ (frame->info.format == DELCORE_FORMAT_GRAY16_BE)] = (guint8)(word >> 8 * k);
 }
 
 void test_frame_fill_with_noise(TestFrame *frame, guint32 seed)
@@ -207,7 +244,7 @@ void test_frame_fill_with_scene(TestFrame *frame, guint32 seed)
                                       (u > 0.3 && v > 0.6 ? 30 : -10);
 
                 test_frame_set(frame, c, x, y,
-                               (gint)(128 + swing * shade) >> (8 - frame->format->depth[c]));
+                               (gint)ldexp(128 + swing * shade, (gint)frame->format->depth[c] - 8));
             }
         }
     }
@@ -287,10 +324,10 @@ void test_frame_assert_identical(const TestFrame *expected, const TestFrame *act
 
     while (wanted[at] == actual->bytes[at])
         at++;
-    while (plane + 1 < actual->n_planes && actual->frame.planes[plane + 1].offset <= at)
+    while (plane + 1 < actual->n_planes && actual->planes[plane + 1].offset <= at)
         plane++;
 
-    const DelcorePlane *place = &actual->frame.planes[plane];
+    const DelcorePlane *place = &actual->planes[plane];
     const gint in_plane = (gint)at - (gint)place->offset;
 
     g_error("%s: byte %d of row %d in plane %u is %u, not %u", context, in_plane % place->stride,

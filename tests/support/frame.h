@@ -11,10 +11,12 @@
 
 typedef struct {
     DelcoreVideoInfo info;
-    DelcoreFrame frame;               /* its planes have data even when it is in a buffer */
-    const GstVideoFormatInfo *format; /* NV12's for M420 */
+    DelcoreFrame frame;        /* its planes have data even when it is in a buffer */
+    DelcoreFrame second_frame; /* for a fourth plane */
+    DelcorePlane planes[GST_VIDEO_MAX_PLANES]; /* of both */
+    const GstVideoFormatInfo *format;          /* NV12's for M420 */
     guint n_planes;
-    gint row_bytes[DELCORE_MAX_PLANES], rows[DELCORE_MAX_PLANES];
+    gint row_bytes[GST_VIDEO_MAX_PLANES], rows[GST_VIDEO_MAX_PLANES];
     guint8 *bytes;
     gsize size;
 } TestFrame;
@@ -25,6 +27,9 @@ static inline DelcoreVideoInfo test_video(DelcoreFormat format, gint32 width, gi
 {
     return (DelcoreVideoInfo){.format = format, .width = width, .height = height};
 }
+
+/* An older GStreamer lacks some, and there can be no TestFrame of those. */
+gboolean test_format_is_known(DelcoreFormat format);
 
 /* Poisoned, on @device or in plain memory. With @padding it has random strides and offsets,
  * aligned only on a device; without, it has GStreamer's default layout. */
@@ -39,7 +44,7 @@ TestFrame *test_frame_copy(const TestFrame *frame);
 GstBuffer *test_frame_to_buffer(const TestFrame *frame);
 TestFrame *test_frame_from_buffer(const DelcoreVideoInfo *info, GstBuffer *buffer);
 
-/* Components are Y, U, V, A or R, G, B, A. RGB16's have their own 5 or 6 bits. */
+/* Components are Y, U, V, A or R, G, B, A. Values have their own depth, as RGB16's 5 or 6 bits. */
 gint test_frame_count_components(const TestFrame *frame);
 gint test_frame_get_width(const TestFrame *frame, gint component);
 gint test_frame_get_height(const TestFrame *frame, gint component);

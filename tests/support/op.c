@@ -32,13 +32,29 @@ void test_assert_invalid(const GError *error, const char *words)
         g_error("\"%s\" does not say \"%s\"", error->message, words);
 }
 
+static gboolean run_on(DelcoreStream *stream, DelcoreOp *op, const TestFrame *const *inputs,
+                       guint n_inputs, const TestFrame *output, GError **error)
+{
+    g_autoptr(DelcoreRequest) request = delcore_request_new();
+
+    for (guint i = 0; i < n_inputs; i++) {
+        delcore_request_add_input(request, &inputs[i]->frame);
+        if (inputs[i]->n_planes > DELCORE_MAX_PLANES)
+            delcore_request_add_input(request, &inputs[i]->second_frame);
+    }
+    delcore_request_add_output(request, &output->frame);
+    if (output->n_planes > DELCORE_MAX_PLANES)
+        delcore_request_add_output(request, &output->second_frame);
+    return delcore_stream_run_request(stream, op, request, error);
+}
+
 TestFrame *test_run_op(DelcoreStream *stream, DelcoreOp *op, const TestFrame *input,
                        const DelcoreVideoInfo *output)
 {
     TestFrame *result = test_frame_new(output, NULL, NULL);
     g_autoptr(GError) error = NULL;
 
-    delcore_stream_run(stream, op, &input->frame, 1, &result->frame, &error);
+    run_on(stream, op, &input, 1, result, &error);
     g_assert_no_error(error);
     return result;
 }
@@ -56,15 +72,13 @@ static GPtrArray *run_case(const TestCase *test, DelcoreStreamConfig config, con
     for (guint n = 0; n < MAX(test->n_frames, 1); n++) {
         TestFrame *output = test_frame_new(&test->output, device, padding);
         TestFrame *inputs[TEST_MAX_INPUTS];
-        DelcoreFrame frames[TEST_MAX_INPUTS];
         g_autoptr(GError) error = NULL;
 
         for (guint i = 0; i < test->n_inputs; i++) {
             inputs[i] = test_frame_new(&test->inputs[i], device, padding);
             test_frame_fill_with_noise(inputs[i], n * TEST_MAX_INPUTS + i);
-            frames[i] = inputs[i]->frame;
         }
-        if (!delcore_stream_run(stream, op, frames, test->n_inputs, &output->frame, &error))
+        if (!run_on(stream, op, (const TestFrame *const *)inputs, test->n_inputs, output, &error))
             g_error("%s: %s", test->description, error->message);
         for (guint i = 0; i < test->n_inputs; i++)
             test_frame_free(inputs[i]);

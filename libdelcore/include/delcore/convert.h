@@ -60,6 +60,21 @@ typedef struct {
     gpointer reserved[8];
 } DelcoreConvertSettings;
 
+/** Further settings, which may grow at their end. Start from DELCORE_CONVERT_EXTRAS_INIT. */
+typedef struct {
+    gsize size;   /**< of this structure */
+    guint8 alpha; /**< what a picture without alpha gets in a format that has it */
+    /** Levels: the input's values, at its own depth, that are stretched to black and white before
+     * all else. They apply to luma, or to each of R, G and B. Both are 0 for none. */
+    guint32 black, white;
+} DelcoreConvertExtras;
+
+/** Opaque, and without levels. */
+#define DELCORE_CONVERT_EXTRAS_INIT                                                                \
+    {                                                                                              \
+        .size = sizeof(DelcoreConvertExtras), .alpha = 255                                         \
+    }
+
 /** Sets bilinear scaling, linear chroma, black borders, and nothing else. */
 DELCORE_API void delcore_convert_settings_init(DelcoreConvertSettings *settings);
 
@@ -75,17 +90,18 @@ DELCORE_API DelcoreRect delcore_convert_map_region(const DelcoreVideoInfo *input
                                                    const DelcoreConvertSettings *settings,
                                                    DelcoreRect region);
 
-/** Makes the operation, which takes one input. @settings may be NULL. */
+/** Makes the operation, which takes one picture. @settings may be NULL. */
 DELCORE_API DelcoreOp *delcore_op_new_convert(const DelcoreVideoInfo *input,
                                               const DelcoreVideoInfo *output,
                                               const DelcoreConvertSettings *settings,
                                               GError **error);
 
-/** The same, where a picture without alpha gets @alpha, and not 255, in a format that has it. */
-DELCORE_API DelcoreOp *delcore_op_new_convert_with_alpha(const DelcoreVideoInfo *input,
-                                                         const DelcoreVideoInfo *output,
-                                                         const DelcoreConvertSettings *settings,
-                                                         guint8 alpha, GError **error);
+/** The same with @extras, which may be NULL. */
+DELCORE_API DelcoreOp *delcore_op_new_convert_full(const DelcoreVideoInfo *input,
+                                                   const DelcoreVideoInfo *output,
+                                                   const DelcoreConvertSettings *settings,
+                                                   const DelcoreConvertExtras *extras,
+                                                   GError **error);
 
 G_END_DECLS
 
