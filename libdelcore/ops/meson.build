@@ -11,6 +11,7 @@ delcore_sources += files(
   'convolve.c',
   'debayer.c',
   'deep.c',
+  'deinterlace.c',
   'denoise.c',
   'filter.c',
   'format.c',

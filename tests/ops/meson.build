@@ -6,6 +6,7 @@ op_tests = {
   'convert-invariant': ['convert-invariant.c', 'conversion.c'],
   'convert-scaling': ['convert-scaling.c', 'conversion.c'],
   'debayer': ['debayer.c'],
+  'deinterlace': ['deinterlace.c'],
   'denoise': ['denoise.c'],
   'filter': ['filter.c'],
   'motion': ['motion.c'],

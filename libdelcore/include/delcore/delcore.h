@@ -7,6 +7,7 @@
 #include <delcore/compose.h>
 #include <delcore/convert.h>
 #include <delcore/debayer.h>
+#include <delcore/deinterlace.h>
 #include <delcore/denoise.h>
 #include <delcore/device.h>
 #include <delcore/error.h>
