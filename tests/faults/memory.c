@@ -301,8 +301,10 @@ GST_START_TEST(output_memory_chooses_where_frames_lie)
     /* A mixer copies each frame in parts, as its passes end. */
     if (which.is_emulated && which.subject->traits & MIXES)
         ck_assert_uint_ge(copies[1] - copies[0], 3);
+    else if (which.is_emulated)
+        ck_assert_uint_eq(copies[1] - copies[0], which.subject->traits & FORKS ? 6 : 3);
     else
-        ck_assert_uint_eq(copies[1] - copies[0], which.is_emulated ? 3 : 0);
+        ck_assert_uint_eq(copies[1] - copies[0], 0);
 }
 GST_END_TEST
 

@@ -109,10 +109,10 @@ def test_command():
 
 def test_outside_program():
     outputs = []
-    for program in read_blocks("library.md", "c"):
+    for program in read_blocks("library.md", "c") + read_blocks("multiscale.md", "c"):
         (HOME / "program.c").write_text(program)
         outputs.append(as_user(read_blocks("library.md", "sh")[0] + "./a.out"))
-    assert outputs == ["", "42\n"]
+    assert outputs == ["", "42\n", ""]
 
 
 def test_each_header_stands_alone():

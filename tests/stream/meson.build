@@ -1,5 +1,7 @@
 test('stream', executable('test-stream', 'stream.c', dependencies: library_test_dep),
   kwargs: test_defaults)
+test('graph', executable('test-graph', 'graph.c', dependencies: library_test_dep),
+  kwargs: test_defaults)
 test('choice', executable('test-choice', 'choice.c', dependencies: delcore_private_dep),
   kwargs: test_defaults)
 
