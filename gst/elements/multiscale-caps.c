@@ -1,5 +1,7 @@
 #include "gst/elements/multiscale-caps.h"
 
+#include "gst/base/pool.h"
+
 #define RATE "framerate"
 
 typedef struct {
@@ -215,4 +217,40 @@ GstCaps *gst_delcore_multiscale_choose_caps(GstDelcoreMultiscalePad *pad,
     if (!pad->is_negotiated)
         gst_pad_push_event(input->pad, gst_event_new_reconfigure());
     return choose_for(pad, input, bare);
+}
+
+gboolean gst_delcore_multiscale_propose_allocation(const GstDelcoreMultiscaleInput *input,
+                                                   const GPtrArray *passing, GstQuery *query)
+{
+    g_autoptr(GstQuery) wishes = gst_query_new_allocation(NULL, FALSE);
+    gboolean takes_video_meta = TRUE;
+    guint min_buffers = 0, index;
+
+    for (guint i = 0; i < passing->len; i++) {
+        GstDelcoreMultiscalePad *pad = passing->pdata[i];
+
+        gst_delcore_multiscale_pad_ask_downstream(pad, input->engine);
+        gst_query_add_allocation_param(wishes, NULL, &pad->params);
+        takes_video_meta &= pad->takes_video_meta;
+        min_buffers += pad->min_buffers;
+    }
+
+    const GstAllocationParams params = gst_delcore_pool_gather_params(wishes);
+
+    if (!gst_delcore_engine_propose_allocation(input->engine, &params, query))
+        return FALSE;
+    if (min_buffers > 0 && gst_query_get_n_allocation_pools(query) > 0) {
+        GstBufferPool *pool;
+        guint size;
+
+        gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, NULL, NULL);
+        gst_query_set_nth_allocation_pool(query, 0, pool, size, min_buffers, 0);
+        g_clear_object(&pool);
+    }
+    if (passing->len == 0)
+        gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+    if (!takes_video_meta && gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, &index))
+        gst_query_remove_nth_allocation_meta(query, index);
+    gst_delcore_engine_suit_upstream(input->engine, input->pad, query);
+    return TRUE;
 }

@@ -212,10 +212,19 @@ gboolean gst_delcore_multiscale_pad_negotiate(GstDelcoreMultiscalePad *pad,
     return pad->is_negotiated;
 }
 
-gboolean gst_delcore_multiscale_pad_is_neutral(const GstDelcoreMultiscalePad *pad)
+static gboolean is_neutral(const GstDelcoreMultiscalePad *pad)
 {
     return pad->conversion.input->form == pad->media.form &&
            gst_delcore_conversion_is_neutral(&pad->conversion);
+}
+
+gboolean gst_delcore_multiscale_pad_passes_input(const GstDelcoreMultiscalePad *pad)
+{
+    GstDelcoreConversion whole = pad->conversion;
+
+    whole.window = (GstDelcoreWindow){0};
+    return pad->is_negotiated && gst_pad_is_linked(GST_PAD(pad)) &&
+           whole.input->form == whole.output->form && gst_delcore_conversion_is_neutral(&whole);
 }
 
 static void ask_downstream(GstDelcoreMultiscalePad *pad, GstDelcoreEngine *engine,
@@ -251,7 +260,7 @@ void gst_delcore_multiscale_pad_ask_downstream(GstDelcoreMultiscalePad *pad,
                                                GstDelcoreEngine *engine)
 {
     if (!pad->has_asked)
-        ask_downstream(pad, engine, !gst_delcore_multiscale_pad_is_neutral(pad));
+        ask_downstream(pad, engine, !is_neutral(pad));
 }
 
 /* Whether an element that ignores video metas would find the pixels. */
@@ -286,7 +295,7 @@ GstFlowReturn gst_delcore_multiscale_pad_get_buffer(GstDelcoreMultiscalePad *pad
 {
     gst_delcore_multiscale_pad_ask_downstream(pad, engine);
     if (gst_delcore_buffer_is_empty_gap(input) ||
-        (gst_delcore_multiscale_pad_is_neutral(pad) &&
+        (is_neutral(pad) &&
          (pad->takes_video_meta || has_default_layout(input, &pad->media.info)))) {
         *output = gst_buffer_ref(input);
         return GST_FLOW_OK;

@@ -63,11 +63,12 @@ gboolean gst_delcore_multiscale_pad_update(GstDelcoreMultiscalePad *pad,
 gboolean gst_delcore_multiscale_pad_negotiate(GstDelcoreMultiscalePad *pad,
                                               const GstDelcoreMultiscaleInput *input);
 
+/* Whether upstream's buffers go on through @pad, unless they have a crop meta. */
+gboolean gst_delcore_multiscale_pad_passes_input(const GstDelcoreMultiscalePad *pad);
+
 /* The rest is for a pad that is negotiated. */
 
-/* Whether the input's caps, and settings that change nothing, let buffers pass as they are. */
-gboolean gst_delcore_multiscale_pad_is_neutral(const GstDelcoreMultiscalePad *pad);
-/* Fills in downstream's answer, and makes a pool unless the pad is neutral. */
+/* Fills in downstream's answer, and makes a pool unless the input passes. */
 void gst_delcore_multiscale_pad_ask_downstream(GstDelcoreMultiscalePad *pad,
                                                GstDelcoreEngine *engine);
 /* Sets *@output to @input itself if that will do, or else to a buffer that has its times and metas

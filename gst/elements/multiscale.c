@@ -3,7 +3,6 @@
 #include "gst/base/intake.h"
 #include "gst/base/navigation.h"
 #include "gst/base/orientation.h"
-#include "gst/base/pool.h"
 #include "gst/base/settings.h"
 #include "gst/elements/elements.h"
 #include "gst/elements/multiscale-caps.h"
@@ -32,7 +31,7 @@ typedef struct {
     guint32 pads_cookie;
     DelcoreOp *op;
     gboolean has_proposed;
-    guint n_neutral; /* pads, at that proposal */
+    guint n_passing; /* pads, at that proposal */
 } GstDelcoreMultiscale;
 
 static void child_proxy_init(GstChildProxyInterface *interface);
@@ -157,7 +156,8 @@ static GstFlowReturn begin_frame(GstDelcoreMultiscale *self, guint index, GstBuf
     }
     pad->owes_discont |= GST_BUFFER_IS_DISCONT(input);
     if (!catch_up(self, pad, &error))
-        flow = gst_delcore_multiscale_pad_is_flushing(pad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+        flow = gst_delcore_multiscale_pad_is_flushing(pad) ? GST_FLOW_FLUSHING
+                                                           : GST_FLOW_NOT_NEGOTIATED;
     else if (gst_delcore_throttle_keeps(&pad->throttle, running_time))
         flow = gst_delcore_multiscale_pad_get_buffer(pad, &self->engine, input, output);
     else if (!gst_pad_is_linked(GST_PAD(pad)))
@@ -240,24 +240,14 @@ static GstFlowReturn process(GstDelcoreMultiscale *self, GstBuffer **input, GstB
     return is_wanted ? GST_FLOW_OK : GST_FLOW_NOT_LINKED;
 }
 
-/* Whether upstream's buffers go on through @pad, whatever a crop meta has made of the last. */
-static gboolean passes_input(const GstDelcoreMultiscalePad *pad)
-{
-    GstDelcoreConversion whole = pad->conversion;
-
-    whole.window = (GstDelcoreWindow){0};
-    return pad->is_negotiated && gst_pad_is_linked(GST_PAD(pad)) &&
-           whole.input->form == whole.output->form && gst_delcore_conversion_is_neutral(&whole);
-}
-
 /* What upstream may send depends on who else gets its buffers. */
 static void review_proposal(GstDelcoreMultiscale *self)
 {
-    guint n_neutral = 0;
+    guint n_passing = 0;
 
     for (guint i = 0; i < self->pads->len; i++)
-        n_neutral += passes_input(self->pads->pdata[i]);
-    if (self->has_proposed && n_neutral != self->n_neutral) {
+        n_passing += gst_delcore_multiscale_pad_passes_input(self->pads->pdata[i]);
+    if (self->has_proposed && n_passing != self->n_passing) {
         self->has_proposed = FALSE;
         gst_pad_push_event(self->input.pad, gst_event_new_reconfigure());
     }
@@ -375,46 +365,18 @@ static gboolean sink_event(GstPad *sink, GstObject *parent, GstEvent *event)
     return is_taken;
 }
 
-/* Buffers that pass must suit those who get them, as with tee. */
 static gboolean propose_allocation(GstDelcoreMultiscale *self, GstQuery *query)
 {
-    g_autoptr(GstQuery) wishes = gst_query_new_allocation(NULL, FALSE);
-    gboolean takes_video_meta = TRUE;
-    guint min_buffers = 0, index;
+    g_autoptr(GPtrArray) passing = g_ptr_array_new();
 
     follow_pads(self);
+    for (guint i = 0; self->input.caps && i < self->pads->len; i++)
+        if (catch_up(self, self->pads->pdata[i], NULL) &&
+            gst_delcore_multiscale_pad_passes_input(self->pads->pdata[i]))
+            g_ptr_array_add(passing, self->pads->pdata[i]);
     self->has_proposed = TRUE;
-    self->n_neutral = 0;
-    for (guint i = 0; self->input.caps && i < self->pads->len; i++) {
-        GstDelcoreMultiscalePad *pad = self->pads->pdata[i];
-
-        if (!catch_up(self, pad, NULL) || !passes_input(pad))
-            continue;
-        gst_delcore_multiscale_pad_ask_downstream(pad, &self->engine);
-        gst_query_add_allocation_param(wishes, NULL, &pad->params);
-        takes_video_meta &= pad->takes_video_meta;
-        min_buffers += pad->min_buffers;
-        self->n_neutral++;
-    }
-
-    const GstAllocationParams params = gst_delcore_pool_gather_params(wishes);
-
-    if (!gst_delcore_engine_propose_allocation(&self->engine, &params, query))
-        return FALSE;
-    if (min_buffers > 0 && gst_query_get_n_allocation_pools(query) > 0) {
-        GstBufferPool *pool;
-        guint size;
-
-        gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, NULL, NULL);
-        gst_query_set_nth_allocation_pool(query, 0, pool, size, min_buffers, 0);
-        g_clear_object(&pool);
-    }
-    if (self->n_neutral == 0)
-        gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-    if (!takes_video_meta && gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, &index))
-        gst_query_remove_nth_allocation_meta(query, index);
-    gst_delcore_engine_suit_upstream(&self->engine, self->input.pad, query);
-    return TRUE;
+    self->n_passing = passing->len;
+    return gst_delcore_multiscale_propose_allocation(&self->input, passing, query);
 }
 
 static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query)

@@ -7,7 +7,8 @@ static const DelcoreVideoInfo picture = {.format = DELCORE_FORMAT_NV12, .width =
 
 static DelcoreOp *new_denoise(void)
 {
-    return delcore_op_new_denoise(&picture, &(DelcoreDenoiseSettings){.noise = 25, .strength = 0.9}, NULL);
+    return delcore_op_new_denoise(&picture, &(DelcoreDenoiseSettings){.noise = 25, .strength = 0.9},
+                                  NULL);
 }
 
 static DelcoreOp *new_motion(void)
@@ -67,10 +68,13 @@ static void check_refusals(const Subject *subject, DelcoreBackend backend)
 
         test_frame_fill_with_noise(input, n);
         too_small.planes[1].size = 1;
-        g_assert_false(delcore_stream_run(stream, disturbed, others, subject->n_inputs, &too_small, &error));
+        g_assert_false(
+            delcore_stream_run(stream, disturbed, others, subject->n_inputs, &too_small, &error));
         test_assert_invalid(error, "is too small");
-        g_assert_true(delcore_stream_run(stream, disturbed, inputs, subject->n_inputs, &actual->frame, NULL));
-        g_assert_true(delcore_stream_run(stream, steady, inputs, subject->n_inputs, &expected->frame, NULL));
+        g_assert_true(
+            delcore_stream_run(stream, disturbed, inputs, subject->n_inputs, &actual->frame, NULL));
+        g_assert_true(
+            delcore_stream_run(stream, steady, inputs, subject->n_inputs, &expected->frame, NULL));
         test_frame_assert_identical(expected, actual, subject->path);
     }
 }
@@ -95,7 +99,8 @@ static void test_history_outlasts_a_refused_run(void)
     const DelcoreFrame input = frame_of(samples, 8), output = frame_of(filtered, 8);
     const DelcoreFrame too_small = frame_of(filtered, 4);
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
-    g_autoptr(DelcoreOp) op = delcore_op_new_fir(&(DelcoreAudioInfo){DELCORE_SAMPLE_F32, 1}, delay, 5, NULL);
+    g_autoptr(DelcoreOp) op =
+        delcore_op_new_fir(&(DelcoreAudioInfo){DELCORE_SAMPLE_F32, 1}, delay, 5, NULL);
 
     g_assert_true(delcore_stream_run(stream, op, &input, 1, &output, NULL));
     g_assert_true(delcore_op_set_taps(op, delay, G_N_ELEMENTS(delay), NULL));
