@@ -182,14 +182,21 @@ static GstFlowReturn begin_frame(GstDelcoreMultiscale *self, guint index, GstBuf
 static GstFlowReturn make_outputs(GstDelcoreMultiscale *self, GstBuffer *input,
                                   GstBuffer *const *buffers)
 {
+    static const GstDelcoreMedia none;
     g_autofree GstDelcoreOperand *outputs = g_new0(GstDelcoreOperand, self->pads->len);
     g_autoptr(GstBuffer) source = gst_buffer_ref(input);
     guint count = 0;
 
     for (guint i = 0; i < self->pads->len; i++) {
-        outputs[i] = (GstDelcoreOperand){buffers[i] == input ? NULL : buffers[i],
-                                         &((GstDelcoreMultiscalePad *)self->pads->pdata[i])->media};
+        const GstDelcoreMultiscalePad *pad = self->pads->pdata[i];
+
+        outputs[i] = (GstDelcoreOperand){buffers[i] == input ? NULL : buffers[i], &pad->media};
         count += outputs[i].buffer != NULL;
+        /* Even a skipped output must agree with its conversion on the number of frames. */
+        if (!outputs[i].buffer && pad->op_is_stale) {
+            delcore_multiscale_set_output(self->op, i, NULL);
+            outputs[i].media = &none;
+        }
     }
     if (count == 0)
         return GST_FLOW_OK;
