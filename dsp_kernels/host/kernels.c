@@ -14,8 +14,6 @@
 #include "dsp_kernels/multiscale/multiscale.h"
 #include "dsp_kernels/warp/warp.h"
 
-#include <delcore/error.h>
-
 DEFINE_FAMILY(audio, AudioRows, NULL, IF_SIMD(audio_rows_use_simd))
 DEFINE_FAMILY(blend, BlendRows, IF_ORC(blend_rows_use_orc), IF_SIMD(blend_rows_use_simd))
 DEFINE_FAMILY(convert, ConvertRows, IF_ORC(convert_rows_use_orc), IF_SIMD(convert_rows_use_simd))
@@ -69,7 +67,7 @@ const void *delcore_kernel_get_rows(const DelcoreKernel *kernel)
     return kernel->get_rows ? kernel->get_rows(g_atomic_int_get(&simd_level)) : NULL;
 }
 
-gboolean delcore_simd_configure(GError **error)
+char *delcore_simd_configure(void)
 {
     static const char *const names[DELCORE_SIMD_LEVELS] = {"none", "orc", "native"};
     const char *wanted = g_getenv("DELCORE_SIMD");
@@ -79,10 +77,8 @@ gboolean delcore_simd_configure(GError **error)
     for (gint level = 0; level < DELCORE_SIMD_LEVELS; level++) {
         if (g_str_equal(wanted, names[level])) {
             g_atomic_int_set(&simd_level, level);
-            return TRUE;
+            return NULL;
         }
     }
-    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                "DELCORE_SIMD is \"%s\"; it takes none, orc or native", wanted);
-    return FALSE;
+    return g_strdup_printf("DELCORE_SIMD is \"%s\"; it takes none, orc or native", wanted);
 }

@@ -31,5 +31,6 @@ const DelcoreKernel *delcore_kernel_find(const char *name);
 /* @kernel's rows at the level in force. */
 const void *delcore_kernel_get_rows(const DelcoreKernel *kernel);
 
-/* Puts DELCORE_SIMD in force; called whenever a stream or the emulator is opened. */
-gboolean delcore_simd_configure(GError **error);
+/* Puts DELCORE_SIMD in force; called whenever a stream or the emulator is opened. Returns NULL, or
+ * what is wrong with its value. Free that. */
+char *delcore_simd_configure(void);

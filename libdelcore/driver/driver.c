@@ -60,14 +60,14 @@ static void enter_forked_child(void)
 static int configure(void)
 {
     const char *text = g_getenv("DELCORE_EMULATOR");
-    g_autoptr(GError) error = NULL;
+    g_autofree char *mistake = delcore_simd_configure();
     Options options;
     int result = delcore_options_parse(&options, text ? text : "");
 
     if (result < 0)
         return result;
-    if (!delcore_simd_configure(&error))
-        return delcore_refuse(EINVAL, "%s", error->message);
+    if (mistake)
+        return delcore_refuse(EINVAL, "%s", mistake);
     if (options.pl330)
         return delcore_refuse(ENOENT, "the pl330 driver holds SDMA, so delcore30m did not load");
     if (!node || g_strcmp0(text, options_text) != 0)

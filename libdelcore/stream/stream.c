@@ -95,8 +95,15 @@ DelcoreStream *delcore_stream_new(const DelcoreStreamConfig *config, GError **er
 
     DelcoreBackend backend = config->backend;
 
-    if (!delcore_backend_resolve(&backend, error) || !delcore_simd_configure(error))
+    if (!delcore_backend_resolve(&backend, error))
         return NULL;
+
+    g_autofree char *mistake = delcore_simd_configure();
+
+    if (mistake) {
+        g_set_error_literal(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, mistake);
+        return NULL;
+    }
 
     g_autoptr(DelcoreStream) stream = g_new0(DelcoreStream, 1);
     const guint n_threads = config->threads ? config->threads : g_get_num_processors();

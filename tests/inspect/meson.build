@@ -9,6 +9,7 @@ if meson.is_cross_build()
   subdir_done()
 endif
 test('hyperlinks', find_program('hyperlinks.py'), kwargs: test_defaults + tap_script_env)
+test('layers', find_program('layers.py'), kwargs: test_defaults + tap_script_env)
 test('reference', find_program('reference.py'),
   args: [reference] + (has_compositor ? [] : ['delcorecompositor']),
   kwargs: test_defaults + tap_script_env)
