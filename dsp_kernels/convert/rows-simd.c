@@ -1,21 +1,15 @@
 #include "dsp_kernels/convert/colour-simd.h"
 #include "dsp_kernels/convert/simd.h"
+#include "dsp_kernels/simd/walk.h"
 
 #include <stdlib.h>
 
 ALWAYS_INLINE Bytes take(const uint8_t **from)
 {
-    const Bytes bytes = bytes_load(*from);
+    const Bytes bytes = bytes_take(from);
 
-    ADVANCE(*from, BYTE_LANES);
     read_ahead(*from, BYTE_LANES);
     return bytes;
-}
-
-ALWAYS_INLINE void put(uint8_t **to, Bytes bytes)
-{
-    bytes_store(*to, bytes);
-    ADVANCE(*to, BYTE_LANES);
 }
 
 static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, intptr_t ahead,
@@ -34,7 +28,7 @@ static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fract
 
             read_rows_ahead(ins[0], ahead);
             read_rows_ahead(ins[1], ahead);
-            put(&to, bytes_lerp(first, second, weights));
+            bytes_put(&to, bytes_lerp(first, second, weights));
         }
     }
 }
@@ -146,19 +140,19 @@ ALWAYS_INLINE Bytes finish_sums(Words first, Words second, Words offset)
                                 words_add_saturated(second, offset), CONVERT_SUM_BITS);
 }
 
-ALWAYS_INLINE void add_term(WideBytes *sums, Bytes samples, Factors factor)
+ALWAYS_INLINE void add_term(WideBytes *sums, Bytes samples, Factors factor, bool centres)
 {
     const WideBytes levels = levels_from_bytes(samples);
+    const int16_t centre = (int16_t)(centres ? 128 * LEVEL_ONE + LEVEL_ZERO : 0);
 
-    sums->of[0] += levels_scale(levels.of[0], factor, 0);
-    sums->of[1] += levels_scale(levels.of[1], factor, 0);
+    sums->of[0] += levels_scale(levels.of[0] - centre, factor, 0);
+    sums->of[1] += levels_scale(levels.of[1] - centre, factor, 0);
 }
 
-/* The sum starts from @start, and ends with @offset. */
 ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const int16_t *used,
-                             int n_terms, int16_t start, int16_t offset, int32_t n)
+                             int n_terms, bool centres, int16_t offset, int32_t n)
 {
-    const Words starts = words_splat(start), offsets = words_splat(offset);
+    const Words zero = words_splat(0), offsets = words_splat(offset);
     const Factors factors[] = {factors_prepare(used[0], 0, 0, 0), factors_prepare(used[1], 0, 0, 0),
                                factors_prepare(used[2], 0, 0, 0)};
 
@@ -167,12 +161,12 @@ ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const in
         uint8_t *to = out + run.start;
 
         FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
-            WideBytes sums = {{starts, starts}};
+            WideBytes sums = {{zero, zero}};
 
 #pragma GCC unroll 3
             for (int k = 0; k < n_terms; k++)
-                add_term(&sums, take(&ins[k]), factors[k]);
-            put(&to, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offsets)));
+                add_term(&sums, take(&ins[k]), factors[k], centres);
+            bytes_put(&to, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offsets)));
         }
     }
 }
@@ -194,16 +188,18 @@ static void mix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix,
         }
     }
 
-    const int16_t correction = correction_for(used[0] + used[1] + used[2]);
-    const int32_t both = correction + mix->offset;
+    const int32_t offset = mix->offset + correction_for(used[0] + used[1] + used[2]);
 
-    /* If nothing can overflow, the correction may wait for the offset. */
-    if (n_terms == 3 || reach > INT16_MAX || abs(both) > INT16_MAX)
-        mix_terms(out, terms, used, 3, correction, mix->offset, n);
+    /* Centring is the definition. A correction does instead if it is exact and nothing overflows.
+     */
+    if ((used[0] | used[1] | used[2]) & 1 || reach > INT16_MAX || abs(offset) > INT16_MAX)
+        mix_terms(out, terms, used, 3, true, mix->offset, n);
+    else if (n_terms == 3)
+        mix_terms(out, terms, used, 3, false, (int16_t)offset, n);
     else if (n_terms == 2)
-        mix_terms(out, terms, used, 2, 0, (int16_t)both, n);
+        mix_terms(out, terms, used, 2, false, (int16_t)offset, n);
     else
-        mix_terms(out, terms, used, 1, 0, (int16_t)both, n);
+        mix_terms(out, terms, used, 1, false, (int16_t)offset, n);
 }
 
 ALWAYS_INLINE Words mix_wide(const int16_t *a, const int16_t *b, const int16_t *c, Factors factors)

@@ -13,7 +13,8 @@
  * sample. Their values do not matter. */
 #define CONVERT_OVERREAD 16
 
-/* One component from three: the factors are Q13 and even, the offset Q5 with its rounding. */
+/* One component from three: the factors are Q13, the offset Q5 with its rounding. Only mix8 takes
+ * odd factors. */
 typedef struct {
     int16_t factors[3];
     int16_t offset;

@@ -61,6 +61,7 @@ void delcore_filter_fill_in_pass(DelcorePass *pass, const DelcoreVideoInfo *info
     pass->cpu_tile_width = 2048;
     /* Each tile takes in its halo's rows again. */
     pass->cpu_tile_height = CLAMP(24 * params->components[0].radius_y, 32, 272);
+    pass->rereads_input = params->kind < FILTER_CONVOLVE && params->packings[0].step == 1;
     pass->describe_tile = describe_tile;
     pass->params = params;
     pass->params_size = sizeof *params;

@@ -177,6 +177,7 @@ DelcoreOp *delcore_op_new_warp(const DelcoreVideoInfo *info, const DelcoreWarpSe
         .align_y = 2,
         .cpu_tile_width = 512,
         .cpu_tile_height = 64,
+        .rereads_input = TRUE,
         .uneven = TRUE,
         .describe_tile = describe_tile,
         .params = design_params(info),

@@ -40,6 +40,9 @@ struct DelcorePass {
     /* Instead, the area is the largest part, and all are cut into the tiles that suit it. */
     gboolean has_large_parts;
     gint32 cpu_tile_width, cpu_tile_height; /* what suits a CPU's cache; 0 for wide bands */
+    /* The kernel reads bytes of its first input several times. On the board a camera's frames are
+     * uncached, so there the CPU first copies each tile's windows of that input. */
+    gboolean rereads_input;
     gboolean sequential; /* tiles run in order on one core, and hand their scratch on */
     gboolean is_slight;  /* too little work for a job on each core */
     /* Each tile reads its own part of the output. Only for an operation that keeps no state and

@@ -1,5 +1,7 @@
 #include "libdelcore/stream/workers.h"
 
+#include "dsp_kernels/host/user.h"
+
 /* Waking a thread takes about as long as working through this many bytes. */
 #define BYTES_PER_THREAD (256 * 1024)
 /* So a thread that expects news within this time stays awake for it. */
@@ -8,11 +10,23 @@
 /* Rows that end within a cache line gain less from passing the cache. */
 #define MOST_CACHED_RAGGED_BYTES (8 << 20)
 
+#ifdef __arm__
+#define INPUT_MAY_BE_UNCACHED TRUE
+#else
+#define INPUT_MAY_BE_UNCACHED FALSE
+#endif
+/* A larger copy would not stay in the board's second cache. */
+#define MOST_COPIED_BYTES (512 * 1024)
+
+typedef struct {
+    guint8 *memory;
+    gint32 size;
+} Space;
+
 typedef struct {
     DelcoreWorkers *workers;
     GThread *thread; /* NULL for the caller's own */
-    guint8 *scratch;
-    gint32 scratch_size;
+    Space scratch, input_copy;
 } Worker;
 
 struct DelcoreWorkers {
@@ -34,14 +48,39 @@ struct DelcoreWorkers {
     Worker workers[];
 };
 
-static guint8 *reserve_scratch(Worker *worker, gint32 size)
+static guint8 *reserve(Space *space, gint32 size)
 {
-    if (!worker->scratch || size > worker->scratch_size) {
-        g_free(worker->scratch);
-        worker->scratch = g_malloc0((gsize)size + DELCORE_ARENA_ALIGNMENT);
-        worker->scratch_size = size;
+    if (!space->memory || size > space->size) {
+        g_free(space->memory);
+        *space = (Space){g_malloc0((gsize)size + DELCORE_ARENA_ALIGNMENT), size};
     }
-    return worker->scratch + (-(guintptr)worker->scratch & (DELCORE_ARENA_ALIGNMENT - 1));
+    return space->memory + (-(guintptr)space->memory & (DELCORE_ARENA_ALIGNMENT - 1));
+}
+
+/* Points @views at a copy of their windows, made with one wide read of each byte. */
+static void copy_to_cache(Worker *worker, DelcoreView *views, guint n_planes)
+{
+    const PlaneRows *rows = delcore_kernel_get_rows(&delcore_user_host_kernel);
+    gint64 size = 0;
+
+    for (const DelcoreView *view = views; view < views + n_planes; view++)
+        if (!rect_is_empty(view->window))
+            size += (gint64)round_up(view->window.width, 32) * view->window.height;
+    if (size > MOST_COPIED_BYTES)
+        return;
+
+    guint8 *next = reserve(&worker->input_copy, (gint32)size);
+
+    for (DelcoreView *view = views; view < views + n_planes; view++) {
+        const DelcoreView original = *view;
+
+        if (rect_is_empty(view->window))
+            continue;
+        view->data = next;
+        view->stride = round_up(view->window.width, 32);
+        for (gintptr y = 0; y < view->window.height; y++, next += view->stride)
+            rows->copy(next, original.data + y * original.stride, view->window.width);
+    }
 }
 
 static gboolean should_bypass_cache(const DelcoreWorkers *workers)
@@ -59,7 +98,7 @@ static void run_tiles(Worker *worker)
     const GArray *tiles = workers->plan->tiles;
     const guint n_ports = pass->n_inputs + pass->n_outputs;
     DelcoreTile tile = {.params = pass->params,
-                        .scratch = reserve_scratch(worker, workers->plan->scratch_size),
+                        .scratch = reserve(&worker->scratch, workers->plan->scratch_size),
                         .rows = delcore_kernel_get_rows(pass->kernel),
                         .bypass_cache = should_bypass_cache(workers)};
     /* Threads take turns between parts of the frame, since neighbouring tiles share cache lines. */
@@ -78,6 +117,8 @@ static void run_tiles(Worker *worker)
             for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++)
                 tile.views[port][plane] = delcore_plane_view(&workers->frames[port].planes[plane],
                                                              needs->windows[port][plane]);
+        if (INPUT_MAY_BE_UNCACHED && pass->rereads_input)
+            copy_to_cache(worker, tile.views[0], pass->layouts[0].n_planes);
         pass->kernel->process_tile(&tile);
         for (guint port = pass->n_inputs; port < n_ports; port++)
             for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++)
@@ -156,7 +197,8 @@ void delcore_workers_free(DelcoreWorkers *workers)
     g_mutex_unlock(&workers->lock);
     for (guint i = 0; i < workers->n_threads; i++) {
         g_clear_pointer(&workers->workers[i].thread, g_thread_join);
-        g_free(workers->workers[i].scratch);
+        g_free(workers->workers[i].scratch.memory);
+        g_free(workers->workers[i].input_copy.memory);
     }
     g_cond_clear(&workers->work_done);
     g_cond_clear(&workers->work_offered);

@@ -221,19 +221,19 @@ static void call_narrow(RowCheck *check, const void *rows, gint32 n)
     ROWS->narrow(row_check_output(check, n, 2), in, cosited, n);
 }
 
-static ConvertMix choose_mix(RowCheck *check)
+static ConvertMix choose_mix(RowCheck *check, bool is_even)
 {
     const int16_t *words = row_check_words(check, 4, -20000, 20000);
     ConvertMix mix = {.offset = words[3]};
 
     for (gint32 k = 0; k < 3; k++)
-        mix.factors[k] = (int16_t)(row_check_int(check, 0, 3) ? words[k] & ~1 : 0);
+        mix.factors[k] = (int16_t)(row_check_int(check, 0, 3) ? words[k] & (is_even ? ~1 : ~0) : 0);
     return mix;
 }
 
 static void call_mix8(RowCheck *check, const void *rows, gint32 n)
 {
-    const ConvertMix mix = choose_mix(check);
+    const ConvertMix mix = choose_mix(check, n & 1);
     const uint8_t *ins[3];
 
     for (gint32 k = 0; k < 3; k++)
@@ -243,7 +243,7 @@ static void call_mix8(RowCheck *check, const void *rows, gint32 n)
 
 static void call_mix16(RowCheck *check, const void *rows, gint32 n)
 {
-    const ConvertMix mix = choose_mix(check);
+    const ConvertMix mix = choose_mix(check, true);
     const int16_t *ins[3];
 
     for (gint32 k = 0; k < 3; k++)
