@@ -182,7 +182,6 @@ static GstFlowReturn begin_frame(GstDelcoreMultiscale *self, guint index, GstBuf
 static GstFlowReturn make_outputs(GstDelcoreMultiscale *self, GstBuffer *input,
                                   GstBuffer *const *buffers)
 {
-    static const GstDelcoreMedia none;
     g_autofree GstDelcoreOperand *outputs = g_new0(GstDelcoreOperand, self->pads->len);
     g_autoptr(GstBuffer) source = gst_buffer_ref(input);
     guint count = 0;
@@ -195,7 +194,7 @@ static GstFlowReturn make_outputs(GstDelcoreMultiscale *self, GstBuffer *input,
         /* Even a skipped output must agree with its conversion on the number of frames. */
         if (!outputs[i].buffer && pad->op_is_stale) {
             delcore_multiscale_set_output(self->op, i, NULL);
-            outputs[i].media = &none;
+            outputs[i].media = NULL;
         }
     }
     if (count == 0)

@@ -1,161 +1,211 @@
 /* delcore plan: how an operation is cut into tiles, and what that moves through DDR. */
 #include "libdelcore/stream/plan.h"
-#include "libdelcore/ops/format.h"
 #include "libdelcore/stream/graph.h"
 #include "libdelcore/tools/device-commands.h"
-#include "libdelcore/tools/plan-operations.h"
+#include "libdelcore/tools/plan-order.h"
 
 #include <stdio.h>
-#include <string.h>
 
 typedef struct {
-    const char *kernel;
-    guint n_tiles;
-    DelcorePlan plan; /* without its tiles */
-} PassReport;
-
-typedef struct {
-    DelcoreVideoInfo input, output;
-    GArray *passes; /* of PassReport */
-    guint64 bytes;
+    const PlanOrder *order;
+    DelcoreGraph graph;
+    GPtrArray *stores; /* in the order in which passes first use them */
 } Report;
 
-static gboolean read_size(const char *text, DelcoreVideoInfo *info)
+static PlanMedium *get_medium(const GArray *media, guint index)
 {
-    g_auto(GStrv) sides = g_strsplit(text, "x", -1);
-    guint64 width, height;
-
-    if (g_strv_length(sides) != 2 ||
-        !g_ascii_string_to_unsigned(sides[0], 10, 1, DELCORE_MAX_SIZE, &width, NULL) ||
-        !g_ascii_string_to_unsigned(sides[1], 10, 1, DELCORE_MAX_SIZE, &height, NULL))
-        return FALSE;
-    info->width = (gint32)width;
-    info->height = (gint32)height;
-    return TRUE;
+    return &g_array_index(media, PlanMedium, index);
 }
 
-/* FORMAT:WxH, or unless @needs_both either alone. */
-static gboolean read_picture(const char *text, gboolean needs_both, DelcoreVideoInfo *info)
+/* No step is run, so a frame needs no memory: its address only tells whose it is. */
+static DelcoreFrame make_frame(PlanMedium *medium)
 {
-    g_auto(GStrv) parts = g_strsplit(text, ":", 2);
-
-    if (g_strv_length(parts) == 2
-            ? delcore_format_from_name(parts[0], &info->format) && read_size(parts[1], info)
-            : !needs_both &&
-                  (delcore_format_from_name(text, &info->format) || read_size(text, info)))
-        return TRUE;
-    return command_fail(FALSE,
-                        "\"%s\" is not a picture such as NV12:1920x1080, in one of the elements' "
-                        "formats and with sides from 1 to %d",
-                        text, DELCORE_MAX_SIZE);
+    return (DelcoreFrame){
+        .planes = {{.data = (guint8 *)medium,
+                    .size = (gsize)MIN(plan_medium_count_bytes(medium), G_MAXSIZE)}}};
 }
 
-/* Chroma's siting decides which samples a tile needs. These are GStreamer's defaults. */
-static void assume_colours(const DelcoreVideoInfo *input, DelcoreVideoInfo *info)
+static DelcoreRequest *make_request(const PlanOrder *order, gboolean is_in_place)
 {
-    info->cosited_x = input->height > 576;
-    info->matrix = input->height > 576 ? DELCORE_MATRIX_BT709 : DELCORE_MATRIX_BT601;
+    DelcoreRequest *request = delcore_request_new();
+
+    for (guint i = 0; i < order->inputs->len; i++) {
+        const DelcoreFrame frame = make_frame(get_medium(order->inputs, i));
+
+        for (guint k = 0; k < plan_medium_count_frames(get_medium(order->inputs, i)); k++)
+            delcore_request_add_input(request, &frame);
+    }
+    for (guint i = 0; i < order->outputs->len; i++) {
+        const DelcoreFrame frame =
+            make_frame(get_medium(is_in_place ? order->inputs : order->outputs, i));
+
+        for (guint k = 0; k < plan_medium_count_frames(get_medium(order->outputs, i)); k++)
+            delcore_request_add_output(request, &frame);
+    }
+    if (order->outputs->len == 0)
+        delcore_request_add_output(request, NULL);
+    return request;
 }
 
-static void note_pass(Report *report, DelcorePass *pass)
+/* The plan of a step, or NULL if it is a task for the host. */
+static const DelcorePlan *get_plan(const DelcoreStep *step)
 {
-    const DelcorePlan *plan = delcore_pass_get_plan(pass, DELCORE_PLAN_DSP, 0, 0);
-    PassReport entry = {pass->kernel->name, plan->tiles->len, *plan};
-
-    entry.plan.tiles = NULL;
-    g_array_append_val(report->passes, entry);
-    report->bytes += plan->fits ? plan->bytes : 0;
+    return step->pass ? delcore_pass_get_plan(step->pass, DELCORE_PLAN_DSP, 0, 0) : NULL;
 }
 
-static gboolean find_passes(Report *report, DelcoreOp *op, GError **error)
-{
-    g_autoptr(DelcoreRequest) request = delcore_request_new();
-    g_auto(DelcoreGraph) graph;
-
-    delcore_graph_init(&graph);
-    graph.is_for_jobs = TRUE;
-    for (guint i = 0; i < delcore_format_count_frames(report->input.format); i++)
-        delcore_request_add_input(request, &(DelcoreFrame){0});
-    for (guint i = 0; i < delcore_format_count_frames(report->output.format); i++)
-        delcore_request_add_output(request, &(DelcoreFrame){0});
-    if (!delcore_graph_declare(&graph, op, request, error))
-        return FALSE;
-    for (guint i = 0; i < graph.steps->len; i++)
-        if (delcore_graph_get_step(&graph, i)->pass)
-            note_pass(report, delcore_graph_get_step(&graph, i)->pass);
-    return TRUE;
-}
-
-static guint64 count_bytes(const DelcoreVideoInfo *info)
+static guint64 count_dma_bytes(const Report *report)
 {
     guint64 bytes = 0;
 
-    for (guint frame = 0; frame < delcore_format_count_frames(info->format); frame++) {
-        const DelcoreLayout layout = delcore_video_info_get_frame_layout(info, frame);
+    for (guint i = 0; i < report->graph.steps->len; i++) {
+        const DelcorePlan *plan = get_plan(delcore_graph_get_step(&report->graph, i));
 
-        for (guint i = 0; i < layout.n_planes; i++)
-            bytes += (guint64)layout.planes[i].row_bytes * layout.planes[i].rows;
+        bytes += plan && plan->fits ? plan->bytes : 0;
     }
     return bytes;
 }
 
 static double get_ratio(const Report *report)
 {
-    return (double)report->bytes /
-           (double)(count_bytes(&report->input) + count_bytes(&report->output));
+    const PlanOrder *order = report->order;
+    guint64 least = 0;
+
+    for (guint i = 0; i < order->inputs->len; i++)
+        least += plan_medium_count_bytes(get_medium(order->inputs, i));
+    for (guint i = 0; i < order->outputs->len; i++)
+        least += plan_medium_count_bytes(get_medium(order->outputs, i));
+    return (double)count_dma_bytes(report) / (double)least;
 }
 
-static void print_picture(const char *label, const DelcoreVideoInfo *info)
+/* One of several has its number, which is its pad's. */
+static char *name_medium(const char *role, const GArray *media, guint index)
 {
-    printf("%-15s%s %dx%d, %" G_GUINT64_FORMAT " bytes\n", label,
-           delcore_format_get_name(info->format), info->width, info->height, count_bytes(info));
+    return media->len > 1 ? g_strdup_printf("%s %u", role, index) : g_strdup(role);
+}
+
+static char *name_surface(const Report *report, const DelcoreSurface *surface)
+{
+    const GArray *inputs = report->order->inputs, *outputs = report->order->outputs;
+    guint index = 0;
+
+    if (surface->store) {
+        if (!g_ptr_array_find(report->stores, surface->store, &index)) {
+            index = report->stores->len;
+            g_ptr_array_add(report->stores, surface->store);
+        }
+        return g_strdup_printf("store %u", index);
+    }
+
+    const PlanMedium *medium = (const PlanMedium *)surface->frame->planes[0].data;
+
+    for (guint i = 0; i < inputs->len; i++)
+        if (medium == get_medium(inputs, i))
+            return name_medium("input", inputs, i);
+    return name_medium("output", outputs, (guint)(medium - get_medium(outputs, 0)));
+}
+
+static void print_media(const char *role, const GArray *media)
+{
+    for (guint i = 0; i < media->len; i++) {
+        const PlanMedium *medium = get_medium(media, i);
+        g_autofree char *name = name_medium(role, media, i);
+        g_autofree char *label = g_strconcat(name, ":", NULL);
+
+        printf("%-15s%s %dx%d, %" G_GUINT64_FORMAT " bytes\n", label,
+               plan_medium_get_format(medium),
+               medium->is_sound ? medium->audio.channels : medium->video.width,
+               medium->is_sound ? medium->n_samples : medium->video.height,
+               plan_medium_count_bytes(medium));
+    }
+}
+
+static void print_pass(const Report *report, const DelcoreStep *step, guint number)
+{
+    const DelcorePlan *plan = get_plan(step);
+    g_autofree char *label = g_strdup_printf("Pass %u:", number);
+
+    printf("%-15s%s\n  Surfaces:    ", label,
+           step->pass->title ? step->pass->title : step->pass->kernel->name);
+    for (guint i = 0; i < step->n_surfaces; i++) {
+        g_autofree char *name = name_surface(report, &step->surfaces[i]);
+
+        printf("%s%s", i == step->pass->n_inputs ? (i ? " to " : "to ") : i ? ", " : "", name);
+    }
+    if (!plan->fits) {
+        puts("\n  Runs on the CPU: not even its smallest tile fits XYRAM");
+        return;
+    }
+    printf("\n  Tiles:       %u of at most %dx%d\n", plan->tiles->len, plan->tile_width,
+           plan->tile_height);
+    printf("  XYRAM:       %d of %d bytes: parameters %d, scratch %d, input 2 x %d, "
+           "output 2 x %d\n",
+           plan->arena_used, DELCORE_ARENA_SIZE, plan->scratch_offset, plan->scratch_size,
+           plan->input_slot_size, plan->output_slot_size);
+    printf("  Descriptors: %u\n", plan->n_descriptors);
+    printf("  Bytes:       %" G_GUINT64_FORMAT "\n", plan->bytes);
 }
 
 static void print_text(const Report *report)
 {
-    print_picture("Input:", &report->input);
-    print_picture("Output:", &report->output);
-    for (guint i = 0; i < report->passes->len; i++) {
-        const PassReport *pass = &g_array_index(report->passes, PassReport, i);
-        const DelcorePlan *plan = &pass->plan;
-
-        printf("Pass %u:        %s\n", i + 1, pass->kernel);
-        if (!plan->fits) {
-            puts("  Runs on the CPU: not even its smallest tile fits XYRAM");
-            continue;
-        }
-        printf("  Tiles:       %u of at most %dx%d\n", pass->n_tiles, plan->tile_width,
-               plan->tile_height);
-        printf("  XYRAM:       %d of %d bytes: parameters %d, scratch %d, input 2 x %d, "
-               "output 2 x %d\n",
-               plan->arena_used, DELCORE_ARENA_SIZE, plan->scratch_offset, plan->scratch_size,
-               plan->input_slot_size, plan->output_slot_size);
-        printf("  Descriptors: %u\n", plan->n_descriptors);
-        printf("  Bytes:       %" G_GUINT64_FORMAT "\n", plan->bytes);
-    }
+    print_media("Input", report->order->inputs);
+    print_media("Output", report->order->outputs);
+    for (guint i = 0, number = 1; i < report->graph.steps->len; i++)
+        if (delcore_graph_get_step(&report->graph, i)->pass)
+            print_pass(report, delcore_graph_get_step(&report->graph, i), number++);
     printf("SDMA moves:    %" G_GUINT64_FORMAT " bytes, %.3f times input plus output\n",
-           report->bytes, get_ratio(report));
+           count_dma_bytes(report), get_ratio(report));
 }
 
-static void add_picture(JsonBuilder *builder, const char *name, const DelcoreVideoInfo *info)
+static void add_medium(JsonBuilder *builder, const PlanMedium *medium)
 {
-    json_builder_begin_object(json_builder_set_member_name(builder, name));
-    command_add_json_text(builder, "format", delcore_format_get_name(info->format));
-    command_add_json_count(builder, "width", info->width);
-    command_add_json_count(builder, "height", info->height);
-    command_add_json_count(builder, "bytes", (gint64)count_bytes(info));
+    json_builder_begin_object(builder);
+    command_add_json_text(builder, "format", plan_medium_get_format(medium));
+    if (medium->is_sound) {
+        command_add_json_count(builder, "channels", medium->audio.channels);
+        command_add_json_count(builder, "samples", medium->n_samples);
+    } else {
+        command_add_json_count(builder, "width", medium->video.width);
+        command_add_json_count(builder, "height", medium->video.height);
+    }
+    command_add_json_count(builder, "bytes", (gint64)plan_medium_count_bytes(medium));
     json_builder_end_object(builder);
 }
 
-static void add_pass(JsonBuilder *builder, const PassReport *pass)
+/* The first under one name, and all of them under the other. */
+static void add_media(JsonBuilder *builder, const char *first, const char *all, const GArray *media)
 {
-    const DelcorePlan *plan = &pass->plan;
+    if (media->len > 0)
+        add_medium(json_builder_set_member_name(builder, first), get_medium(media, 0));
+    json_builder_begin_array(json_builder_set_member_name(builder, all));
+    for (guint i = 0; i < media->len; i++)
+        add_medium(builder, get_medium(media, i));
+    json_builder_end_array(builder);
+}
+
+static void add_surfaces(JsonBuilder *builder, const char *member, const Report *report,
+                         const DelcoreSurface *surfaces, guint count)
+{
+    json_builder_begin_array(json_builder_set_member_name(builder, member));
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *name = name_surface(report, &surfaces[i]);
+
+        json_builder_add_string_value(builder, name);
+    }
+    json_builder_end_array(builder);
+}
+
+static void add_pass(JsonBuilder *builder, const Report *report, const DelcoreStep *step)
+{
+    const DelcorePass *pass = step->pass;
+    const DelcorePlan *plan = get_plan(step);
 
     json_builder_begin_object(builder);
-    command_add_json_text(builder, "kernel", pass->kernel);
+    command_add_json_text(builder, "kernel", pass->title ? pass->title : pass->kernel->name);
+    add_surfaces(builder, "reads", report, step->surfaces, pass->n_inputs);
+    add_surfaces(builder, "writes", report, step->surfaces + pass->n_inputs, pass->n_outputs);
     json_builder_add_boolean_value(json_builder_set_member_name(builder, "fits"), plan->fits);
     if (plan->fits) {
-        command_add_json_count(builder, "tiles", pass->n_tiles);
+        command_add_json_count(builder, "tiles", plan->tiles->len);
         command_add_json_count(builder, "tile_width", plan->tile_width);
         command_add_json_count(builder, "tile_height", plan->tile_height);
         command_add_json_count(builder, "xyram_bytes", plan->arena_used);
@@ -175,24 +225,48 @@ static void print_json(const Report *report)
 
     json_builder_begin_object(builder);
     command_add_json_count(builder, "version", 1);
-    add_picture(builder, "input", &report->input);
-    add_picture(builder, "output", &report->output);
+    add_media(builder, "input", "inputs", report->order->inputs);
+    add_media(builder, "output", "outputs", report->order->outputs);
     json_builder_begin_array(json_builder_set_member_name(builder, "passes"));
-    for (guint i = 0; i < report->passes->len; i++)
-        add_pass(builder, &g_array_index(report->passes, PassReport, i));
+    for (guint i = 0; i < report->graph.steps->len; i++)
+        if (delcore_graph_get_step(&report->graph, i)->pass)
+            add_pass(builder, report, delcore_graph_get_step(&report->graph, i));
     json_builder_end_array(builder);
-    command_add_json_count(builder, "dma_bytes", (gint64)report->bytes);
+    command_add_json_count(builder, "dma_bytes", (gint64)count_dma_bytes(report));
     json_builder_add_double_value(json_builder_set_member_name(builder, "ratio"),
                                   get_ratio(report));
     json_builder_end_object(builder);
     command_print_json(builder);
 }
 
+static gboolean report_on(const PlanOperation *operation, PlanOrder *order, gboolean json,
+                          GError **error)
+{
+    g_autoptr(DelcoreOp) op = operation->create(order, error);
+
+    if (!op)
+        return FALSE;
+
+    g_autoptr(DelcoreRequest) request = make_request(order, operation->shape == PLAN_IN_PLACE);
+    g_autoptr(GPtrArray) stores = g_ptr_array_new();
+    Report report = {.order = order, .stores = stores};
+
+    delcore_graph_init(&report.graph);
+    report.graph.is_for_jobs = TRUE;
+
+    const gboolean is_declared = delcore_graph_declare(&report.graph, op, request, error);
+
+    if (is_declared)
+        (json ? print_json : print_text)(&report);
+    delcore_graph_clear(&report.graph);
+    return is_declared;
+}
+
 int plan_main(int argc, char **argv)
 {
     g_autoptr(GOptionContext) context =
-        g_option_context_new("OPERATION INPUT [OUTPUT] [NAME=VALUE...]");
-    g_autofree char *format = NULL, *operations = plan_operations_describe();
+        g_option_context_new("OPERATION INPUT... [OUTPUT...] [NAME=VALUE...]");
+    g_autofree char *format = NULL, *operations = plan_order_describe_all();
     g_autoptr(GError) error = NULL;
     gboolean json;
     const GOptionEntry entries[] = {
@@ -202,7 +276,8 @@ int plan_main(int argc, char **argv)
 
     g_option_context_set_summary(
         context, "Shows how the DSP would do one frame: tiles, XYRAM, SDMA descriptors and bytes "
-                 "moved.\nINPUT is such as NV12:1920x1080. OUTPUT is a format, a size or both. No "
+                 "moved.\nINPUT is such as NV12:1920x1080. OUTPUT is a format, a size or both. "
+                 "SOUND is such as\nF32:2x1024, for 2 channels of 1024 samples. No "
                  "device is opened.\nExit status: 0, or 2 for bad usage.");
     g_option_context_set_description(context, operations);
     g_option_context_add_main_entries(context, entries, NULL);
@@ -214,23 +289,13 @@ int plan_main(int argc, char **argv)
         return command_fail(DEVICE_STATUS_USAGE,
                             "give an operation and its input, as in: convert NV12:1920x1080 BGRx");
 
-    g_autoptr(GArray) passes = g_array_new(FALSE, FALSE, sizeof(PassReport));
-    const gboolean has_output = argc > 3 && !strchr(argv[3], '=');
-    Report report = {.passes = passes};
+    const PlanOperation *operation = plan_operation_find(argv[1], &error);
+    PlanOrder order;
 
-    if (!read_picture(argv[2], TRUE, &report.input))
-        return DEVICE_STATUS_USAGE;
-    report.output.format = report.input.format;
-    if (has_output && !read_picture(argv[3], FALSE, &report.output))
-        return DEVICE_STATUS_USAGE;
-    assume_colours(&report.input, &report.input);
-    assume_colours(&report.input, &report.output);
-
-    g_autoptr(DelcoreOp) op = plan_operation_new(
-        argv[1], &report.input, &report.output, (const char *const *)argv + 3 + has_output, &error);
-
-    if (!op || !find_passes(&report, op, &error))
-        return command_fail(DEVICE_STATUS_USAGE, "%s", error->message);
-    (json ? print_json : print_text)(&report);
-    return DEVICE_STATUS_OK;
+    if (operation) {
+        if (plan_order_read(&order, operation, (const char *const *)argv + 2, &error))
+            report_on(operation, &order, json, &error);
+        plan_order_clear(&order, operation);
+    }
+    return error ? command_fail(DEVICE_STATUS_USAGE, "%s", error->message) : DEVICE_STATUS_OK;
 }

@@ -164,6 +164,35 @@ GST_START_TEST(each_pad_is_a_converter)
 }
 GST_END_TEST
 
+/* Deep formats and a fourth plane have passes of their own, and the second takes two frames. */
+GST_START_TEST(other_kinds_of_format_may_skip_frames)
+{
+    static const char *const formats[] = {RAW "format=A420", RAW "format=I420_10LE",
+                                          RAW "format=RGB"};
+    g_autoptr(Rig) rig = rig_new(__i__);
+    g_autofree char *input_caps = test_caps_for(&camera);
+
+    for (guint i = 0; i < G_N_ELEMENTS(formats); i++)
+        add_output(rig, i, formats[i], i == 0 ? "max-rate=1" : "");
+    rig_start(rig, &camera);
+    push_many(rig, 2);
+    add_output(rig, 3, formats[2], "");
+    push_many(rig, 2);
+    ck_assert_uint_eq(gst_harness_buffers_received(rig->outputs[0]), 1);
+    for (guint i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autoptr(GstHarness) converter =
+            test_harness_new("delcoreconvert backend=cpu", input_caps, formats[i]);
+        g_autoptr(GstBuffer) wanted = gst_harness_push_and_pull(converter, new_frame(&(Rig){0}));
+        g_autoptr(GstBuffer) got = gst_harness_pull(rig->outputs[i]);
+        GstMapInfo map;
+
+        fail_unless(gst_buffer_map(wanted, &map, GST_MAP_READ));
+        ck_assert_int_eq(gst_buffer_memcmp(got, 0, map.data, get_info(converter).size), 0);
+        gst_buffer_unmap(wanted, &map);
+    }
+}
+GST_END_TEST
+
 GST_START_TEST(a_camera_reads_each_frame_once)
 {
     const guint64 least = (1920 * 1080 + 1280 * 720 + 640 * 360) * 3 / 2 + 480 * 270 * 3;
@@ -534,6 +563,7 @@ static Suite *multiscale_suite(void)
     TCase *tests = test_suite_add_case(suite, "multiscale");
 
     tcase_add_loop_test(tests, each_pad_is_a_converter, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, other_kinds_of_format_may_skip_frames, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, a_camera_reads_each_frame_once);
     tcase_add_test(tests, a_free_source_gives_the_largest_size);
     tcase_add_loop_test(tests, an_equal_output_passes, 0, TEST_N_BACKENDS);

@@ -33,6 +33,11 @@ OTHERS = [
     "blur NV12:640x480 NV12:640x480 sigma=12",
     "median YUY2:640x480 YUY2:640x480 filtersize=25 lum-only=false",
     "debayer GRAY8:640x480 NV12:640x480 method=malvar auto-white-balance=true",
+    "edge NV12:640x480 NV12:640x480 threshold=30",
+    "convolve YUY2:640x480 YUY2:640x480 kernel=<1,2,3,4,5,1,2,3,4,5,1,2,3,4,5> kernel-width=3",
+    "denoise NV12:640x480 NV12:640x480 noise=4",
+    "motion NV12:640x480 NV12:640x480 draw-boxes=true",
+    "warp NV12:640x480 NV12:640x480 camera=<500,500,320,240> distortion=<-0.3,0.1,0,0> zoom=0.9",
 ]
 
 
@@ -51,13 +56,74 @@ def caps_of(picture):
     return re.sub(r"(\w+):(\d+)x(\d+)", r"video/x-raw,format=\1,width=\2,height=\3", picture)
 
 
-def run_one_frame(case):
-    operation, source, target, *settings = case.split()
-    caps = caps_of(source).replace("raw,format=GRAY8", "bayer,format=bggr" if operation == "debayer" else "raw,format=GRAY8")
+def source(picture):
+    return f"videotestsrc num-buffers=1 pattern=black ! {caps_of(picture)}"
+
+
+def list_pipelines():
+    """For operations that are not from one picture to one: the plan, and a pipeline for one frame of it."""
+    sound = "audiotestsrc num-buffers=1 samplesperbuffer=960 ! audio/x-raw,format=F32LE,channels=2,rate=48000"
+    masks = "masks=<<10,20,100,50>,<300,200,64,64>> polygons=<<0.1,0.5,0.6,0.6,0.2,0.9>> mask-mode=pixelate"
+    layer = "sink_1::xpos=101 sink_1::ypos=50 sink_1::width=200 sink_1::height=150 sink_1::alpha=0.5"
+    outputs = ["NV12:320x240", "RGB:160x120", "I420:240x320", "GRAY8:64x48"]
+    pads = "src_1::method=lanczos src_2::video-direction=90r"
+    branches = " ".join(f"e.src_{i} ! {caps_of(output)} ! fakesink async=false" for i, output in enumerate(outputs))
+    pipelines = {
+        "motion NV12:640x480": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
+        f"overlay NV12:640x480 {masks}": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
+        f"multiscale NV12:640x480 {' '.join(outputs)} {pads}": f"{source('NV12:640x480')} ! ELEMENT {branches}",
+        "biquad F32:2x960 type=low-pass sections=3": f"{sound} ! ELEMENT ! fakesink",
+    }
+    if subprocess.call(["gst-inspect-1.0", "--exists", "delcorecompositor"]) == 0:
+        pipelines[f"compositor NV12:640x480 I420:320x240 NV12:800x500 {layer}"] = (
+            f"{source('NV12:640x480')} ! ELEMENT ! {caps_of('NV12:800x500')} ! fakesink {source('I420:320x240')} ! e.")
+    else:
+        print("# SKIP this GStreamer has no delcorecompositor")
+    return pipelines
+
+
+def launch(pipeline, case):
+    operation, *words = case.split()
+    element = " ".join([f"delcore{operation} name=e timeout=60000000000", *(word for word in words if "=" in word)])
     output = subprocess.check_output(
-        ["gst-launch-1.0", "-v", "videotestsrc", "num-buffers=1", "pattern=black", "!", caps, "!", f"delcore{operation}",
-         "timeout=60000000000", *settings, "!", caps_of(target), "!", "fakesink"], text=True, timeout=120).replace("\\", "")
+        ["gst-launch-1.0", "-v", *pipeline.replace("ELEMENT", element).split()], text=True, timeout=120).replace("\\", "")
     return {name: int(value) for name, value in re.findall(r"([\w-]+)=\(guint64\)(\d+)", output)}
+
+
+def run_one_frame(case):
+    operation, picture, target, *_ = case.split()
+    start = source(picture).replace("raw,format=GRAY8", "bayer,format=bggr" if operation == "debayer" else "raw,format=GRAY8")
+    return launch(f"{start} ! ELEMENT ! {caps_of(target)} ! fakesink", case)
+
+
+def check_pipeline(case, pipeline):
+    planned, moved = json.loads(plan(f"--format=json {case}"))["dma_bytes"], launch(pipeline, case)["dma-bytes"]
+    assert planned == moved > 0, (planned, moved)
+
+
+def list_surfaces(case):
+    return [(p["reads"], p["writes"]) for p in json.loads(plan(f"--format=json {case}"))["passes"]]
+
+
+def test_surfaces():
+    assert list_surfaces("blur GRAY8:640x480 sigma=12") == [(["input"], ["store 0"]), (["store 0"], ["output"])]
+    assert list_surfaces("denoise GRAY8:64x64") == [(["input", "store 0"], ["output", "store 1"])]
+    assert list_surfaces("fir S16:1x480 kernel=<0.5,0.5>") == [(["input", "store 0"], ["output", "store 1"])]
+    assert list_surfaces("deinterlace I420:720x576") == [(["input 0", "input 1", "input 2"], ["output"])]
+    assert list_surfaces("multiscale NV12:640x480 320x240 320x240 160x120 RGB") == [
+        (["input"], ["output 0", "output 1", "output 2"]), (["input"], ["output 3"])]
+    assert list_surfaces("overlay NV12:640x480 BGRA:64x64 input_1::xpos=8")[0] == (["input 1"], ["store 0"])
+
+
+def test_three_outputs_share_one_read():
+    assert "1.000 times" in plan("multiscale NV12:1920x1080 1280x720 640x360 RGB:480x270")
+
+
+def test_every_element_has_a_plan():
+    listing = subprocess.check_output(["gst-inspect-1.0", "delcore"], text=True)
+    elements = set(re.findall(r"^  delcore(\w+): ", listing, re.M)) - {"linkmon"}
+    missing = elements - set(re.findall(r"^  (\w+) [A-Z]", plan("--help"), re.M))
+    assert len(elements) > 10 and not missing, missing
 
 
 def check(case):
@@ -87,7 +153,8 @@ def test_text_and_short_forms():
 def test_what_does_not_fit_runs_on_the_cpu():
     case = "convert GRAY8:2048x2048 GRAY8:4x4 method=lanczos"
     assert "Runs on the CPU" in plan(case)
-    assert json.loads(plan(f"--format=json {case}"))["passes"] == [{"kernel": "convert", "fits": False}]
+    assert json.loads(plan(f"--format=json {case}"))["passes"] == [
+        {"kernel": "convert", "reads": ["input"], "writes": ["output"], "fits": False}]
     assert run_one_frame(case)["fallbacks"] == 1
 
 
@@ -115,9 +182,23 @@ def test_bad_usage():
         "blur NV12:64x64 BGRx": "keeps the input's format",
         "debayer GRAY8:64x64 BGRx:32x32": "keeps the input's size",
         "debayer NV12:64x64": "as GRAY8",
+        "multiscale NV12:64x64": "takes INPUT OUTPUT...",
+        "multiscale NV12:64x64 32x32 src_1::left=2": "no picture has been given for src_1",
+        "multiscale NV12:64x64 32x32 16x16 src_1::left=64": "src_1: the crop",
+        "compositor NV12:64x64 32x32": "not a picture",
+        "overlay NV12:64x64 masks=<<1,2,3>>": "<x,y,width,height>",
+        "overlay NV12:64x64 masks=<<1,2,3,4>": "masks takes <<NUMBER",
+        "warp NV12:64x64 camera=<1,2>": "<fx,fy,cx,cy>",
+        "convolve NV12:64x64 kernel=<1,2>": "must be a square",
+        "kernel NV12:64x64": "location=FILE",
+        "kernel NV12:64x64 location=absent.dck": "absent.dck",
+        "fir NV12:64x64": "not sound",
+        "fir F32:99x64": "channels",
         "--format=xml convert NV12:64x64": "text or json",
     }.items():
         assert words in plan(arguments, status=2), (arguments, plan(arguments, status=2))
 
 
-tap.run([(case, functools.partial(check, case)) for case in BOUNDED + OTHERS] + tap.find_cases(globals()))
+tap.run([(case, functools.partial(check, case)) for case in BOUNDED + OTHERS]
+        + [(case.split()[0] + "-pipeline", functools.partial(check_pipeline, case, line)) for case, line in list_pipelines().items()]
+        + tap.find_cases(globals()))

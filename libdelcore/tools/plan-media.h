@@ -1,0 +1,23 @@
+/* The pictures and sound that `delcore plan` is told of. */
+#pragma once
+
+#include <delcore/audio.h>
+#include <delcore/video.h>
+
+typedef struct {
+    gboolean is_sound;
+    DelcoreVideoInfo video;
+    DelcoreAudioInfo audio;
+    gint32 n_samples; /* of each channel */
+} PlanMedium;
+
+/* FORMAT:WxH. With a picture that it is @like, which may be NULL, either half may be left out; the
+ * size is then 0. */
+gboolean plan_medium_read_picture(PlanMedium *medium, const char *text, const PlanMedium *like,
+                                  GError **error);
+/* FORMAT:CHANNELSxSAMPLES. */
+gboolean plan_medium_read_sound(PlanMedium *medium, const char *text, GError **error);
+
+const char *plan_medium_get_format(const PlanMedium *medium);
+guint plan_medium_count_frames(const PlanMedium *medium);
+guint64 plan_medium_count_bytes(const PlanMedium *medium);
