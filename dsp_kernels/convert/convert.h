@@ -92,9 +92,10 @@ typedef struct {
     ConvertTone tone;
 
     bool has_matrix;
-    bool has_rgb; /* rgb stands for the matrix, and packs its results */
-    bool v_first; /* its first colour is red */
-    bool narrows; /* chroma is averaged from the pixels */
+    bool has_rgb;   /* rgb stands for the matrix, and packs its results */
+    bool suits_rgb; /* it gives the same colours, even if alpha keeps it from being used so */
+    bool v_first;   /* its first colour is red */
+    bool narrows;   /* chroma is averaged from the pixels */
     bool cosited_x, cosited_y;
     int32_t n_full_size; /* colour components of the output that have a sample for each pixel */
     ConvertMix matrix[3];

@@ -16,6 +16,7 @@ typedef enum {
     CONVERT_LAYOUT_HALF_PLANES, /* luma, and two planes of half its width */
     CONVERT_LAYOUT_HALF_PAIRS,  /* luma, and one plane with both */
     CONVERT_LAYOUT_LUMA,
+    CONVERT_LAYOUT_FULL_PAIRS, /* luma, and one plane with U and V for each pixel */
     CONVERT_LAYOUT_OTHER,
 } ConvertLayout;
 

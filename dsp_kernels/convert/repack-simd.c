@@ -73,6 +73,8 @@ ALWAYS_INLINE Bytes load_neighbour(const Repacking *how, const Row *row, intptr_
 
         return repeat_pair(chroma[2 * how->source_v_first], chroma[2 * !how->source_v_first]);
     }
+    if (from == CONVERT_LAYOUT_FULL_PAIRS)
+        return repeat_pair(row->in[1][2 * i], row->in[1][2 * i + 1]);
 
     const Bytes near = repeat_pair(row->in[1][i], row->in[2][i]);
 
@@ -112,6 +114,12 @@ ALWAYS_INLINE Pixels load_pixels(const Repacking *how, const Row *row, intptr_t 
     if (needs_chroma && from == CONVERT_LAYOUT_THREE_PLANES) {
         pixels.planes[1] = bytes_load(row->in[1] + i);
         pixels.planes[2] = bytes_load(row->in[2] + i);
+    } else if (needs_chroma && from == CONVERT_LAYOUT_FULL_PAIRS) {
+        const BytePlanes chroma = bytes_load2(row->in[1] + 2 * i);
+
+        read_ahead(row->in[1] + 2 * i, 2 * BYTE_LANES);
+        pixels.planes[1] = chroma.of[0];
+        pixels.planes[2] = chroma.of[1];
     } else if (needs_chroma) {
         pixels.pairs = blend_rows(row, bytes_load_pairs(row->in[1] + i / 2, row->in[2] + i / 2),
                                   bytes_load_pairs(row->far[0] + i / 2, row->far[1] + i / 2));
@@ -183,6 +191,8 @@ ALWAYS_INLINE void store_pixels(const Pixels *pixels, const Repacking *how, cons
             bytes_store_output(row->out[1] + i, planes[1], streamed);
             bytes_store_output(row->out[2] + i, planes[2], streamed);
         }
+        if (to == CONVERT_LAYOUT_FULL_PAIRS)
+            bytes_store2(row->out[1] + 2 * i, planes[1], planes[2], false);
         if (to == CONVERT_LAYOUT_HALF_PLANES)
             bytes_store_pairs(row->out[1] + i / 2, row->out[2] + i / 2, pixels->pairs);
     }
@@ -199,6 +209,7 @@ static Row find_row(const DelcoreTile *tile, int32_t y)
     const int32_t far =
         clamp32((position >> 8) + (quarters == 1 || quarters == 2), down->low, down->high);
     const bool has_chroma_planes = loop->from.layout == CONVERT_LAYOUT_THREE_PLANES ||
+                                   loop->from.layout == CONVERT_LAYOUT_FULL_PAIRS ||
                                    loop->from.layout == CONVERT_LAYOUT_HALF_PLANES;
     Row row = {.is_halfway = quarters == 2};
 
@@ -265,6 +276,8 @@ ALWAYS_INLINE void repack_from(const DelcoreTile *tile, const Repacking *how, Co
         repack(tile, how, from, CONVERT_LAYOUT_422);
     else if (to == CONVERT_LAYOUT_HALF_PLANES)
         repack(tile, how, from, CONVERT_LAYOUT_HALF_PLANES);
+    else if (to == CONVERT_LAYOUT_FULL_PAIRS)
+        repack(tile, how, from, CONVERT_LAYOUT_FULL_PAIRS);
     else
         repack(tile, how, from, CONVERT_LAYOUT_LUMA);
 }
@@ -296,6 +309,8 @@ void convert_repack_simd(const DelcoreTile *tile)
         repack_from(tile, &how, CONVERT_LAYOUT_422, to);
     else if (from == CONVERT_LAYOUT_HALF_PLANES)
         repack_from(tile, &how, CONVERT_LAYOUT_HALF_PLANES, to);
+    else if (from == CONVERT_LAYOUT_FULL_PAIRS)
+        repack_from(tile, &how, CONVERT_LAYOUT_FULL_PAIRS, to);
     else
         repack_from(tile, &how, CONVERT_LAYOUT_THREE_PLANES, to);
 }

@@ -249,6 +249,7 @@ void convert_rows_use_simd(ConvertRows *rows)
     /* It reads chroma four times, and on the board that may be uncached. */
 #ifndef __arm__
     rows->loops[CONVERT_LOOP_TO_RGB] = convert_cropped_to_rgb_simd;
+    rows->loops[CONVERT_LOOP_TO_RGBA] = convert_to_rgba_simd;
 #endif
 #ifdef __AVX2__
     rows->loops[CONVERT_LOOP_PICK] = convert_pick_avx2;

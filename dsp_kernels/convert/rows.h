@@ -102,6 +102,7 @@ typedef enum {
     CONVERT_LOOP_SUBSAMPLE_RGB,
     CONVERT_LOOP_SUBSAMPLE_422,
     CONVERT_LOOP_TO_RGB,
+    CONVERT_LOOP_TO_RGBA, /* the same, with alpha from a fourth plane */
     CONVERT_LOOPS,
 } ConvertLoopKind;
 

@@ -45,7 +45,7 @@ static ConvertLayout find_layout(const Packing *luma, const Packing *chroma)
     if (!chroma)
         return CONVERT_LAYOUT_LUMA;
     if (chroma->step != 1)
-        return chroma->x_shift ? CONVERT_LAYOUT_HALF_PAIRS : CONVERT_LAYOUT_OTHER;
+        return chroma->x_shift ? CONVERT_LAYOUT_HALF_PAIRS : CONVERT_LAYOUT_FULL_PAIRS;
     return chroma->x_shift ? CONVERT_LAYOUT_HALF_PLANES : CONVERT_LAYOUT_THREE_PLANES;
 }
 
@@ -201,14 +201,14 @@ static ConvertLoopKind choose_upright_loop(ConvertParams *params, const DelcoreF
         return CONVERT_LOOP_COPY;
     }
     loop->width_mask = 1;
-    if (params->has_rgb) {
+    if (params->suits_rgb) {
         loop->from = describe_side(source->packings, source->n_packings, TRUE);
         if ((loop->from.layout != CONVERT_LAYOUT_HALF_PLANES &&
              loop->from.layout != CONVERT_LAYOUT_HALF_PAIRS) ||
             !find_rgb_siting(params, &siting))
             return CONVERT_LOOP_STAGES;
         loop->siting = siting;
-        return CONVERT_LOOP_TO_RGB;
+        return params->has_rgb ? CONVERT_LOOP_TO_RGB : CONVERT_LOOP_TO_RGBA;
     }
     if (can_subsample && params->has_matrix && params->narrows &&
         from == CONVERT_LAYOUT_FOUR_BYTES) {
@@ -263,7 +263,7 @@ void delcore_convert_choose_loop(ConvertParams *params, const DelcoreFormatInfo 
         loop->kind = choose_upright_loop(params, source);
     }
     /* No other loop knows a fourth plane. */
-    if (loop->kind != CONVERT_LOOP_COPY &&
+    if (loop->kind != CONVERT_LOOP_COPY && loop->kind != CONVERT_LOOP_TO_RGBA &&
         MAX(source->n_packings, params->n_targets) > DELCORE_MAX_PLANES)
         loop->kind = CONVERT_LOOP_STAGES;
     if (loop->kind != CONVERT_LOOP_COPY && moves_whole_groups(params)) {

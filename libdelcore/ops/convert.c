@@ -147,7 +147,10 @@ static void design_rgb(Design *design)
 {
     ConvertParams *params = design->params;
 
-    params->has_rgb = TRUE;
+    params->suits_rgb = TRUE;
+    params->has_rgb = !design->keeps_alpha;
+    /* So that the stages, which keep alpha, round as rgb does. */
+    params->matrix[1].offset = params->matrix[2].offset = params->matrix[0].offset;
     params->rgb =
         delcore_matrix_get_rgb(params->matrix, design->target->packings, &params->v_first);
     params->rgb.alpha = params->alpha;
@@ -269,7 +272,7 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     design_output(&design, output);
     design_matrix(&design, &affine);
     design_fetches(&design, params->matrix[0].factors[1] || params->matrix[0].factors[2]);
-    if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 && !design.keeps_alpha &&
+    if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 &&
         design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step >= 3)
         design_rgb(&design);
     delcore_convert_choose_loop(params, &source);

@@ -129,6 +129,33 @@ static void test_the_common_pairs_keep_the_invariant(void)
     }
 }
 
+/* These two have loops too. The last is wider than a piece of the one for A420. */
+static void test_a420_and_nv24_keep_the_invariant(void)
+{
+    for (guint32 i = 0; i <= 60; i++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
+        g_autofree char *name = g_strdup_printf("A420 or NV24 %u", i);
+        Conversion conversion =
+            conversion_of(test_random_video_info(rand, 20), test_random_video_info(rand, 20));
+        DelcoreVideoInfo *input = &conversion.input, *output = &conversion.output;
+
+        *(i % 3 == 2 ? &output->format : &input->format) =
+            i % 3 ? DELCORE_FORMAT_NV24 : DELCORE_FORMAT_A420;
+        if (i % 3 == 0)
+            output->format = DELCORE_FORMAT_RGBA + i / 3 % 4;
+        conversion.settings.left = 2 * g_rand_int_range(rand, 0, 3);
+        conversion.settings.top = g_rand_int_range(rand, 0, 3);
+        conversion.settings.chroma_resampler =
+            i % 5 < 4 ? DELCORE_CHROMA_LINEAR : DELCORE_CHROMA_NEAREST;
+        output->width = i == 60 ? 2100 : 2 * g_rand_int_range(rand, 16, 90);
+        output->matrix = input->matrix;
+        output->range = input->range;
+        input->width = output->width + conversion.settings.left;
+        input->height = output->height + conversion.settings.top;
+        check_invariant(&conversion, name, rand);
+    }
+}
+
 static void test_scaled_rgb_keeps_the_invariant(void)
 {
     for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 100); i++) {
@@ -242,6 +269,8 @@ static void test_the_longest_sides(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/convert/a420-and-nv24-keep-the-invariant",
+                    test_a420_and_nv24_keep_the_invariant);
     g_test_add_func("/convert/every-format-and-levels-keep-the-invariant",
                     test_every_format_and_levels_keep_the_invariant);
     g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
