@@ -29,7 +29,7 @@ print_digests() {
 }
 
 compare_with_host() {
-    "$root/run" true && print_digests "$host_build" >"$work/host.digests" &&
+    "$root/run" build && print_digests "$host_build" >"$work/host.digests" &&
         print_digests "$build" "${qemu[@]}" | diff "$work/host.digests" -
 }
 

@@ -43,7 +43,7 @@ make_initramfs() {
 }
 
 run_rig() {
-    "$root/run" true
+    "$root/run" build
     make_initramfs
     cd "$work"
     rm -rf scratch monitor.in && mkdir scratch && mkfifo monitor.in && : >monitor.out

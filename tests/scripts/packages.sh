@@ -3,14 +3,14 @@
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjson-glib-dev libpango1.0-dev
     liborc-0.4-dev liborc-0.4-dev-bin libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
     gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
-demo_packages=(gstreamer1.0-libav)
+demo_packages=(gstreamer1.0-libav fonts-dejavu-core)
 test_packages=(
     gstreamer1.0-x fonts-dejavu-core
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     clang lld llvm
     pciutils
     git groff-base abigail-tools
-    gstreamer1.0-libav gstreamer1.0-plugins-bad
+    gstreamer1.0-libav gstreamer1.0-plugins-bad python3-gst-1.0 gir1.2-gst-rtsp-server-1.0
 )
 bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev g++ libopencv-imgproc-dev)
 # Each processor adds its cross compiler and qemu-user: see make_sysroot.
