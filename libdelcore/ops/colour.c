@@ -81,7 +81,8 @@ static gint16 to_int16(gdouble value)
     return (gint16)CLAMP(lround(value), G_MININT16, G_MAXINT16);
 }
 
-ConvertMix delcore_affine_get_mix(const DelcoreAffine *affine, gint row)
+/* The factors are multiples of @unit, 1 or 2. */
+static ConvertMix get_mix(const DelcoreAffine *affine, gint row, gint unit)
 {
     /* Kernels centre their samples on 128. */
     gdouble offset = (affine->m[row][3] + 0.5) * (1 << CONVERT_SUM_BITS) - 0.5;
@@ -89,13 +90,19 @@ ConvertMix delcore_affine_get_mix(const DelcoreAffine *affine, gint row)
 
     for (gint k = 0; k < 3; k++) {
         mix.factors[k] =
-            (gint16)(to_int16(2 * round(affine->m[row][k] * (1 << CONVERT_MIX_BITS) / 2)) & ~1);
+            (gint16)(to_int16(unit * round(affine->m[row][k] * (1 << CONVERT_MIX_BITS) / unit)) &
+                     -unit);
         offset += affine->m[row][k] * (128 << CONVERT_SUM_BITS);
         /* Each product is rounded down, by half a unit on average. */
         offset += mix.factors[k] != 0 ? 0.5 : 0;
     }
     mix.offset = to_int16(offset);
     return mix;
+}
+
+ConvertMix delcore_affine_get_mix(const DelcoreAffine *affine, gint row)
+{
+    return get_mix(affine, row, 2);
 }
 
 ConvertRgb delcore_matrix_get_rgb(const ConvertMix *matrix, const Packing *packing, bool *v_first)
@@ -199,7 +206,7 @@ gdouble delcore_balance_apply_curve(const DelcoreBalance *balance, const Delcore
 }
 
 void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
-                              ConvertTone *tone)
+                              gboolean is_final, ConvertTone *tone)
 {
     const DelcoreAdjustment adjustment = delcore_balance_get_adjustment(balance, info);
     const gdouble *luma = adjustment.mix.m[0];
@@ -207,8 +214,10 @@ void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoI
     const gboolean table_mixes = adjustment.curved && family_of(info) != DELCORE_FAMILY_RGB;
 
     *tone = (ConvertTone){.mixed = adjustment.mixed & ~table_mixes, .looked_up = adjustment.curved};
+    /* Even factors are quicker, but a table or a matrix would magnify what they lose. */
     for (gint c = 0; c < 3; c++)
-        tone->mixes[c] = delcore_affine_get_mix(&adjustment.mix, c);
+        tone->mixes[c] =
+            get_mix(&adjustment.mix, c, is_final && !(adjustment.curved >> c & 1) ? 2 : 1);
     for (gint i = 0; adjustment.curved && i < 256; i++)
         tone->table[i] = clamp_u8((gint32)lround(delcore_balance_apply_curve(
             balance, info, table_mixes ? fmin(luma[0] * i + luma[3], 255) : i)));

@@ -34,6 +34,6 @@ DelcoreAdjustment delcore_balance_get_adjustment(const DelcoreBalance *balance,
 gdouble delcore_balance_apply_curve(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
                                     gdouble value);
 
-/* The same for the convert kernel. */
+/* The same for the convert kernel. They are @is_final if no matrix follows. */
 void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
-                              ConvertTone *tone);
+                              gboolean is_final, ConvertTone *tone);

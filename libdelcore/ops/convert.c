@@ -183,6 +183,20 @@ static gint32 choose_strip_rows(const ConvertParams *params)
     return params->has_rgb ? 16 : 8;
 }
 
+static gboolean rereads_source(const ConvertParams *params)
+{
+    /* Unless they are scaled, planes of chroma are upsampled where they lie. */
+    if (!params->is_scaled)
+        return params->fetches[CONVERT_GRID_TINT].n_sources > 1;
+    for (gint grid = 0; grid < CONVERT_GRIDS; grid++) {
+        const ConvertFetch *fetch = &params->fetches[grid];
+
+        if (fetch->n_sources > 0 && (guint32)fetch->y.n_taps * 256 > fetch->y.step.coarse)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
 {
     DelcoreRect *windows = (DelcoreRect *)&tile->windows;
@@ -268,9 +282,9 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     params->transposed = delcore_direction_is_transposed(settings->direction);
     params->reverse_columns = design.columns.reversed;
     params->reverse_rows = design.rows.reversed;
-    delcore_balance_get_tone(&settings->balance, input, &params->tone);
     design_output(&design, output);
     design_matrix(&design, &affine);
+    delcore_balance_get_tone(&settings->balance, input, !params->has_matrix, &params->tone);
     design_fetches(&design, params->matrix[0].factors[1] || params->matrix[0].factors[2]);
     if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 &&
         design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step >= 3)
@@ -281,6 +295,7 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     pass->kernel = delcore_kernel_find("convert");
     pass->cpu_tile_width = params->transposed ? 384 : 0;
     pass->cpu_tile_height = params->transposed ? 1024 : 0;
+    pass->rereads_input = rereads_source(params);
     pass->describe_tile = describe_tile;
     pass->params_size = sizeof *params + taps->len * sizeof params->taps[0];
     pass->params = params = g_realloc(params, pass->params_size);

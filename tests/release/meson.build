@@ -5,6 +5,9 @@ test('release-elements',
   executable('test-release-elements', 'elements.c', 'describe.c', listing,
     c_args: release_baseline, dependencies: element_test_dep),
   kwargs: test_defaults)
+test('release-balance',
+  executable('test-release-balance', 'balance.c', dependencies: library_test_dep),
+  kwargs: test_defaults)
 test('release-files',
   executable('test-release-files', 'files.c', c_args: release_baseline, dependencies: library_test_dep),
   kwargs: test_defaults)
