@@ -17,6 +17,7 @@ subdir('denoise')
 subdir('filter')
 subdir('motion')
 subdir('multiscale')
+subdir('tensor')
 subdir('warp')
 
 # An image of a user's kernel is these and the user's file.

@@ -43,6 +43,8 @@ plugin_sources = files(
   'elements/overlay-regions.c',
   'elements/overlay-text.c',
   'elements/overlay.c',
+  'elements/tensor-caps.c',
+  'elements/tensor.c',
   'elements/warp.c',
   'plugin.c',
   'tracer/trace-file.c',

@@ -27,6 +27,7 @@ static const struct {
     {"delcoremotion", gst_delcore_motion_get_type},
     {"delcoremultiscale", gst_delcore_multiscale_get_type},
     {"delcoreoverlay", gst_delcore_overlay_get_type},
+    {"delcoretensor", gst_delcore_tensor_get_type},
     {"delcorewarp", gst_delcore_warp_get_type},
     {NULL, NULL},
 };

@@ -193,6 +193,7 @@ void convert_process_tile(const DelcoreTile *tile)
         convert_strips(&work, tile->rect);
 }
 
+#if __STDC_HOSTED__
 int32_t convert_measure_tile(const ConvertParams *params, DelcoreRect rect, DelcoreRect *input,
                              DelcoreRect *output)
 {
@@ -208,5 +209,6 @@ int32_t convert_measure_tile(const ConvertParams *params, DelcoreRect rect, Delc
     }
     return convert_strips(&work, rect);
 }
+#endif
 
 TILE_KERNEL_DEFINE(convert, ConvertRows)

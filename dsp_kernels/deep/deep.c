@@ -255,6 +255,7 @@ void deep_process_tile(const DelcoreTile *tile)
     make_strips(&work, tile->rect);
 }
 
+#if __STDC_HOSTED__
 int32_t deep_measure_tile(const DeepParams *params, DelcoreRect rect, DelcoreRect *input,
                           DelcoreRect *output)
 {
@@ -269,5 +270,4 @@ int32_t deep_measure_tile(const DeepParams *params, DelcoreRect rect, DelcoreRec
     }
     return make_strips(&work, rect);
 }
-
-TILE_KERNEL_DEFINE(deep, DeepRows)
+#endif

@@ -1,23 +1,8 @@
 /* The definitions of the rows. */
-#include "dsp_kernels/deep/deep.h"
+#include "dsp_kernels/deep/coding.h"
 
 #define HALF (1 << (DEEP_LERP_BITS - 1))
 #define V210_MASK 0xFFC0
-#define V210_ROUNDING 32
-
-/* A copy of what a loop asks of a Sample, which no store can change. */
-typedef struct {
-    int32_t headroom, mask, rounding;
-    int32_t high_byte;
-} Coding;
-
-static inline void describe_coding(Coding *coding, const Sample *sample)
-{
-    coding->headroom = deep_get_headroom(sample);
-    coding->mask = deep_get_mask(sample);
-    coding->rounding = DEEP_ZERO + deep_get_rounding(sample);
-    coding->high_byte = sample->type == SAMPLE_WORD_LE;
-}
 
 FLATTENED static inline int32_t multiply_q15(int32_t a, int32_t b)
 {
@@ -49,21 +34,6 @@ static void read_component(int16_t *out, const uint8_t *in, int32_t step, const 
     }
 }
 
-static void write_component(uint8_t *out, const int16_t *in, int32_t step, const Sample *sample,
-                            int32_t n)
-{
-    Coding coding;
-
-    describe_coding(&coding, sample);
-    for (int32_t i = 0; i < n; i++, out += step) {
-        const int32_t word =
-            (min32(in[i] + coding.rounding, 65535) & coding.mask) >> coding.headroom;
-
-        out[coding.high_byte] = (uint8_t)(word >> 8);
-        out[1 - coding.high_byte] = (uint8_t)word;
-    }
-}
-
 void deep_read_words_c(int16_t *const *outs, const uint8_t *in, const Sample *sample, int32_t n)
 {
     read_component(outs[0], in, 2, sample, n);
@@ -80,30 +50,6 @@ void deep_read_422_c(int16_t *const *outs, const uint8_t *in, const Sample *samp
     read_component(outs[0], in, 4, sample, 2 * n);
     read_component(outs[1], in + 2, 8, sample, n);
     read_component(outs[2], in + 6, 8, sample, n);
-}
-
-void deep_write_words_c(uint8_t *out, const int16_t *const *ins, const Sample *sample, int32_t n,
-                        bool bypass_cache)
-{
-    (void)bypass_cache;
-    write_component(out, ins[0], 2, sample, n);
-}
-
-void deep_write_pairs_c(uint8_t *out, const int16_t *const *ins, const Sample *sample, int32_t n,
-                        bool bypass_cache)
-{
-    (void)bypass_cache;
-    write_component(out, ins[0], 4, sample, n);
-    write_component(out + 2, ins[1], 4, sample, n);
-}
-
-void deep_write_422_c(uint8_t *out, const int16_t *const *ins, const Sample *sample, int32_t n,
-                      bool bypass_cache)
-{
-    (void)bypass_cache;
-    write_component(out, ins[0], 4, sample, 2 * n);
-    write_component(out + 2, ins[1], 8, sample, n);
-    write_component(out + 6, ins[2], 8, sample, n);
 }
 
 static inline void read_fields(const uint8_t *in, int16_t *low, int16_t *middle, int16_t *high)
@@ -125,35 +71,6 @@ void deep_read_v210_c(int16_t *const *outs, const uint8_t *in, const Sample *sam
         read_fields(in + 4, y + 1, u + 1, y + 2);
         read_fields(in + 8, v + 1, y + 3, u + 2);
         read_fields(in + 12, y + 4, v + 2, y + 5);
-    }
-}
-
-FLATTENED static inline uint32_t to_field(int32_t wide)
-{
-    return (uint32_t)min32(wide + DEEP_ZERO + V210_ROUNDING, 65535) >> 6;
-}
-
-static inline void write_fields(uint8_t *out, int32_t low, int32_t middle, int32_t high)
-{
-    const uint32_t word = to_field(low) | to_field(middle) << 10 | to_field(high) << 20;
-
-    out[0] = (uint8_t)word;
-    out[1] = (uint8_t)(word >> 8);
-    out[2] = (uint8_t)(word >> 16);
-    out[3] = (uint8_t)(word >> 24);
-}
-
-void deep_write_v210_c(uint8_t *out, const int16_t *const *ins, const Sample *sample, int32_t n,
-                       bool bypass_cache)
-{
-    const int16_t *y = ins[0], *u = ins[1], *v = ins[2];
-
-    (void)sample, (void)bypass_cache;
-    for (; n > 0; n--, out += 16, y += 6, u += 3, v += 3) {
-        write_fields(out, u[0], y[0], v[0]);
-        write_fields(out + 4, y[1], u[1], y[2]);
-        write_fields(out + 8, v[1], y[3], u[2]);
-        write_fields(out + 12, y[4], v[2], y[5]);
     }
 }
 
@@ -301,17 +218,12 @@ void deep_fill(int16_t *out, int16_t value, int32_t n)
         out[i] = value;
 }
 
-void deep_rows_init(DeepRows *rows)
+void deep_rows_init_for_bytes(DeepRows *rows)
 {
-    plane_rows_init(&rows->planes);
     rows->read_words = deep_read_words_c;
     rows->read_pairs = deep_read_pairs_c;
     rows->read_422 = deep_read_422_c;
     rows->read_v210 = deep_read_v210_c;
-    rows->write_words = deep_write_words_c;
-    rows->write_pairs = deep_write_pairs_c;
-    rows->write_422 = deep_write_422_c;
-    rows->write_v210 = deep_write_v210_c;
     rows->widen = deep_widen_c;
     rows->narrow = deep_narrow_c;
     rows->narrow_pairs = deep_narrow_pairs_c;

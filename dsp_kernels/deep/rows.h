@@ -113,6 +113,8 @@ DeepStretch deep_stretch_c;
 void deep_apply_curve(int16_t *out, const int16_t *in, const int16_t *curve, int32_t n);
 void deep_fill(int16_t *out, int16_t value, int32_t n);
 
+/* All but the planes' rows, and those that write deep formats. */
+void deep_rows_init_for_bytes(DeepRows *rows);
 void deep_rows_use_simd(DeepRows *rows);
 void deep_packing_use_simd(DeepRows *rows);
 DeepRead deep_read_v210_simd;

@@ -12,6 +12,8 @@
 #include "dsp_kernels/host/programs.h"
 #include "dsp_kernels/motion/motion.h"
 #include "dsp_kernels/multiscale/multiscale.h"
+#include "dsp_kernels/tensor/deep.h"
+#include "dsp_kernels/tensor/tensor.h"
 #include "dsp_kernels/warp/warp.h"
 
 DEFINE_FAMILY(audio, AudioRows, NULL, IF_SIMD(audio_rows_use_simd))
@@ -21,9 +23,11 @@ DEFINE_FAMILY(filter, FilterRows, IF_ORC(filter_rows_use_orc), IF_SIMD(filter_ro
 DEFINE_FAMILY(debayer, DebayerRows, IF_ORC(debayer_rows_use_orc), IF_SIMD(debayer_rows_use_simd))
 DEFINE_FAMILY(deinterlace, DeinterlaceRows, NULL, IF_SIMD(deinterlace_rows_use_simd))
 DEFINE_FAMILY(deep, DeepRows, NULL, IF_SIMD(deep_rows_use_simd))
+DEFINE_FAMILY(deep_tensor, DeepTensorRows, NULL, IF_SIMD(deep_tensor_rows_use_simd))
 DEFINE_FAMILY(denoise, DenoiseRows, IF_ORC(denoise_rows_use_orc), IF_SIMD(denoise_rows_use_simd))
 DEFINE_FAMILY(motion, MotionRows, IF_ORC(motion_rows_use_orc), IF_SIMD(motion_rows_use_simd))
 DEFINE_FAMILY(multiscale, ConvertRows, IF_ORC(convert_rows_use_orc), IF_SIMD(convert_rows_use_simd))
+DEFINE_FAMILY(tensor, TensorRows, IF_ORC(tensor_rows_use_orc), IF_SIMD(tensor_rows_use_simd))
 DEFINE_FAMILY(warp, WarpRows, IF_ORC(warp_rows_use_orc), IF_SIMD(warp_rows_use_simd))
 
 static const DelcoreKernel *const kernels[] = {
@@ -39,10 +43,12 @@ static const DelcoreKernel *const kernels[] = {
     &debayer_kernel,
     &deep_kernel,
     &deinterlace_kernel,
+    &deep_tensor_kernel,
     &denoise_kernel,
     &filter_kernel,
     &motion_kernel,
     &multiscale_kernel,
+    &tensor_kernel,
     &warp_kernel,
     NULL,
 };

@@ -1,4 +1,5 @@
-kernel_planes = files('packing.c', 'rows.c')
+kernel_packing = files('packing.c')
+kernel_planes = kernel_packing + files('rows.c')
 orc_folders += 'planes'
 simd_sources += files('rows-simd.c')
 avx2_sources += files('transpose-avx2.c')

@@ -6,12 +6,18 @@
 
 #include "dsp_kernels/simd/simd.h"
 
+/* BYTE_LANES bytes, in order. */
+typedef struct {
+    Floats of[4];
+} ByteFloats;
+
 #ifdef __AVX2__
 
 #define floats_load _mm256_loadu_ps
 #define floats_store _mm256_storeu_ps
 #define floats_splat _mm256_set1_ps
 #define floats_add _mm256_add_ps
+#define floats_multiply _mm256_mul_ps
 #define floats_at_least _mm256_max_ps
 #define floats_min _mm256_min_ps
 #define floats_divide _mm256_div_ps
@@ -21,6 +27,17 @@
 ALWAYS_INLINE Floats floats_add_product(Floats sum, Floats a, Floats b)
 {
     return sum + a * b;
+}
+
+ALWAYS_INLINE ByteFloats floats_load_bytes(const uint8_t *from)
+{
+    ByteFloats floats;
+
+#pragma GCC unroll 4
+    for (intptr_t k = 0; k < 4; k++)
+        floats.of[k] = floats_from_ints(
+            _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(from + k * INT_LANES))));
+    return floats;
 }
 
 ALWAYS_INLINE Floats floats_load_words(const int16_t *from)
@@ -54,6 +71,7 @@ ALWAYS_INLINE Words words_length(Words x, Words y)
 #define floats_store vst1q_f32
 #define floats_splat vdupq_n_f32
 #define floats_add vaddq_f32
+#define floats_multiply vmulq_f32
 #define floats_add_product vmlaq_f32 /* not fused: the product is rounded first */
 #define floats_min vminq_f32         /* of numbers */
 #define floats_from_ints vcvtq_f32_s32
@@ -72,6 +90,16 @@ ALWAYS_INLINE Floats floats_divide(Floats dividend, Floats divisor)
     const Floats better = vmulq_f32(rough, vrecpsq_f32(rough, divisor));
 
     return vmulq_f32(vmulq_f32(dividend, better), vrecpsq_f32(better, divisor));
+}
+
+ALWAYS_INLINE ByteFloats floats_load_bytes(const uint8_t *from)
+{
+    const WideBytes words = bytes_widen(bytes_load(from));
+    const WideWords low = unsigned_widen((UnsignedWords)words.of[0]);
+    const WideWords high = unsigned_widen((UnsignedWords)words.of[1]);
+
+    return (ByteFloats){{floats_from_ints(low.of[0]), floats_from_ints(low.of[1]),
+                         floats_from_ints(high.of[0]), floats_from_ints(high.of[1])}};
 }
 
 ALWAYS_INLINE Floats floats_load_words(const int16_t *from)

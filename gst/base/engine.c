@@ -187,7 +187,7 @@ static const char *explain_obstacle(const GstDelcoreEngine *engine, const GstDel
         return "sound does not start on a multiple of its sample size; that copy costs little";
     if (frame->media->is_drawing)
         return "a new text or logo is copied once, and then kept; there is nothing to mend";
-    if (frame->media->kind == GST_DELCORE_MEDIA_BYTES)
+    if (frame->media->sample_size > 0)
         return "sound is in system memory; that is the cheapest way, so there is nothing to mend";
     if (is_input)
         return "the input is in system memory, as upstream or a tee did not take the pool on "

@@ -20,6 +20,11 @@ GST_DELCORE_DEFINE_ENUM(GstDelcoreMethod, method,
                         {DELCORE_METHOD_CATROM, "Catmull-Rom", "catrom"},
                         {DELCORE_METHOD_MITCHELL, "Mitchell", "mitchell"})
 
+GType gst_delcore_method_get_type(void)
+{
+    return method_get_type();
+}
+
 GST_DELCORE_DEFINE_ENUM(GstDelcoreChromaResampler, chroma_resampler,
                         {DELCORE_CHROMA_NEAREST, "Repeat samples, or average pairs", "nearest"},
                         {DELCORE_CHROMA_LINEAR, "Interpolate, honouring chroma siting", "linear"})
@@ -48,8 +53,8 @@ void gst_delcore_scaling_install_properties(GObjectClass *klass, gsize offset)
     INSTALL(direction, enum, "video-direction", "Video direction",
             "Turn or mirror, after cropping; auto follows the image-orientation tag",
             GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY);
-    INSTALL(convert.method, enum, "method", "Method", "The scaling filter", method_get_type(),
-            DELCORE_METHOD_BILINEAR);
+    INSTALL(convert.method, enum, "method", "Method", "The scaling filter",
+            gst_delcore_method_get_type(), DELCORE_METHOD_BILINEAR);
     INSTALL(convert.chroma_resampler, enum, "chroma-resampler", "Chroma resampler",
             "How chroma changes its subsampling", chroma_resampler_get_type(),
             DELCORE_CHROMA_LINEAR);

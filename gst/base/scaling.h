@@ -21,6 +21,9 @@ typedef struct {
     GValue crop_area, levels;
 } GstDelcoreScalingProperties;
 
+/* Of DelcoreMethod. */
+GType gst_delcore_method_get_type(void);
+
 /* For such a member at @offset in the instance. The balance is left out. */
 void gst_delcore_scaling_install_properties(GObjectClass *klass, gsize offset);
 

@@ -15,6 +15,11 @@ static gpointer member_of(GObject *object, GParamSpec *pspec)
 void gst_delcore_setting_install(GObjectClass *klass, gsize offset, GParamSpec *pspec)
 {
     pspec->flags |= G_PARAM_CONSTRUCT;
+    gst_delcore_setting_install_unset(klass, offset, pspec);
+}
+
+void gst_delcore_setting_install_unset(GObjectClass *klass, gsize offset, GParamSpec *pspec)
+{
     g_param_spec_set_qdata(pspec, offset_quark(), GSIZE_TO_POINTER(offset));
     /* The offset identifies the member, so it serves as the property's number too. */
     g_object_class_install_property(klass, offset, pspec);

@@ -11,6 +11,8 @@
  * gst_param_spec_array a GValue. It starts at @pspec's default. The class's set_property and
  * get_property call the next two. */
 void gst_delcore_setting_install(GObjectClass *klass, gsize offset, GParamSpec *pspec);
+/* The same for a member whose default is 0, if set_property must see only what a user sets. */
+void gst_delcore_setting_install_unset(GObjectClass *klass, gsize offset, GParamSpec *pspec);
 
 /* Returns whether the value has changed. Both take the object lock. */
 gboolean gst_delcore_setting_set(GObject *object, const GValue *value, GParamSpec *pspec);

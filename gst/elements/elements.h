@@ -19,4 +19,5 @@ GType gst_delcore_median_get_type(void);
 GType gst_delcore_motion_get_type(void);
 GType gst_delcore_multiscale_get_type(void);
 GType gst_delcore_overlay_get_type(void);
+GType gst_delcore_tensor_get_type(void);
 GType gst_delcore_warp_get_type(void);

@@ -31,6 +31,8 @@ delcore_sources += files(
   'shapes.c',
   'shared-read.c',
   'resampler.c',
+  'tensor-values.c',
+  'tensor.c',
   'warp.c',
   'user-kernel.c',
 )

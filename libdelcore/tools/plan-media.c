@@ -72,19 +72,25 @@ gboolean plan_medium_read_sound(PlanMedium *medium, const char *text, GError **e
 
 const char *plan_medium_get_format(const PlanMedium *medium)
 {
+    if (medium->tensor_type)
+        return medium->tensor_type;
     return medium->is_sound ? sample_formats[medium->audio.format]
                             : delcore_format_get_name(medium->video.format);
 }
 
 guint plan_medium_count_frames(const PlanMedium *medium)
 {
-    return medium->is_sound ? 1 : delcore_format_count_frames(medium->video.format);
+    return medium->is_sound || medium->tensor_type
+               ? 1
+               : delcore_format_count_frames(medium->video.format);
 }
 
 guint64 plan_medium_count_bytes(const PlanMedium *medium)
 {
     guint64 bytes = 0;
 
+    if (medium->tensor_type)
+        return medium->tensor_bytes;
     if (medium->is_sound)
         return (guint64)medium->n_samples * medium->audio.channels *
                (medium->audio.format == DELCORE_SAMPLE_S16 ? sizeof(gint16) : sizeof(float));

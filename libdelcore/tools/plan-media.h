@@ -8,7 +8,9 @@ typedef struct {
     gboolean is_sound;
     DelcoreVideoInfo video;
     DelcoreAudioInfo audio;
-    gint32 n_samples; /* of each channel */
+    gint32 n_samples;        /* of each channel */
+    const char *tensor_type; /* NULL unless it is a tensor, of the size in video */
+    gsize tensor_bytes;
 } PlanMedium;
 
 /* FORMAT:WxH. With a picture that it is @like, which may be NULL, either half may be left out; the

@@ -21,10 +21,12 @@
         SETTING("bottom", PIXELS, convert.bottom, NULL),                                           \
         SETTING("video-direction", CHOICE, convert.direction, "identity", "90r", "180", "90l",     \
                 "horiz", "vert", "ul-lr", "ur-ll")
+#define METHODS                                                                                    \
+    "nearest-neighbour", "bilinear", "4-tap", "lanczos", "bilinear2", "sinc", "hermite", "spline", \
+        "catrom", "mitchell"
+#define TENSOR_TYPES "float32", "float16", "uint8", "int8"
 #define SCALING_SETTINGS                                                                           \
-    GEOMETRY_SETTINGS,                                                                             \
-        SETTING("method", CHOICE, convert.method, "nearest-neighbour", "bilinear", "4-tap",        \
-                "lanczos", "bilinear2", "sinc", "hermite", "spline", "catrom", "mitchell"),        \
+    GEOMETRY_SETTINGS, SETTING("method", CHOICE, convert.method, METHODS),                         \
         SETTING("chroma-resampler", CHOICE, convert.chroma_resampler, "nearest", "linear")
 #define PLACE_SETTINGS                                                                             \
     SETTING("xpos", POSITION, place.x, NULL), SETTING("ypos", POSITION, place.y, NULL),            \
@@ -45,6 +47,16 @@ static const PlanSetting edge_settings[] = {SETTING("threshold", COUNT, edge.thr
 static const PlanSetting convolve_settings[] = {
     SETTING("kernel", LIST, kernel, NULL),
     SETTING("kernel-width", COUNT, kernel_width, NULL),
+    {0},
+};
+static const PlanSetting tensor_settings[] = {
+    SETTING("width", PIXELS, tensor.width, NULL),
+    SETTING("height", PIXELS, tensor.height, NULL),
+    SETTING("type", CHOICE, tensor.type, TENSOR_TYPES),
+    SETTING("layout", CHOICE, tensor.layout, "nchw", "nhwc"),
+    SETTING("channels", CHOICE, tensor.channels, "rgb", "bgr", "gray"),
+    SETTING("method", CHOICE, tensor.method, METHODS),
+    SETTING("fit", CHOICE, tensor.fit, "letterbox", "stretch", "crop"),
     {0},
 };
 static const PlanSetting debayer_settings[] = {
@@ -105,6 +117,7 @@ void plan_values_init(PlanValues *values)
 {
     *values = (PlanValues){.alpha = 1, .zoom = 1, .block_size = 16, .n_sections = 1};
     delcore_convert_settings_init(&values->convert);
+    delcore_tensor_settings_init(&values->tensor, 0, 0);
     delcore_blur_settings_init(&values->blur);
     delcore_median_settings_init(&values->median);
     delcore_edge_settings_init(&values->edge);
@@ -339,6 +352,20 @@ static DelcoreOp *new_overlay(PlanOrder *order, GError **error)
     return g_steal_pointer(&op);
 }
 
+static DelcoreOp *new_tensor(PlanOrder *order, GError **error)
+{
+    static const char *const types[] = {TENSOR_TYPES};
+    PlanMedium *output = &g_array_index(order->outputs, PlanMedium, 0);
+    DelcoreTensorSettings *settings = &order->values.tensor;
+
+    output->video.width = settings->width = settings->width ? settings->width : output->video.width;
+    output->video.height = settings->height =
+        settings->height ? settings->height : output->video.height;
+    output->tensor_type = types[settings->type];
+    output->tensor_bytes = delcore_tensor_get_size(settings);
+    return delcore_op_new_tensor(input_of(order, 0), settings, error);
+}
+
 static DelcoreOp *new_kernel(PlanOrder *order, GError **error)
 {
     if (!order->values.location)
@@ -374,6 +401,7 @@ static DelcoreOp *new_biquad(PlanOrder *order, GError **error)
 const PlanOperation plan_operations[] = {
     {"convert", new_convert, PLAN_CONVERSION, .settings = convert_settings},
     {"multiscale", new_multiscale, PLAN_FAN_OUT, no_settings, "src_", scaling_settings},
+    {"tensor", new_tensor, PLAN_FILTER, .settings = tensor_settings},
     {"balance", new_convert, PLAN_FILTER, .settings = balance_settings},
     {"blur", new_blur, PLAN_FILTER, .settings = blur_settings},
     {"median", new_median, PLAN_FILTER, .settings = median_settings},

@@ -15,6 +15,7 @@ typedef struct {
     DelcoreDebayerSettings debayer;
     DelcoreDenoiseSettings denoise;
     DelcoreMotionSettings motion;
+    DelcoreTensorSettings tensor;
     DelcoreDeinterlaceMethod deinterlacing;
     DelcoreBackground background;
     DelcoreOperator blending;

@@ -167,6 +167,19 @@ static DelcoreOp *new_warp(const DelcoreVideoInfo *input,
     return delcore_op_new_warp(input, &settings, error);
 }
 
+/* Its three planes of floats have the size of an RGBx picture three times as high. */
+static DelcoreOp *new_tensor(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                             GError **error)
+{
+    DelcoreTensorSettings settings;
+
+    delcore_tensor_settings_init(&settings, output->width, output->height / 3);
+    settings.mean[0] = 123.675;
+    settings.scale[1] = 1 / 255.0;
+    settings.pad_color = 0x727272;
+    return delcore_op_new_tensor(input, &settings, error);
+}
+
 #define PICTURE(name, columns, rows)                                                               \
     {                                                                                              \
         .format = DELCORE_FORMAT_##name, .width = (columns), .height = (rows)                      \
@@ -186,6 +199,8 @@ static const Operation operations[] = {
     {"turn", new_turn, 1, PICTURE(I420, 640, 360), PICTURE(I420, 360, 640)},
     {"deep", new_convert, 1, PICTURE(P010_10LE, 640, 360), PICTURE(BGRX, 640, 360)},
     {"deep-scale", new_convert, 1, PICTURE(V210, 672, 360), PICTURE(I420_10LE, 416, 234)},
+    {"tensor", new_tensor, 1, PICTURE(NV12, 640, 360), PICTURE(RGBX, 224, 3 * 224)},
+    {"deep-tensor", new_tensor, 1, PICTURE(P010_10LE, 640, 360), PICTURE(RGBX, 224, 3 * 224)},
     {"blur", new_blur, 1, PICTURE(AYUV, 640, 360), PICTURE(AYUV, 640, 360)},
     {"median", new_median, 1, PICTURE(I420, 640, 360), PICTURE(I420, 640, 360)},
     {"edge", new_edge, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},

@@ -1,4 +1,5 @@
 #include "tests/bench/remap-rival.h"
+#include "tests/bench/tensor-rival.h"
 #include "tests/bench/yuv-rivals.h"
 
 #define VIDEO(format, width, height)                                                               \
@@ -13,11 +14,15 @@
 #define ZONES "\"<<0,0.6, 0.5,0.6, 0.5,1, 0,1>,<0.5,0.6, 1,0.8, 1,1, 0.5,1>>\""
 #define CLOCK "halignment=left valignment=top shaded-background=true"
 #define STAR "\"<<0.5,0.1, 0.65,0.9, 0.25,0.4, 0.75,0.4, 0.35,0.9>>\""
+#define DETECTOR "delcoretensor width=640 height=640 pad-color=0x727272 "
 #define TEXT(...) #__VA_ARGS__
 #define LIST(...) "<" TEXT(__VA_ARGS__) ">"
 
 #ifndef HAVE_OPENCV
 const BenchRival opencv_remap_nv12 = {"OpenCV", NULL};
+#endif
+#ifndef HAVE_OPENCV_DNN
+const BenchRival opencv_letterbox_blob = {"OpenCV", NULL};
 #endif
 
 /* clang-format off */
@@ -79,5 +84,9 @@ const BenchCase bench_cases[] = {
     {"warp", HD("NV12"), NULL, NULL,
      "delcorewarp camera=\"" LIST(REMAP_CAMERA) "\" distortion=\"" LIST(REMAP_DISTORTION) "\"",
      .rival = &opencv_remap_nv12, .rival_target = 1},
+    {"tensor", HD("NV12"), NULL, NULL, DETECTOR "scale=<0.003921569>",
+     .rival = &opencv_letterbox_blob, .rival_target = 5},
+    {"tensor-float16", HD("NV12"), NULL, NULL, DETECTOR "scale=<0.003921569> type=float16", .target = 0},
+    {"tensor-uint8", HD("NV12"), NULL, NULL, DETECTOR "type=uint8 layout=nhwc", .target = 0},
     {.name = NULL},
 };

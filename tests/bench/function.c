@@ -1,5 +1,5 @@
 /* Plain functions as contenders: another library's, or a copy of the same bytes. */
-#include "tests/bench/bench.h"
+#include "tests/bench/tensor-rival.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -62,7 +62,11 @@ Contender *contender_new_rival(const BenchCase *test, GstCaps *output_caps)
     GstVideoInfo input, output;
 
     gst_video_info_from_caps(&input, gst_sample_get_caps(content[0]));
-    gst_video_info_from_caps(&output, output_caps);
+    if (gst_structure_has_name(gst_caps_get_structure(output_caps, 0), "other/tensors"))
+        gst_video_info_set_format(&output, GST_VIDEO_FORMAT_GRAY8, TENSOR_SIDE * sizeof(gfloat),
+                                  3 * TENSOR_SIDE);
+    else
+        gst_video_info_from_caps(&output, output_caps);
 
     Caller *caller = caller_new(test->rival, &input, &output);
 

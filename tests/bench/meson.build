@@ -18,6 +18,11 @@ if (opencv_libs[1].found() and import('fs').exists(opencv_headers / 'opencv2/img
   bench_sources += files('remap-rival.cpp')
   bench_deps += declare_dependency(dependencies: opencv_libs, compile_args: '-DHAVE_OPENCV',
     include_directories: include_directories(opencv_headers, is_system: true))
+  opencv_dnn = cc.find_library('opencv_dnn', required: false)
+  if opencv_dnn.found()
+    bench_sources += files('tensor-rival.cpp')
+    bench_deps += declare_dependency(dependencies: opencv_dnn, compile_args: '-DHAVE_OPENCV_DNN')
+  endif
 endif
 benchmark('bench', executable('bench', bench_sources, dependencies: bench_deps),
   env: test_env, timeout: 600)

@@ -14,6 +14,7 @@ element_tests = [
   'multiscale',
   'overlay',
   'overlay-drawing',
+  'tensor',
   'warp',
 ]
 if has_compositor

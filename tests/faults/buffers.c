@@ -130,7 +130,7 @@ static Suite *buffers_suite(void)
     ADD_FOR_SUBJECTS(all, an_empty_gap_goes_on, PICTURES, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, sound_may_start_at_any_address, AUDIO, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, downstreams_alignment_and_padding_are_given, ANY_MEDIUM, 0, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, caps_may_announce_attached_text, VIDEO, MIXES, ON_CPU);
+    ADD_FOR_SUBJECTS(all, caps_may_announce_attached_text, VIDEO, MIXES | TENSORS, ON_CPU);
     return cases_finish(all);
 }
 

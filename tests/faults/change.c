@@ -207,7 +207,7 @@ GST_START_TEST(times_flags_and_metas_are_kept)
         ck_assert_uint_eq(GST_BUFFER_FLAGS(buffer) & MARKS, i % 2 ? MARKS : 0);
         ck_assert_int_eq(GST_BUFFER_IS_DISCONT(buffer), i == 0);
         fail_unless(stamp && stamp->timestamp == 77 + i);
-        if (traits & PICTURES)
+        if (traits & PICTURES && !(traits & TENSORS))
             assert_region_is_on_the_block(record, i, (traits & MOVES) != 0);
     }
 }
@@ -337,7 +337,8 @@ static Suite *change_suite(void)
     ADD_FOR_SUBJECTS(all, settings_may_change_from_another_thread, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, times_flags_and_metas_are_kept, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_seek_leaves_nothing_old, ANY_MEDIUM, 0, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, a_seek_returns_while_downstreams_pool_is_empty, PICTURES, 0, ON_BOTH);
+    ADD_FOR_SUBJECTS(all, a_seek_returns_while_downstreams_pool_is_empty, PICTURES, TENSORS,
+                     ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_seek_returns_while_a_job_hangs, ANY_MEDIUM, USER_CODE, ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, it_may_stop_at_any_moment_and_start_again, ANY_MEDIUM, 0, ON_BOTH);
     tcase_add_loop_test(test_suite_add_case(all->suite, "geometry"),

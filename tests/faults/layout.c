@@ -50,7 +50,7 @@ GST_START_TEST(a_sink_without_metas_gets_the_default_layout)
         if (meta)
             gst_buffer_remove_meta(bare, &meta->meta);
         ck_assert_uint_eq(digest_buffer(bare, record->caps), record->digest);
-        if (which.subject->traits & VIDEO && !which.subject->output)
+        if ((which.subject->traits & (VIDEO | TENSORS)) == VIDEO && !which.subject->output)
             ck_assert_uint_eq(record->size, 182400);
     }
 }
@@ -175,6 +175,8 @@ GST_START_TEST(any_colorimetry_negotiates_and_is_kept)
     g_autoptr(Run) run = run_play_and_compare(
         which, &(Scene){.script = {.n_frames = G_N_ELEMENTS(shapes), SHAPES(shapes)}});
 
+    if (which.subject->traits & TENSORS)
+        return;
     /* An element may fill in what the last one leaves unknown. */
     for (guint i = 0; !which.subject->output && i + 1 < G_N_ELEMENTS(names); i++) {
         GstVideoColorimetry wanted;

@@ -323,7 +323,7 @@ static Suite *memory_suite(void)
     ADD_FOR_SUBJECTS(all, a_new_size_needs_memory_for_only_one_pool, PICTURES, HAS_TEXT,
                      ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, descriptors_of_past_frames_are_let_go, ANY_MEDIUM, HAS_TEXT, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, elements_in_a_row_neither_copy_nor_map, ANY_MEDIUM, HAS_TEXT,
+    ADD_FOR_SUBJECTS(all, elements_in_a_row_neither_copy_nor_map, ANY_MEDIUM, HAS_TEXT | TENSORS,
                      ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, what_cannot_be_imported_is_copied_and_logged_once, ANY_MEDIUM, 0,
                      ON_EMULATOR);

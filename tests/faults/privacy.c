@@ -266,7 +266,7 @@ static Suite *privacy_suite(void)
 
     ADD_FOR_SUBJECTS(all, a_crop_meta_that_was_not_offered_is_obeyed, PICTURES, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_crop_meta_beyond_its_frame_is_an_error, PICTURES, 0, ON_CPU);
-    ADD_FOR_SUBJECTS(all, a_crop_meta_after_passthrough_is_obeyed, VIDEO, MIXES, ON_BOTH);
+    ADD_FOR_SUBJECTS(all, a_crop_meta_after_passthrough_is_obeyed, VIDEO, MIXES | TENSORS, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_dropped_frame_keeps_the_state, STATEFUL, AUDIO, ON_BOTH);
     ADD_FOR_SUBJECTS(all, only_a_new_beginning_resets_the_state, STATEFUL, AUDIO, ON_BOTH);
     tcase_add_loop_test(masks, a_walker_stays_hidden_whatever_lies_between, 0, TEST_N_BACKENDS);

@@ -41,6 +41,8 @@ const Subject subjects[] = {
     {"delcoreoverlay", "font-desc=60 shaded-background=true", "text=Gate", "text=Yard",
      VIDEO | IN_PLACE | HAS_TEXT},
 #endif
+    {"delcoretensor", "width=72 height=64 mean=<100,110,120> scale=<0.02>", "fit=letterbox",
+     "fit=crop", VIDEO | TENSORS},
     {"delcorewarp", "", "zoom=1.1", "zoom=1", VIDEO | MOVES},
 };
 const guint n_subjects = G_N_ELEMENTS(subjects);

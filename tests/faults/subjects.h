@@ -17,6 +17,7 @@ typedef enum {
     USER_CODE = 1 << 7, /* after a timeout it may not run on the CPU */
     HAS_TEXT = 1 << 8,  /* which it copies to the device once, and counts */
     FORKS = 1 << 9,     /* it is given a second output, which nothing looks at */
+    TENSORS = 1 << 15,  /* its output is no picture, and comes from its own pool alone */
 } Trait;
 
 typedef struct {

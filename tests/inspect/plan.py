@@ -72,6 +72,7 @@ def list_pipelines():
         "motion NV12:640x480": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
         f"overlay NV12:640x480 {masks}": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
         f"multiscale NV12:640x480 {' '.join(outputs)} {pads}": f"{source('NV12:640x480')} ! ELEMENT {branches}",
+        "tensor NV12:640x480 width=320 height=320 type=float16": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
         "biquad F32:2x960 type=low-pass sections=3": f"{sound} ! ELEMENT ! fakesink",
     }
     if subprocess.call(["gst-inspect-1.0", "--exists", "delcorecompositor"]) == 0:

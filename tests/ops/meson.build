@@ -13,6 +13,7 @@ op_tests = {
   'multiscale': ['multiscale.c', 'conversion.c'],
   'polygon': ['polygon.c', 'polygon-reference.c'],
   'shapes': ['shapes.c', 'compose-reference.c', 'polygon-reference.c'],
+  'tensor': ['tensor.c'],
   'wall': ['wall.c', 'compose-reference.c'],
   'warp': ['warp.c'],
   'warp-clip': ['warp-clip.c'],

@@ -25,6 +25,7 @@ static const struct {
     {"denoise", denoise_row_cases},
     {"filter", filter_row_cases},
     {"motion", motion_row_cases},
+    {"tensor", tensor_row_cases},
     {"warp", warp_row_cases},
 };
 

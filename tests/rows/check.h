@@ -32,4 +32,5 @@ extern const RowCase convert_row_cases[], deep_row_cases[];
 extern const RowCase debayer_row_cases[], denoise_row_cases[], motion_row_cases[];
 extern const RowCase deinterlace_row_cases[];
 extern const RowCase filter_row_cases[];
+extern const RowCase tensor_row_cases[];
 extern const RowCase warp_row_cases[];

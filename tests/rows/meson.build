@@ -8,6 +8,7 @@ row_check_sources = files(
   'deep.c',
   'deinterlace.c',
   'filter.c',
+  'tensor.c',
   'warp.c',
 )
 check_rows = executable('check-rows', row_check_sources,

@@ -9,10 +9,11 @@ test_packages=(
     gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
     clang lld llvm
     pciutils
+    python3-opencv
     git groff-base abigail-tools
     gstreamer1.0-libav gstreamer1.0-plugins-bad python3-gst-1.0 gir1.2-gst-rtsp-server-1.0
 )
-bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev g++ libopencv-imgproc-dev)
+bench_packages=(gstreamer1.0-libav gstreamer1.0-plugins-bad libyuv-dev g++ libopencv-imgproc-dev libopencv-dnn-dev)
 # Each processor adds its cross compiler and qemu-user: see make_sysroot.
 arm_rig_packages=(pciutils)
 portable_bench_packages=(clang)

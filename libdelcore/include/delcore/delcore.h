@@ -20,6 +20,7 @@
 #include <delcore/profile.h>
 #include <delcore/resource.h>
 #include <delcore/stream.h>
+#include <delcore/tensor.h>
 #include <delcore/training.h>
 #include <delcore/user-kernel.h>
 #include <delcore/video.h>

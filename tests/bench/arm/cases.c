@@ -40,5 +40,9 @@ const CountedCase counted_cases[] = {
     {"polygon-pixelate", .from = "M420"},
     {"detections", .from = "M420"},
     {"recorder", .target = 3, .from = "M420"},
+    {"tensor", .target = 5},
+    {"tensor-m420", .target = 5, .base = "tensor", .from = "M420"},
+    {"tensor-float16", .target = 5},
+    {"tensor-uint8", .target = 5},
     {.name = NULL},
 };
