@@ -246,10 +246,10 @@ void convert_rows_use_simd(ConvertRows *rows)
     rows->loops[CONVERT_LOOP_REPACK] = convert_repack_simd;
     rows->loops[CONVERT_LOOP_SUBSAMPLE_RGB] = convert_subsample_rgb_simd;
     rows->loops[CONVERT_LOOP_SUBSAMPLE_422] = convert_subsample_422_simd;
+    rows->loops[CONVERT_LOOP_TO_RGBA] = convert_to_rgba_simd;
     /* It reads chroma four times, and on the board that may be uncached. */
 #ifndef __arm__
     rows->loops[CONVERT_LOOP_TO_RGB] = convert_cropped_to_rgb_simd;
-    rows->loops[CONVERT_LOOP_TO_RGBA] = convert_to_rgba_simd;
 #endif
 #ifdef __AVX2__
     rows->loops[CONVERT_LOOP_PICK] = convert_pick_avx2;

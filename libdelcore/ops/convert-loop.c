@@ -115,16 +115,22 @@ static gboolean keeps_chroma_rows(const ConvertParams *params)
     return down->is_copy && find_offset(down) * (1 << params->chroma_y_shift) == params->loop.dy;
 }
 
+/* The planes need not be in the same order. */
+static const Packing *find_match(const DelcoreFormatInfo *source, const Packing *target)
+{
+    return find_packing(source->packings, source->n_packings, target->components[0]);
+}
+
 static gboolean can_copy(const ConvertParams *params, const DelcoreFormatInfo *source)
 {
     if (params->has_matrix || source->n_packings != params->n_targets ||
         !keeps_chroma_columns(params) || !keeps_chroma_rows(params))
         return FALSE;
     for (gint i = 0; i < params->n_targets; i++) {
-        const Packing *from = &source->packings[i], *to = &params->targets[i];
+        const Packing *to = &params->targets[i], *from = find_match(source, to);
 
-        if (from->kind != to->kind || from->step != to->step || from->x_shift != to->x_shift ||
-            from->y_shift != to->y_shift ||
+        if (!from || from->kind != to->kind || from->step != to->step ||
+            from->x_shift != to->x_shift || from->y_shift != to->y_shift ||
             memcmp(from->components, to->components, sizeof to->components) != 0 ||
             (find_byte(to, COMPONENT_ALPHA) >= 0 && !params->loop.keeps_alpha))
             return FALSE;
@@ -197,7 +203,8 @@ static ConvertLoopKind choose_upright_loop(ConvertParams *params, const DelcoreF
     ConvertSiting siting;
 
     if (can_copy(params, source)) {
-        memcpy(loop->from.packings, source->packings, sizeof loop->from.packings);
+        for (gint i = 0; i < params->n_targets; i++)
+            loop->from.packings[i] = *find_match(source, &params->targets[i]);
         return CONVERT_LOOP_COPY;
     }
     loop->width_mask = 1;

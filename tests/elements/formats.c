@@ -69,6 +69,24 @@ GST_START_TEST(alpha_passes_through_a_fourth_plane_without_a_copy)
 }
 GST_END_TEST
 
+/* Its outputs may share one read of the input, but not one that has two frames. */
+GST_START_TEST(multiscale_takes_a_fourth_plane)
+{
+    const DelcoreVideoInfo info = test_video(DELCORE_FORMAT_GBRA, 80, 60);
+    GstElement *pipeline = test_play(
+        "videotestsrc num-buffers=3 pattern=solid-color foreground-color=0x60ffffff ! "
+        "video/x-raw,format=A420,width=320,height=240 ! delcoremultiscale name=m backend=%s "
+        "m. ! queue ! video/x-raw,format=I420,width=160 ! fakesink "
+        "m. ! queue ! video/x-raw,format=GBRA,width=80,height=60 ! fakesink name=sink",
+        test_backend_name(__i__));
+    g_autoptr(TestFrame) frame = test_get_last_frame(pipeline, &info);
+
+    fail_unless_equals_int(test_frame_get(frame, 0, 79, 59), 255);
+    fail_unless_equals_int(test_frame_get(frame, 3, 79, 59), 0x60);
+    test_stop(pipeline);
+}
+GST_END_TEST
+
 static char *find_format(GstElement *pipeline, const char *pad_name)
 {
     g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(pipeline), "it");
@@ -163,6 +181,7 @@ static Suite *formats_suite(void)
 
     tcase_add_loop_test(tests, every_format_agrees_with_videoconvert, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, alpha_passes_through_a_fourth_plane_without_a_copy);
+    tcase_add_loop_test(tests, multiscale_takes_a_fourth_plane, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, unusual_formats_are_chosen_only_for_a_reason);
     tcase_add_loop_test(tests, levels_change_while_playing_and_bad_ones_are_undone, 0,
                         TEST_N_BACKENDS);

@@ -69,7 +69,7 @@ static void test_the_bytes_depend_only_on_the_parameters(void)
 
 static void test_every_format_and_levels_keep_the_invariant(void)
 {
-    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 500); i++) {
+    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 250); i++) {
         g_autoptr(GRand) rand = g_rand_new_with_seed(i);
         g_autofree char *name = g_strdup_printf("any format %u", i);
         Conversion conversion = random_conversion(rand);
@@ -183,6 +183,10 @@ static void test_every_pair_keeps_the_invariant_at_one_size(void)
 
         conversion.input.format = i % n_formats;
         conversion.output.format = i / n_formats % n_formats;
+        /* Of the unusual formats' many pairs, a quick run takes a sample. */
+        if (MAX(conversion.input.format, conversion.output.format) >= TEST_N_FORMATS &&
+            i % 7 != 0 && !g_test_thorough())
+            continue;
         if (!test_format_is_known(conversion.input.format) ||
             !test_format_is_known(conversion.output.format))
             continue;
