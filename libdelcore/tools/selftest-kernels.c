@@ -1,9 +1,12 @@
 /* Each operation on the device against the cpu back end, which must give the same bytes. */
 #include "libdelcore/tools/selftest.h"
 
+#include "libdelcore/stream/pass.h"
+
 #include <string.h>
 
 #define N_FRAMES 3
+#define MOST_OUTPUTS 3
 
 typedef DelcoreOp *(*NewOp)(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
                             GError **error);
@@ -22,6 +25,28 @@ static DelcoreOp *new_turn(const DelcoreVideoInfo *input, const DelcoreVideoInfo
     delcore_convert_settings_init(&settings);
     settings.direction = DELCORE_DIRECTION_90R;
     return delcore_op_new_convert(input, output, &settings, error);
+}
+
+/* The picture as it is, mirrored, and from a crop. */
+static DelcoreOp *new_multiscale(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                                 GError **error)
+{
+    g_autoptr(DelcoreOp) op = delcore_op_new_multiscale(MOST_OUTPUTS);
+
+    for (guint i = 0; i < MOST_OUTPUTS; i++) {
+        DelcoreConvertSettings settings;
+
+        delcore_convert_settings_init(&settings);
+        settings.direction = i == 1 ? DELCORE_DIRECTION_HORIZONTAL : DELCORE_DIRECTION_IDENTITY;
+        settings.left = settings.top = i == 2 ? 50 : 0;
+
+        DelcoreOp *conversion = delcore_op_new_convert(input, output, &settings, error);
+
+        if (!conversion)
+            return NULL;
+        delcore_multiscale_set_output(op, i, conversion);
+    }
+    return g_steal_pointer(&op);
 }
 
 static DelcoreOp *new_fir(G_GNUC_UNUSED const DelcoreVideoInfo *input,
@@ -201,6 +226,7 @@ static const Operation operations[] = {
     {"deep-scale", new_convert, 1, PICTURE(V210, 672, 360), PICTURE(I420_10LE, 416, 234)},
     {"tensor", new_tensor, 1, PICTURE(NV12, 640, 360), PICTURE(RGBX, 224, 3 * 224)},
     {"deep-tensor", new_tensor, 1, PICTURE(P010_10LE, 640, 360), PICTURE(RGBX, 224, 3 * 224)},
+    {"multiscale", new_multiscale, 1, PICTURE(NV12, 640, 360), PICTURE(I420, 416, 234)},
     {"blur", new_blur, 1, PICTURE(AYUV, 640, 360), PICTURE(AYUV, 640, 360)},
     {"median", new_median, 1, PICTURE(I420, 640, 360), PICTURE(I420, 640, 360)},
     {"edge", new_edge, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
@@ -260,6 +286,19 @@ static void draw_noise(const Picture *picture, guint32 seed)
     }
 }
 
+typedef struct {
+    guint count;
+    Picture pictures[MOST_OUTPUTS];
+} Outputs;
+
+static void outputs_clear(Outputs *outputs)
+{
+    for (guint i = 0; i < outputs->count; i++)
+        picture_clear(&outputs->pictures[i]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outputs, outputs_clear)
+
 /* Appends the output frames to @results. */
 static gboolean run(const Operation *operation, const DelcoreStreamConfig *config,
                     GByteArray *results, double *frames_per_second, GError **error)
@@ -268,29 +307,37 @@ static gboolean run(const Operation *operation, const DelcoreStreamConfig *confi
     g_autoptr(DelcoreOp) op =
         stream ? operation->new_op(&operation->input, &operation->output, error) : NULL;
     g_auto(Picture) input = {0};
-    g_auto(Picture) output = {0};
-    DelcoreFrame inputs[DELCORE_MAX_PORTS];
+    g_auto(Outputs) outputs = {0};
+    g_autoptr(DelcoreRequest) request = delcore_request_new();
     DelcoreStats stats;
     gint64 best = G_MAXINT64;
 
-    if (!op || !picture_init(&input, &operation->input, delcore_stream_get_device(stream), error) ||
-        !picture_init(&output, &operation->output, delcore_stream_get_device(stream), error))
+    if (!op || !picture_init(&input, &operation->input, delcore_stream_get_device(stream), error))
         return FALSE;
     for (guint i = 0; i < operation->n_inputs; i++)
-        inputs[i] = input.frame;
+        delcore_request_add_input(request, &input.frame);
+    while (outputs.count < CLAMP(op->n_outputs, 1, MOST_OUTPUTS)) {
+        Picture *output = &outputs.pictures[outputs.count++];
+
+        if (!picture_init(output, &operation->output, delcore_stream_get_device(stream), error))
+            return FALSE;
+        delcore_request_add_output(request, &output->frame);
+    }
     for (guint frame = 0; frame < N_FRAMES; frame++) {
         draw_noise(&input, frame);
-        memset(output.bytes, 0, output.size);
+        for (guint i = 0; i < outputs.count; i++)
+            memset(outputs.pictures[i].bytes, 0, outputs.pictures[i].size);
 
         gint64 start = g_get_monotonic_time();
 
-        if (!delcore_stream_run(stream, op, inputs, operation->n_inputs, &output.frame, error))
+        if (!delcore_stream_run_request(stream, op, request, error))
             return FALSE;
 
         gint64 elapsed = g_get_monotonic_time() - start;
 
         best = CLAMP(elapsed, 1, best);
-        g_byte_array_append(results, output.bytes, output.size);
+        for (guint i = 0; i < outputs.count; i++)
+            g_byte_array_append(results, outputs.pictures[i].bytes, outputs.pictures[i].size);
     }
     delcore_stream_get_stats(stream, &stats);
     if (config->backend != DELCORE_BACKEND_CPU && (stats.fallbacks || !stats.jobs)) {

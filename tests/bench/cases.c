@@ -15,6 +15,10 @@
 #define CLOCK "halignment=left valignment=top shaded-background=true"
 #define STAR "\"<<0.5,0.1, 0.65,0.9, 0.25,0.4, 0.75,0.4, 0.35,0.9>>\""
 #define DETECTOR "delcoretensor width=640 height=640 pad-color=0x727272 "
+/* A camera's other two outputs. "!" without spaces keeps our properties off these elements. */
+#define SUB_STREAM(through) " m.!" through VIDEO("NV12", 640, 360) "!fakesink async=false"
+#define NETWORK_INPUT(through) " m.!" through VIDEO("RGB", 480, 270) "!fakesink async=false"
+#define CONVERTER "delcoreconvert backend=cpu n-threads=2 !"
 #define TEXT(...) #__VA_ARGS__
 #define LIST(...) "<" TEXT(__VA_ARGS__) ">"
 
@@ -50,6 +54,9 @@ const BenchCase bench_cases[] = {
     {"p010-720p", HD("P010_10LE"), VIDEO("P010_10LE", 1280, 720), "videoscale n-threads=2", "delcoreconvert", .target = 1},
     {"a420-bgra", HD("A420"), HD("BGRA"), VIDEOCONVERT, "delcoreconvert", .target = 1},
     {"levels", HD("GRAY16_LE"), HD("NV12"), NULL, "delcoreconvert levels=<7000,9000>", .target = 0},
+    {"multiscale", HD("NV12"), VIDEO("NV12", 1280, 720),
+     "m.!" CONVERTER "identity" SUB_STREAM(CONVERTER) NETWORK_INPUT(CONVERTER) " tee name=m",
+     "m.!identity" SUB_STREAM("") NETWORK_INPUT("") " delcoremultiscale name=m", .target = 1},
     {"balance", HD("I420"), NULL, "videobalance contrast=1.2 saturation=1.3 hue=0.1",
      "delcorebalance contrast=1.2 saturation=1.3 hue=0.1", .target = 5},
     {"median", HD("I420"), NULL, "videomedian filtersize=9", "delcoremedian filtersize=9", .target = 100},

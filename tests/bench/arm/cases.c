@@ -24,6 +24,7 @@ const CountedCase counted_cases[] = {
     {"p010-720p", .target = 0},
     {"a420-bgra", .target = 0},
     {"levels", .target = 0},
+    {"multiscale", .target = 0},
     {"balance", .target = 2},
     {"median", .target = 2.8, .has_slow_stock = TRUE},
     {"blur", .target = 25, .has_slow_stock = TRUE},
