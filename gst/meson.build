@@ -4,6 +4,7 @@ plugin_sources = files(
   'base/crop.c',
   'base/decoder.c',
   'base/engine.c',
+  'base/fields.c',
   'base/fixate.c',
   'base/formats.c',
   'base/forms.c',
@@ -16,10 +17,12 @@ plugin_sources = files(
   'base/orientation.c',
   'base/polygons.c',
   'base/pool.c',
+  'base/refusal.c',
   'base/region.c',
   'base/scaling.c',
   'base/settings.c',
   'base/throttle.c',
+  'base/stand-in.c',
   'base/transform.c',
   'elements/balance.c',
   'elements/biquad.c',
@@ -54,7 +57,8 @@ plugin_sources = files(
 # GstVideoAggregator is public from this version on.
 has_compositor = gst_deps[0].version().version_compare('>= 1.16')
 if has_compositor
-  plugin_sources += files('elements/compositor-pad.c', 'elements/compositor.c')
+  plugin_sources += files('elements/compositor-caps.c', 'elements/compositor-pad.c',
+    'elements/compositor.c')
 endif
 
 pango_dep = dependency('pangocairo', required: get_option('pango'))

@@ -2,8 +2,10 @@
 
 #include "gst/base/allocator.h"
 #include "gst/base/decoder.h"
+#include "gst/base/fields.h"
 #include "gst/base/pool.h"
 #include "gst/base/settings.h"
+#include "gst/base/stand-in.h"
 #include "gst/tracer/tracer.h"
 
 #include <delcore/error.h>
@@ -283,6 +285,7 @@ gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
     GST_OBJECT_LOCK(engine->element);
     engine->stream = stream;
     engine->request = delcore_request_new();
+    engine->stand_ins = gst_delcore_stand_ins_new();
     engine->allocator = device ? gst_delcore_allocator_new(device) : NULL;
     engine->has_reported_import = engine->has_reported_forms = FALSE;
     engine->copy_reason = NULL;
@@ -299,6 +302,7 @@ void gst_delcore_engine_stop(GstDelcoreEngine *engine)
 
     if (stream)
         read_stats(engine, stream, &engine->last_stats);
+    g_clear_pointer(&engine->stand_ins, g_ptr_array_unref);
     g_clear_object(&engine->allocator);
     g_clear_pointer(&engine->request, delcore_request_free);
     GST_OBJECT_UNLOCK(engine->element);
@@ -433,8 +437,7 @@ static gboolean open_all(GstDelcoreEngine *engine, GstDelcoreFrame *opened,
     delcore_request_clear(engine->request);
     for (guint i = 0; i < n_outputs; i++) {
         if (outputs[i].buffer &&
-            (!check_output_memory(&outputs[i], error) ||
-             !open_frame(engine, &targets[i], &outputs[i], GST_MAP_READWRITE, error)))
+            !open_frame(engine, &targets[i], &outputs[i], GST_MAP_READWRITE, error))
             return FALSE;
         gst_delcore_frame_add_to(outputs[i].buffer ? &targets[i] : NULL, outputs[i].media,
                                  engine->request, delcore_request_add_output);
@@ -457,14 +460,14 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
     return gst_delcore_engine_run_all(engine, op, inputs, n_inputs, &output, 1);
 }
 
-GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op,
-                                         const GstDelcoreOperand *inputs, guint n_inputs,
-                                         const GstDelcoreOperand *outputs, guint n_outputs)
+static gboolean run_on_own_formats(GstDelcoreEngine *engine, DelcoreOp *op,
+                                   const GstDelcoreOperand *inputs, guint n_inputs,
+                                   const GstDelcoreOperand *outputs, guint n_outputs,
+                                   GError **error)
 {
     const guint n_frames = n_inputs + n_outputs;
     g_autofree GstDelcoreFrame *opened = g_new0(GstDelcoreFrame, n_frames);
-    g_autoptr(GError) error = NULL;
-    gboolean ok = open_all(engine, opened, inputs, n_inputs, outputs, n_outputs, &error);
+    gboolean ok = open_all(engine, opened, inputs, n_inputs, outputs, n_outputs, error);
 
     /* Several outputs may each have a rate of their own, but must keep up with the input. */
     delcore_stream_set_frame_interval(
@@ -472,10 +475,64 @@ GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op
     engine->frames = opened;
     engine->n_inputs = n_inputs;
     engine->n_frames = n_frames;
-    ok = ok && delcore_stream_run_request(engine->stream, op, engine->request, &error);
+    ok = ok && delcore_stream_run_request(engine->stream, op, engine->request, error);
     engine->frames = NULL;
     for (guint i = 0; i < n_frames; i++)
         gst_delcore_frame_close(&opened[i]);
+    for (guint i = 0; ok && i < n_outputs; i++)
+        if (outputs[i].buffer)
+            gst_delcore_buffer_complete_fields(outputs[i].buffer, outputs[i].media);
+    return ok;
+}
+
+static gboolean convert_foreign(GstDelcoreEngine *engine, GstDelcoreStandIn *stand_in,
+                                GstBuffer *buffer, GError **error)
+{
+    const gint64 start_ns = now_ns();
+
+    if (!gst_delcore_stand_in_convert(stand_in, buffer, error))
+        return FALSE;
+    count_own_copy(engine, gst_delcore_stand_in_explain(stand_in), stand_in->foreign.size,
+                   start_ns);
+    return TRUE;
+}
+
+/* Puts its *@stand_in in place of a foreign @operand; an input's has been filled. */
+static gboolean substitute(GstDelcoreEngine *engine, GstDelcoreOperand *operand,
+                           GstPadDirection direction, GstDelcoreStandIn **stand_in, GError **error)
+{
+    if (!operand->buffer || !operand->media->is_foreign)
+        return TRUE;
+    *stand_in = gst_delcore_stand_ins_find(engine->stand_ins, operand->buffer, operand->media,
+                                           direction, engine->allocator, error);
+    if (!*stand_in ||
+        (direction == GST_PAD_SINK && !convert_foreign(engine, *stand_in, operand->buffer, error)))
+        return FALSE;
+    *operand = (GstDelcoreOperand){(*stand_in)->buffer, &(*stand_in)->media};
+    return TRUE;
+}
+
+GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op,
+                                         const GstDelcoreOperand *inputs, guint n_inputs,
+                                         const GstDelcoreOperand *outputs, guint n_outputs)
+{
+    const guint count = n_inputs + n_outputs;
+    g_autofree GstDelcoreOperand *own = g_new(GstDelcoreOperand, count);
+    g_autofree GstDelcoreStandIn **stand_ins = g_new0(GstDelcoreStandIn *, count);
+    g_autoptr(GError) error = NULL;
+    gboolean ok = TRUE;
+
+    for (guint i = 0; ok && i < count; i++) {
+        own[i] = i < n_inputs ? inputs[i] : outputs[i - n_inputs];
+        ok = (i < n_inputs || !own[i].buffer || check_output_memory(&own[i], &error)) &&
+             substitute(engine, &own[i], i < n_inputs ? GST_PAD_SINK : GST_PAD_SRC, &stand_ins[i],
+                        &error);
+    }
+    ok = ok && run_on_own_formats(engine, op, own, n_inputs, own + n_inputs, n_outputs, &error);
+    for (guint i = 0; ok && i < n_outputs; i++)
+        ok = !stand_ins[n_inputs + i] ||
+             convert_foreign(engine, stand_ins[n_inputs + i], outputs[i].buffer, &error);
+    gst_delcore_stand_ins_age(engine->stand_ins);
 
     post_warnings(engine);
     gst_delcore_pools_give_back();
@@ -503,7 +560,7 @@ GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op
 gboolean gst_delcore_engine_would_copy(GstDelcoreEngine *engine, GstDelcoreOperand input)
 {
     /* A pool that has had to use system memory shows that there is no room for a copy either. */
-    return delcore_stream_get_device(engine->stream) &&
+    return delcore_stream_get_device(engine->stream) && !input.media->is_foreign &&
            (gst_delcore_buffer_has_own_map(input.buffer) ||
             (gst_buffer_n_memory(input.buffer) > 0 &&
              !gst_is_fd_memory(gst_buffer_peek_memory(input.buffer, 0)) &&

@@ -31,6 +31,7 @@ typedef struct {
     /* While an operation runs: its inputs, then its outputs. */
     const GstDelcoreFrame *frames;
     guint n_inputs, n_frames;
+    GPtrArray *stand_ins;    /* from start to stop */
     DelcoreRequest *request; /* from start to stop */
 } GstDelcoreEngine;
 

@@ -16,6 +16,7 @@ typedef enum {
     COST_SCALING = 256,
     COST_UNASKED = 1024,
     COST_UNUSUAL = 2048,
+    COST_FOREIGN = 4096,
 } Cost;
 
 static gboolean is_preferred(const char *name)
@@ -43,13 +44,19 @@ static guint cost_of_change(const GstVideoFormatInfo *from, const GstVideoFormat
                COST_LOST_COLOUR;
 }
 
-static guint cost_of_format(const GstDelcoreMedia *input, const char *name, gboolean may_keep_m420)
+/* A foreign format costs a copy, so it is kept only where frames may pass as they are. */
+static guint cost_of_format(const GstDelcoreMedia *input, const char *name, gboolean may_keep_m420,
+                            gboolean scales)
 {
     const GstVideoFormatInfo *from = input->info.finfo;
     const GstVideoFormatInfo *to = gst_video_format_get_info(gst_video_format_from_string(name));
+    DelcoreFormat own;
 
-    if (g_str_equal(name, delcore_format_get_name(input->video.format)) &&
-        (input->video.format != DELCORE_FORMAT_M420 || may_keep_m420))
+    if (!delcore_format_from_name(name, &own))
+        return to == from && !scales ? 0 : COST_FOREIGN + cost_of_change(from, to);
+    if (input->is_foreign && own == input->video.format)
+        return COST_FORMAT;
+    if (own == input->video.format && (input->video.format != DELCORE_FORMAT_M420 || may_keep_m420))
         return 0;
     /* Next to nothing else understands M420. */
     if (to->format == GST_VIDEO_FORMAT_UNKNOWN || g_str_equal(name, "M420"))
@@ -98,7 +105,7 @@ static GstCaps *choose_format(const GstDelcoreMedia *input, GstDelcoreWish wish,
             const char *name =
                 g_value_get_string(is_list ? gst_value_list_get_value(formats, k) : formats);
             const guint cost =
-                cost_of_format(input, name, wish.may_keep_m420) + scales * COST_SCALING;
+                cost_of_format(input, name, wish.may_keep_m420, scales) + scales * COST_SCALING;
 
             if (cost < lowest) {
                 lowest = cost;

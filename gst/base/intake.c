@@ -1,6 +1,7 @@
 #include "gst/base/intake.h"
 
 #include "gst/base/allocator.h"
+#include "gst/base/fields.h"
 #include "gst/base/pool.h"
 #include "gst/base/region.h"
 
@@ -18,7 +19,8 @@ void gst_delcore_intake_clear(GstDelcoreIntake *intake)
 static GstFlowReturn acquire(GstDelcoreIntake *intake, GstDelcoreEngine *engine,
                              const GstDelcoreMedia *media, GstBuffer **buffer)
 {
-    if (!intake->pool || !gst_delcore_media_is_same_picture(media, &intake->media)) {
+    if (!intake->pool || media->info.interlace_mode != intake->media.info.interlace_mode ||
+        !gst_delcore_media_is_same_picture(media, &intake->media)) {
         gst_delcore_intake_clear(intake);
         intake->media = *media;
         /* The memory is ours, whatever the input's was. */
@@ -84,6 +86,7 @@ GstFlowReturn gst_delcore_intake_crop(GstDelcoreIntake *intake, GstDelcoreEngine
     g_autoptr(GError) error = NULL;
     GstDelcoreGeometry geometry;
     GstDelcoreWindow window;
+    DelcoreConvertExtras extras = DELCORE_CONVERT_EXTRAS_INIT;
 
     if (!gst_delcore_window_read(&window, *buffer, media))
         return GST_FLOW_OK;
@@ -92,16 +95,21 @@ GstFlowReturn gst_delcore_intake_crop(GstDelcoreIntake *intake, GstDelcoreEngine
 
     if (flow != GST_FLOW_OK)
         return flow;
-    if (memcmp(&window, &intake->window, sizeof window) != 0)
+    extras.interlaced = gst_delcore_buffer_has_fields(*buffer, media);
+    if (memcmp(&window, &intake->window, sizeof window) != 0 ||
+        extras.interlaced != intake->has_fields)
         g_clear_pointer(&intake->op, delcore_op_free);
     intake->window = window;
+    intake->has_fields = extras.interlaced;
     if (plan_crop(&window, media, &geometry, &error) && !intake->op)
-        intake->op =
-            delcore_op_new_convert(&geometry.input, &geometry.output, &geometry.settings, &error);
+        intake->op = delcore_op_new_convert_full(&geometry.input, &geometry.output,
+                                                 &geometry.settings, &extras, &error);
     if (error) {
         gst_delcore_engine_post_error(engine, error);
         return GST_FLOW_ERROR;
     }
+    /* A foreign format is packed by its fields, if the buffer says that it has them. */
+    gst_buffer_copy_into(cropped, *buffer, GST_BUFFER_COPY_FLAGS, 0, 0);
     flow = gst_delcore_engine_prepare(engine, intake->op, &(GstDelcoreOperand){*buffer, media}, 1,
                                       (GstDelcoreOperand){cropped, &intake->media});
     if (flow != GST_FLOW_OK)

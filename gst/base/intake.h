@@ -9,6 +9,7 @@ typedef struct {
     GstDelcoreMedia media; /* of the pool */
     GstBufferPool *pool;
     GstDelcoreWindow window; /* of the operation */
+    gboolean has_fields;     /* likewise */
     DelcoreOp *op;
 } GstDelcoreIntake;
 

@@ -1,5 +1,7 @@
 #include "gst/base/media.h"
 
+#include "gst/base/formats.h"
+
 #include <gst/audio/audio.h>
 #include <string.h>
 
@@ -91,11 +93,16 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
         return FALSE;
     if (is_bayer)
         name = media->mosaic.depth > 8 ? "RGB16" : "GRAY8";
-    if (!delcore_format_from_name(name, &format) ||
-        !parse_as(info, plain, format == DELCORE_FORMAT_M420 ? "NV12" : name))
+    if (!name || !parse_as(info, plain, g_str_equal(name, "M420") ? "NV12" : name))
         return FALSE;
 
     const GstVideoFormatInfo *layout = info->finfo;
+
+    media->is_foreign = !delcore_format_from_name(name, &format);
+    if (media->is_foreign && (!layout->unpack_func || !layout->pack_func))
+        return FALSE;
+    if (media->is_foreign)
+        format = gst_delcore_format_find_nearest(layout, DELCORE_USE_CONVERT);
 
     media->kind = is_bayer || format == DELCORE_FORMAT_M420 ? GST_DELCORE_MEDIA_OTHER_VIDEO
                                                             : GST_DELCORE_MEDIA_VIDEO;
@@ -124,12 +131,21 @@ gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps
     return size > 0;
 }
 
+void gst_delcore_media_suit(GstDelcoreMedia *media, DelcoreFormatUse use)
+{
+    if (delcore_format_suits(media->video.format, use))
+        return;
+    media->is_foreign = TRUE;
+    media->video.format = gst_delcore_format_find_nearest(media->info.finfo, use);
+}
+
 gboolean gst_delcore_media_is_same_picture(const GstDelcoreMedia *a, const GstDelcoreMedia *b)
 {
     const DelcoreVideoInfo *x = &a->video, *y = &b->video;
 
-    return a->kind == b->kind && x->format == y->format && x->width == y->width &&
-           x->height == y->height && x->range == y->range && x->cosited_x == y->cosited_x &&
+    return a->kind == b->kind && a->info.finfo == b->info.finfo && x->format == y->format &&
+           x->width == y->width && x->height == y->height && x->range == y->range &&
+           x->cosited_x == y->cosited_x &&
            (x->cosited_y == y->cosited_y || a->info.finfo->h_sub[1] == 0) &&
            (x->matrix == y->matrix || !GST_VIDEO_INFO_IS_YUV(&a->info));
 }

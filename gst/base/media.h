@@ -9,10 +9,10 @@
 
 #define GST_DELCORE_RGB32_FORMATS "BGRx, RGBx, xRGB, xBGR, BGRA, RGBA, ARGB, ABGR"
 
-/* Fields would blend in any filter that looks up or down, so only progressive video is taken. */
-#define GST_DELCORE_VIDEO_FIELDS                                                                   \
-    "width = (int) [ 1, 8192 ], height = (int) [ 1, 8192 ], "                                      \
-    "framerate = (fraction) [ 0/1, max ], interlace-mode = (string) progressive"
+#define GST_DELCORE_VIDEO_LIMITS                                                                   \
+    "width = (int) [ 1, 8192 ], height = (int) [ 1, 8192 ], framerate = (fraction) [ 0/1, max ]"
+/* Fields would blend in a filter that looks up or down, so those take only progressive video. */
+#define GST_DELCORE_VIDEO_FIELDS GST_DELCORE_VIDEO_LIMITS ", interlace-mode = (string) progressive"
 #define GST_DELCORE_VIDEO_CAPS(formats)                                                            \
     "video/x-raw, format = (string) " formats ", " GST_DELCORE_VIDEO_FIELDS
 
@@ -34,12 +34,17 @@ typedef struct {
     GstDelcoreForm form;
     gboolean is_drawing; /* text or a logo that is attached to a frame */
     guint sample_size;   /* of sound, in bytes */
+    gboolean
+        is_foreign; /* operations work on a stand-in (stand-in.h), which is what video describes */
     DelcoreVideoInfo video;
     GstDelcoreMosaic mosaic;
     GstVideoInfo info; /* for other video, its planes and size are right but its format is not */
 } GstDelcoreMedia;
 
 gboolean gst_delcore_media_from_caps(GstDelcoreMedia *media, const GstCaps *caps);
+
+/* Makes video foreign if its format does not suit @use. */
+void gst_delcore_media_suit(GstDelcoreMedia *media, DelcoreFormatUse use);
 
 /* Whether the same bytes show the same picture in both. */
 gboolean gst_delcore_media_is_same_picture(const GstDelcoreMedia *a, const GstDelcoreMedia *b);

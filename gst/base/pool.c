@@ -224,6 +224,12 @@ GstBufferPool *gst_delcore_pool_new(GstAllocator *allocator, const GstAllocation
     return pool;
 }
 
+/* Only the CPU touches a foreign format, and it is slow in a board's contiguous memory. */
+static GstAllocator *choose_allocator(GstAllocator *allocator, const GstDelcoreMedia *media)
+{
+    return media->is_foreign && media->form == GST_DELCORE_FORM_PLAIN ? NULL : allocator;
+}
+
 gboolean gst_delcore_pool_propose(GstAllocator *allocator, const GstAllocationParams *params,
                                   GstQuery *query)
 {
@@ -237,6 +243,7 @@ gboolean gst_delcore_pool_propose(GstAllocator *allocator, const GstAllocationPa
     /* Sources of sound allocate each buffer anew, which costs the device more than a copy. */
     if (media.kind == GST_DELCORE_MEDIA_BYTES)
         return TRUE;
+    allocator = choose_allocator(allocator, &media);
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     if (media.form != GST_DELCORE_FORM_PLAIN &&
         !(allocator && gst_delcore_allocator_gives_dmabufs(allocator)))
@@ -289,6 +296,7 @@ gboolean gst_delcore_pool_decide(GstAllocator *allocator, gboolean may_borrow, G
         return FALSE;
     if (media.kind == GST_DELCORE_MEDIA_BYTES)
         return TRUE;
+    allocator = choose_allocator(allocator, &media);
     if (has_entry)
         gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, &min, &max);
     size = MAX(size, media.info.size);

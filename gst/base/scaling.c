@@ -274,6 +274,15 @@ gboolean gst_delcore_conversion_is_neutral(const GstDelcoreConversion *conversio
            delcore_balance_is_neutral(&conversion->scaling->convert.balance);
 }
 
+/* From the input's own depth to that of the format in which it is read. White stays above 0. */
+static guint32 convert_level(const GstDelcoreMedia *input, guint32 level)
+{
+    const guint from = MAX(input->info.finfo->depth[0], 8);
+    const guint to = MAX(delcore_format_get_depth(input->video.format), 8);
+
+    return (guint32)gst_util_uint64_scale_ceil(level, (1U << to) - 1, (1U << from) - 1);
+}
+
 DelcoreOp *gst_delcore_conversion_make_op(const GstDelcoreConversion *conversion, GError **error)
 {
     DelcoreConvertExtras extras = DELCORE_CONVERT_EXTRAS_INIT;
@@ -283,8 +292,9 @@ DelcoreOp *gst_delcore_conversion_make_op(const GstDelcoreConversion *conversion
         return NULL;
     /* Rounded down, as videoconvert does. */
     extras.alpha = (guint8)(conversion->scaling->alpha_value * 255);
-    extras.black = conversion->scaling->black;
-    extras.white = conversion->scaling->white;
+    extras.black = convert_level(conversion->input, conversion->scaling->black);
+    extras.white = convert_level(conversion->input, conversion->scaling->white);
+    extras.interlaced = conversion->has_fields;
     return delcore_op_new_convert_full(&geometry.input, &geometry.output, &geometry.settings,
                                        &extras, error);
 }

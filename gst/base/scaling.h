@@ -50,6 +50,7 @@ typedef struct {
     const GstDelcoreScaling *scaling;
     const GstDelcoreMedia *input, *output;
     GstDelcoreWindow window; /* zeroed without a crop meta */
+    gboolean has_fields;
 } GstDelcoreConversion;
 
 /* Fails unless the crop leaves some of what the input shows. */

@@ -131,8 +131,8 @@ static void gst_delcore_balance_class_init(GstDelcoreBalanceClass *klass)
     gst_delcore_transform_class_describe(
         klass, "DELcore colour balance", "Filter/Effect/Video/Hardware",
         "Adjusts brightness, contrast, hue, saturation and gamma, and inverts",
-        gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL),
-        gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL));
+        gst_delcore_describe_interlaced_video(DELCORE_USE_CONVERT, NULL),
+        gst_delcore_describe_interlaced_video(DELCORE_USE_CONVERT, NULL));
     gst_delcore_balance_install_properties(G_OBJECT_CLASS(klass),
                                            G_STRUCT_OFFSET(GstDelcoreBalance, balance));
     klass->is_neutral = is_neutral;

@@ -1,14 +1,21 @@
 #include "gst/elements/compositor-pad.h"
 
 #include "gst/base/crop.h"
+#include "gst/base/fields.h"
 #include "gst/base/navigation.h"
 #include "gst/base/numbers.h"
 #include "gst/base/settings.h"
 
 #include <delcore/error.h>
 
-/* Subsampled YUV that the template does not offer, so it can mean nothing else. */
-#define M420_DISGUISE GST_VIDEO_FORMAT_NV61
+/* What the base class must not see of the caps. It is given as the number of views, which that
+ * class ignores, and so takes effect with the same buffer as the rest. */
+enum {
+    HIDDEN_M420 = 1 << 1,
+    HIDDEN_MODE_SHIFT = 4,
+    HIDDEN_ORDER_SHIFT = 8,
+    HIDDEN_MASK = 15,
+};
 
 G_DEFINE_TYPE(GstDelcoreCompositorPad, gst_delcore_compositor_pad, GST_TYPE_VIDEO_AGGREGATOR_PAD)
 
@@ -29,13 +36,18 @@ GstEvent *gst_delcore_compositor_pad_disguise_caps(GstEvent *event)
     gst_event_parse_caps(event, &caps);
 
     g_autoptr(GstCaps) disguised = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
+    GstDelcoreMedia media;
 
-    if (gst_caps_is_empty(disguised))
+    if (!gst_delcore_media_from_caps(&media, caps))
         return event;
-    if (!g_strcmp0(gst_structure_get_string(gst_caps_get_structure(disguised, 0), "format"),
-                   "M420"))
-        gst_caps_set_simple(disguised, "format", G_TYPE_STRING,
-                            gst_video_format_to_string(M420_DISGUISE), NULL);
+
+    const gint hidden = 1 | (media.video.format == DELCORE_FORMAT_M420 ? HIDDEN_M420 : 0) |
+                        (gint)media.info.interlace_mode << HIDDEN_MODE_SHIFT |
+                        (gint)GST_VIDEO_INFO_FIELD_ORDER(&media.info) << HIDDEN_ORDER_SHIFT;
+
+    gst_caps_set_simple(disguised, "format", G_TYPE_STRING, GST_VIDEO_INFO_NAME(&media.info),
+                        "interlace-mode", G_TYPE_STRING, "progressive", "views", G_TYPE_INT, hidden,
+                        NULL);
     gst_event_unref(event);
     return gst_event_new_caps(disguised);
 }
@@ -49,9 +61,15 @@ const GstDelcoreMedia *gst_delcore_compositor_pad_get_media(GstDelcoreCompositor
     if (gst_video_info_is_equal(info, &pad->described))
         return &pad->media;
 
-    g_autoptr(GstCaps) caps = gst_video_info_to_caps(info);
+    GstVideoInfo unveiled = *info;
 
-    if (GST_VIDEO_INFO_FORMAT(info) == M420_DISGUISE)
+    unveiled.views = 1;
+    unveiled.interlace_mode = info->views >> HIDDEN_MODE_SHIFT & HIDDEN_MASK;
+    GST_VIDEO_INFO_FIELD_ORDER(&unveiled) = info->views >> HIDDEN_ORDER_SHIFT & HIDDEN_MASK;
+
+    g_autoptr(GstCaps) caps = gst_video_info_to_caps(&unveiled);
+
+    if (info->views & HIDDEN_M420)
         gst_caps_set_simple(caps, "format", G_TYPE_STRING, "M420", NULL);
     gst_video_info_init(&pad->described);
     if (!gst_delcore_media_from_caps(&pad->media, caps))
@@ -284,6 +302,22 @@ static gint32 move_onto_grid(gint32 position, guint shift)
                           1 << shift);
 }
 
+/* A foreign canvas is composed with at most one chroma sample for two pixels. */
+static guint get_chroma_shift(guint subsampling)
+{
+    return MIN(subsampling, 1);
+}
+
+void gst_delcore_compositor_pad_place_fields(const GstDelcoreCompositorPad *pad, GstBuffer *buffer,
+                                             const GstDelcoreMedia *canvas, DelcoreLayer *layer)
+{
+    layer->interlaced = gst_delcore_buffer_has_fields(buffer, &pad->media);
+    /* The progressive frames of a mixed stream too, or its picture would jump. */
+    if (GST_VIDEO_INFO_IS_INTERLACED(&pad->media.info))
+        layer->place.y =
+            move_onto_grid(layer->place.y, 1 + get_chroma_shift(canvas->info.finfo->h_sub[1]));
+}
+
 GstDelcoreGeometry gst_delcore_compositor_pad_note_place(GstDelcoreCompositorPad *pad,
                                                          const DelcoreLayer *layer,
                                                          const GstDelcoreMedia *canvas)
@@ -296,10 +330,10 @@ GstDelcoreGeometry gst_delcore_compositor_pad_note_place(GstDelcoreCompositorPad
     geometry.settings.top = layer->top;
     geometry.settings.bottom = layer->bottom;
     geometry.settings.direction = layer->direction;
-    geometry.settings.picture =
-        (DelcoreRect){move_onto_grid(layer->place.x, canvas->info.finfo->w_sub[1]),
-                      move_onto_grid(layer->place.y, canvas->info.finfo->h_sub[1]),
-                      layer->place.width, layer->place.height};
+    geometry.settings.picture = (DelcoreRect){
+        move_onto_grid(layer->place.x, get_chroma_shift(canvas->info.finfo->w_sub[1])),
+        move_onto_grid(layer->place.y, get_chroma_shift(canvas->info.finfo->h_sub[1])),
+        layer->place.width, layer->place.height};
     GST_OBJECT_LOCK(pad);
     pad->geometry = geometry;
     GST_OBJECT_UNLOCK(pad);

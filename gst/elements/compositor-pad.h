@@ -59,7 +59,8 @@ typedef struct {
 
 GType gst_delcore_compositor_pad_get_type(void);
 
-/* The base class refuses formats that GStreamer does not know. Returns @event, or in place of caps,
+/* The base class refuses formats that GStreamer does not know, and inputs that differ in their
+ * interlacing. Returns @event, or in place of caps,
  * plain ones that the base class takes and the pad reads as the true ones. */
 GstEvent *gst_delcore_compositor_pad_disguise_caps(GstEvent *event);
 
@@ -87,6 +88,10 @@ GstFlowReturn gst_delcore_compositor_pad_prepare(GstDelcoreCompositorPad *pad,
 /* Lets go of the frame that was prepared, unless it is @current, which may be NULL. */
 void gst_delcore_compositor_pad_forget_frame(GstDelcoreCompositorPad *pad,
                                              const GstBuffer *current);
+
+/* Tells @layer whether @buffer has fields, and moves it down to where they are those of @canvas. */
+void gst_delcore_compositor_pad_place_fields(const GstDelcoreCompositorPad *pad, GstBuffer *buffer,
+                                             const GstDelcoreMedia *canvas, DelcoreLayer *layer);
 
 /* Notes that @layer has been shown on @canvas, and returns where its pixels went. */
 GstDelcoreGeometry gst_delcore_compositor_pad_note_place(GstDelcoreCompositorPad *pad,

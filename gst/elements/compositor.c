@@ -1,8 +1,11 @@
 #include "gst/base/engine.h"
+#include "gst/base/fields.h"
 #include "gst/base/formats.h"
 #include "gst/base/navigation.h"
+#include "gst/base/refusal.h"
 #include "gst/base/region.h"
 #include "gst/base/settings.h"
+#include "gst/elements/compositor-caps.h"
 #include "gst/elements/compositor-pad.h"
 #include "gst/elements/elements.h"
 
@@ -179,6 +182,7 @@ static gboolean sink_query(GstAggregator *base, GstAggregatorPad *pad, GstQuery 
     if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS) {
         gst_query_parse_accept_caps(query, &asked);
         gst_query_set_accept_caps_result(query, gst_caps_can_intersect(asked, all));
+        gst_delcore_explain_refusal(GST_PAD(pad), query);
         return TRUE;
     }
     if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS)
@@ -192,69 +196,6 @@ static gboolean sink_query(GstAggregator *base, GstAggregatorPad *pad, GstQuery 
     return TRUE;
 }
 
-/* Inputs with alpha come first, so that it is kept; then the format with the most pixels. */
-static gint64 weigh_format(GstElement *element, const GstDelcoreMedia *candidate)
-{
-    gint64 weight = GST_VIDEO_INFO_HAS_ALPHA(&candidate->info) ? G_MAXINT64 / 2 : 0;
-
-    for (const GList *item = element->sinkpads; item; item = item->next) {
-        const GstDelcoreMedia *media = gst_delcore_compositor_pad_get_media(item->data);
-
-        if (media && media->video.format == candidate->video.format)
-            weight += media->video.width * media->video.height;
-    }
-    return weight;
-}
-
-/* Narrows *@caps to the value that @wish has for @field, if they allow it. */
-static gboolean prefer(GstCaps **caps, const GstStructure *wish, const char *field)
-{
-    if (!gst_structure_has_field(wish, field))
-        return FALSE;
-
-    g_autoptr(GstCaps) filter = gst_caps_new_empty_simple("video/x-raw");
-
-    gst_caps_set_value(filter, field, gst_structure_get_value(wish, field));
-
-    g_autoptr(GstCaps) narrowed = gst_caps_intersect_full(*caps, filter, GST_CAPS_INTERSECT_FIRST);
-
-    return !gst_caps_is_empty(narrowed) && gst_caps_replace(caps, narrowed);
-}
-
-static GstCaps *choose_format(GstVideoAggregator *base, GstCaps *allowed)
-{
-    const gboolean may_keep_m420 = gst_delcore_peer_names_m420(GST_AGGREGATOR_SRC_PAD(base));
-    GstCaps *best = gst_caps_ref(allowed);
-    gint64 best_weight = 0;
-
-    GST_OBJECT_LOCK(base);
-    for (const GList *item = GST_ELEMENT(base)->sinkpads; item; item = item->next) {
-        const GstDelcoreMedia *media = gst_delcore_compositor_pad_get_media(item->data);
-        const gint64 weight = media ? weigh_format(GST_ELEMENT(base), media) : 0;
-
-        if (weight <= best_weight)
-            continue;
-
-        GstVideoInfo info = media->info;
-        g_autoptr(GstCaps) own = gst_video_info_to_caps(&info);
-        g_autoptr(GstCaps) candidate = gst_caps_ref(allowed);
-        GstStructure *wish = gst_caps_get_structure(own, 0);
-
-        /* Else it is described as NV12, its nearest kin. */
-        if (may_keep_m420)
-            gst_structure_set(wish, "format", G_TYPE_STRING,
-                              delcore_format_get_name(media->video.format), NULL);
-        if (!prefer(&candidate, wish, "format"))
-            continue;
-        prefer(&candidate, wish, "colorimetry");
-        prefer(&candidate, wish, "chroma-site");
-        gst_caps_replace(&best, candidate);
-        best_weight = weight;
-    }
-    GST_OBJECT_UNLOCK(base);
-    return best;
-}
-
 static GstCaps *update_caps(GstVideoAggregator *base, GstCaps *allowed)
 {
     const GstDelcoreForm forms = gst_delcore_engine_get_output_forms(&SELF(base)->engine, allowed);
@@ -265,7 +206,7 @@ static GstCaps *update_caps(GstVideoAggregator *base, GstCaps *allowed)
         if (gst_caps_is_empty(choices))
             continue;
 
-        g_autoptr(GstCaps) chosen = choose_format(base, choices);
+        g_autoptr(GstCaps) chosen = gst_delcore_compositor_choose_caps(base, choices);
 
         return gst_delcore_caps_from_plain(chosen, form);
     }
@@ -329,6 +270,7 @@ static void take_unknown_format(GstAggregator *base, const GstVideoInfo *info)
     }
     GST_OBJECT_LOCK(base);
     *current = *info;
+    current->interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
     GST_OBJECT_UNLOCK(base);
     gst_aggregator_set_latency(base, latency, latency);
 }
@@ -340,13 +282,20 @@ static gboolean negotiated_src_caps(GstAggregator *base, GstCaps *caps)
 
     if (!gst_delcore_media_from_caps(&output, caps))
         return FALSE;
+    gst_delcore_media_suit(&output, DELCORE_USE_BLEND);
     if (self->op && !gst_delcore_media_is_same_picture(&output, &self->output))
         g_clear_pointer(&self->op, delcore_op_free);
     self->output = output;
-    if (output.kind == GST_DELCORE_MEDIA_VIDEO && output.form != GST_DELCORE_FORM_DMA_DRM)
-        return PARENT_CLASS->negotiated_src_caps(base, caps);
-    take_unknown_format(base, &output.info);
-    return TRUE;
+    if (output.kind != GST_DELCORE_MEDIA_VIDEO || output.form == GST_DELCORE_FORM_DMA_DRM) {
+        take_unknown_format(base, &output.info);
+        return TRUE;
+    }
+
+    /* As the inputs are shown to the base class, which wants one interlacing for all. */
+    g_autoptr(GstCaps) progressive = gst_caps_copy(caps);
+
+    gst_caps_set_simple(progressive, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
+    return PARENT_CLASS->negotiated_src_caps(base, progressive);
 }
 
 static gboolean propose_allocation(GstAggregator *base, GstAggregatorPad *pad,
@@ -408,11 +357,27 @@ static gboolean place_inputs(GstDelcoreCompositor *self, const GArray *inputs, D
                                          self->zero_size_is_unscaled};
 
     GST_OBJECT_UNLOCK(self);
-    for (guint i = 0; i < inputs->len; i++)
-        if (!gst_delcore_compositor_pad_get_layer(g_array_index(inputs, Input, i).pad,
-                                                  &self->engine, &rules, &layers[i]))
+    for (guint i = 0; i < inputs->len; i++) {
+        const Input *input = &g_array_index(inputs, Input, i);
+
+        if (!gst_delcore_compositor_pad_get_layer(input->pad, &self->engine, &rules, &layers[i]))
             return FALSE;
+        gst_delcore_compositor_pad_place_fields(input->pad, input->buffer, &self->output,
+                                                &layers[i]);
+    }
     return TRUE;
+}
+
+/* The lowest picture with fields gives their order. */
+static void flag_fields(GstBuffer *output, const Input *input)
+{
+    if (GST_BUFFER_FLAG_IS_SET(output, GST_VIDEO_BUFFER_FLAG_INTERLACED))
+        return;
+    GST_BUFFER_FLAG_SET(output, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    if (GST_BUFFER_FLAG_IS_SET(input->buffer, GST_VIDEO_BUFFER_FLAG_TFF) ||
+        GST_VIDEO_INFO_FIELD_ORDER(&input->pad->media.info) ==
+            GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST)
+        GST_BUFFER_FLAG_SET(output, GST_VIDEO_BUFFER_FLAG_TFF);
 }
 
 static gboolean can_show(const DelcoreLayer *layer, const DelcoreVideoInfo *canvas)
@@ -464,6 +429,8 @@ static GstFlowReturn aggregate_frames(GstVideoAggregator *base, GstBuffer *outpu
         if (flow != GST_FLOW_OK)
             return flow;
         operands[i] = (GstDelcoreOperand){input->buffer, &input->pad->media};
+        if (shows && layers[i].interlaced && GST_VIDEO_INFO_IS_INTERLACED(&self->output.info))
+            flag_fields(output, input);
         /* Also where a later input covers them: a mask too many is the smaller harm. */
         if (shows)
             gst_delcore_regions_carry(output, input->buffer, &geometry);
@@ -510,8 +477,7 @@ static void finalize(GObject *object)
 
 static void describe(GstElementClass *klass)
 {
-    g_autoptr(GstCaps) plain =
-        gst_caps_from_string(gst_delcore_describe_video(DELCORE_USE_BLEND, NULL));
+    g_autoptr(GstCaps) plain = gst_caps_from_string(gst_delcore_describe_any_video());
     g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(plain, GST_DELCORE_FORM_ANY);
 
     gst_element_class_set_static_metadata(

@@ -1,3 +1,4 @@
+#include "gst/base/fields.h"
 #include "gst/base/navigation.h"
 #include "gst/base/orientation.h"
 #include "gst/base/scaling.h"
@@ -124,6 +125,7 @@ static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean ch
 {
     GstDelcoreConvert *self = (GstDelcoreConvert *)base;
     const GstDelcoreWindow old_window = self->conversion.window;
+    const gboolean had_fields = self->conversion.has_fields;
     const GstDelcoreShape old_shape = self->natural_shape;
 
     if (changed && base->is_negotiated) {
@@ -133,9 +135,12 @@ static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean ch
             would_change_caps(GST_BASE_TRANSFORM(base)))
             gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(base));
     }
-    if (!buffer || !gst_delcore_buffer_is_empty_gap(buffer))
+    if (!buffer || !gst_delcore_buffer_is_empty_gap(buffer)) {
         gst_delcore_window_read(&self->conversion.window, buffer, &base->input);
-    return changed || memcmp(&old_window, &self->conversion.window, sizeof old_window) != 0;
+        self->conversion.has_fields = gst_delcore_buffer_has_fields(buffer, &base->input);
+    }
+    return changed || had_fields != self->conversion.has_fields ||
+           memcmp(&old_window, &self->conversion.window, sizeof old_window) != 0;
 }
 
 static gboolean is_neutral(GstDelcoreTransform *base)
@@ -208,8 +213,7 @@ static void gst_delcore_convert_class_init(GstDelcoreConvertClass *klass)
     gst_delcore_transform_class_describe(
         klass, "DELcore video converter", "Filter/Converter/Video/Scaler/Colorspace/Hardware",
         "Crops, scales, turns, balances and converts video in one pass",
-        gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL),
-        gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL));
+        gst_delcore_describe_any_video(), gst_delcore_describe_any_video());
     gst_delcore_scaling_install_properties(G_OBJECT_CLASS(klass),
                                            G_STRUCT_OFFSET(GstDelcoreConvert, properties));
     gst_delcore_balance_install_properties(

@@ -93,7 +93,7 @@ static gboolean take_settings(GstDelcoreMultiscalePad *pad, const GstDelcoreMult
                               GError **error)
 {
     GstDelcoreScaling scaling;
-    const GstDelcoreConversion trial = {&scaling, &input->media, &pad->media, input->window};
+    const GstDelcoreConversion trial = {&scaling, &input->media, &pad->media, input->window, FALSE};
 
     if (!gst_delcore_scaling_resolve(&scaling, &pad->properties, input->tagged, error) ||
         (pad->has_streamed && !pad->needs_caps && !gst_delcore_conversion_check(&trial, error)))
@@ -145,7 +145,7 @@ gboolean gst_delcore_multiscale_pad_update(GstDelcoreMultiscalePad *pad,
 {
     pad->op_is_stale |= memcmp(&pad->conversion.window, &input->window, sizeof input->window) != 0;
     pad->conversion =
-        (GstDelcoreConversion){&pad->active, &input->media, &pad->media, input->window};
+        (GstDelcoreConversion){&pad->active, &input->media, &pad->media, input->window, FALSE};
     if (!g_atomic_int_compare_and_exchange(&pad->settings_changed, TRUE, FALSE))
         return TRUE;
 

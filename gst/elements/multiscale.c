@@ -3,6 +3,7 @@
 #include "gst/base/intake.h"
 #include "gst/base/navigation.h"
 #include "gst/base/orientation.h"
+#include "gst/base/refusal.h"
 #include "gst/base/settings.h"
 #include "gst/elements/elements.h"
 #include "gst/elements/multiscale-caps.h"
@@ -392,8 +393,13 @@ static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query)
 
     if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && GST_PAD_IS_SINK(pad))
         return propose_allocation(self, query);
-    if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS)
-        return gst_pad_query_default(pad, parent, query);
+    if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS) {
+        const gboolean is_answered = gst_pad_query_default(pad, parent, query);
+
+        if (is_answered && GST_PAD_IS_SINK(pad))
+            gst_delcore_explain_refusal(pad, query);
+        return is_answered;
+    }
 
     g_autoptr(GPtrArray) pads = list_pads(self, NULL);
     g_autoptr(GstCaps) caps =
@@ -408,6 +414,8 @@ static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query)
                : gst_caps_ref(caps);
 
     gst_query_set_caps_result(query, result);
+    if (GST_PAD_IS_SINK(pad))
+        gst_delcore_explain_refusal(pad, query);
     return TRUE;
 }
 

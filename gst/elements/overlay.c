@@ -8,8 +8,8 @@
 
 #define FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 #define BOTH_FEATURES GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY ", " FEATURE
-#define PLAIN_CAPS gst_delcore_describe_video(DELCORE_USE_BLEND, NULL)
-#define CAPS_WITH(features) gst_delcore_describe_video(DELCORE_USE_BLEND, features)
+#define PLAIN_CAPS gst_delcore_describe_interlaced_video(DELCORE_USE_BLEND, NULL)
+#define CAPS_WITH(features) gst_delcore_describe_interlaced_video(DELCORE_USE_BLEND, features)
 
 typedef GstDelcoreTransformClass GstDelcoreOverlayClass;
 typedef struct {

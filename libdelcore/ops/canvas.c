@@ -1,6 +1,7 @@
 #include "libdelcore/ops/canvas.h"
 
 #include "libdelcore/ops/area.h"
+#include "libdelcore/ops/fields.h"
 
 #include <string.h>
 
@@ -13,11 +14,13 @@ G_STATIC_ASSERT((int)BLEND_OPERATOR_SOURCE == DELCORE_OPERATOR_SOURCE &&
 typedef struct {
     DelcorePass pass;
     DelcoreSheet ports[DELCORE_MAX_PORTS];
+    DelcoreOp *fields; /* owned; a conversion whose passes stand in for that one */
 } Step;
 
 static void step_clear(gpointer step)
 {
     delcore_pass_clear(&((Step *)step)->pass);
+    delcore_op_free(((Step *)step)->fields);
 }
 
 void delcore_canvas_init(DelcoreCanvas *canvas, const DelcoreVideoInfo *info)
@@ -40,12 +43,17 @@ void delcore_canvas_begin(DelcoreCanvas *canvas, const DelcoreGraph *graph)
     canvas->saves = graph->is_for_jobs;
 }
 
+static guint count_inputs(const Step *step)
+{
+    return step->fields ? step->fields->n_inputs : step->pass.n_inputs;
+}
+
 void delcore_canvas_declare(DelcoreCanvas *canvas, DelcoreGraph *graph, const DelcoreFrame *inputs,
                             const DelcoreFrame *output)
 {
     for (guint i = 0; i < canvas->steps->len; i++) {
         Step *step = &g_array_index(canvas->steps, Step, i);
-        const guint n_ports = step->pass.n_inputs + 1;
+        const guint n_ports = count_inputs(step) + 1;
         DelcoreSurface surfaces[DELCORE_MAX_PORTS] = {0};
 
         for (guint k = 0; k < n_ports; k++) {
@@ -57,7 +65,10 @@ void delcore_canvas_declare(DelcoreCanvas *canvas, DelcoreGraph *graph, const De
                 surfaces[k].frame =
                     port->input == DELCORE_SHEET_OUTPUT ? output : &inputs[port->input];
         }
-        delcore_graph_add_pass(graph, &step->pass, surfaces, n_ports);
+        if (step->fields)
+            delcore_convert_declare_fields(step->fields, graph, surfaces, &surfaces[n_ports - 1]);
+        else
+            delcore_graph_add_pass(graph, &step->pass, surfaces, n_ports);
     }
 }
 
@@ -259,28 +270,37 @@ void delcore_canvas_pixelate(DelcoreCanvas *canvas, DelcoreRect place, gint32 bl
                delcore_canvas_round_out(canvas, place), &means);
 }
 
+/* The part of the canvas that a store for @area of @layer holds. */
+static DelcoreRect find_stored_part(const DelcoreLayer *layer, DelcoreRect area)
+{
+    if (!layer->interlaced)
+        return area;
+    /* So that its fields, and their chroma, are the canvas's. */
+    return rect_from_edges(area.x, area.y & -4, area.x + area.width,
+                           round_up(area.y + area.height, 4));
+}
+
 /* Makes @area of @target, or all of it if that is NULL. */
 static void add_conversion(DelcoreCanvas *canvas, const DelcoreLayer *layer, gint input,
                            const DelcoreSheet *target, const DelcoreRect *area, guint32 border)
 {
-    DelcoreConvertSettings settings;
+    DelcoreConvertSettings settings = delcore_layer_get_settings(layer);
+    DelcoreConvertExtras extras = DELCORE_CONVERT_EXTRAS_INIT;
 
-    delcore_convert_settings_init(&settings);
-    settings.left = layer->left;
-    settings.right = layer->right;
-    settings.top = layer->top;
-    settings.bottom = layer->bottom;
-    settings.direction = layer->direction;
-    settings.method = layer->method;
+    extras.interlaced = layer->interlaced;
     settings.border_color = border;
     settings.picture = shift(layer->place, target->x, target->y);
 
-    g_autoptr(DelcoreOp) op = delcore_op_new_convert(&layer->info, &target->info, &settings, NULL);
-    Step step = {op->pass, {{.input = input}, *target}};
+    g_autoptr(DelcoreOp) op =
+        delcore_op_new_convert_full(&layer->info, &target->info, &settings, &extras, NULL);
+    Step step = {op->pass, {{.input = input}, {.input = input + 1}}, NULL};
 
     op->pass = (DelcorePass){0};
     if (area)
         step.pass.area = *area;
+    if (delcore_layer_needs_fields(layer, &target->info))
+        step.fields = g_steal_pointer(&op);
+    step.ports[count_inputs(&step)] = *target;
     g_array_append_val(canvas->steps, step);
 }
 
@@ -306,6 +326,11 @@ void delcore_canvas_confine(DelcoreCanvas *canvas, guint first_step, const GArra
 
     for (guint i = first_step; i < canvas->steps->len; i++) {
         DelcorePass *pass = &g_array_index(canvas->steps, Step, i).pass;
+
+        /* Fields, and a store widened for them, are made whole. */
+        if (pass->area.height != bounds.height)
+            continue;
+
         g_autoptr(GArray) parts = delcore_area_new((DelcoreRect){0});
 
         /* A pass into a store counts from that store's corner. */
@@ -400,14 +425,16 @@ void delcore_canvas_blend_layer(DelcoreCanvas *canvas, const DelcoreLayer *layer
     const gboolean mixes_bytes =
         delcore_layer_replaces(layer, to) ||
         (!has_alpha && !canvas->is_translucent && to->format != DELCORE_FORMAT_RGB16);
+    const DelcoreRect part = find_stored_part(layer, area);
     DelcoreSheet sheet = {NULL, input, *from, layer->place.x, layer->place.y};
 
     if (!mixes_bytes) {
-        if (!has_alpha || layer->premultiplied || !has_canvas_colours(canvas, layer))
-            sheet = delcore_canvas_prepare_layer(canvas, layer, input, area, &canvas->converted);
+        if (!has_alpha || layer->premultiplied || !has_canvas_colours(canvas, layer) ||
+            !delcore_format_suits(from->format, DELCORE_USE_BLEND))
+            sheet = delcore_canvas_prepare_layer(canvas, layer, input, part, &canvas->converted);
     } else if (!has_canvas_colours(canvas, layer) || from->format != to->format ||
                from->cosited_x != to->cosited_x || from->cosited_y != to->cosited_y) {
-        sheet = get_store(&canvas->converted, *to, area);
+        sheet = get_store(&canvas->converted, *to, part);
         add_conversion(canvas, layer, input, &sheet, NULL, UNSEEN_BORDER);
     }
     add_layer(canvas, mixes_bytes ? BLEND_MIX : BLEND_OVER, layer, &sheet, area);

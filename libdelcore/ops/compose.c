@@ -1,6 +1,7 @@
 /* A composition paints from the bottom up, and leaves out what opaque layers hide. The background
  * is one pass, and a layer at most four jobs: a conversion and a blend, or if it is opaque a
- * conversion straight into the output, and for the cells that it shares, one job of each. */
+ * conversion straight into the output, and for the cells that it shares, one job of each. Fields
+ * that must be kept apart are converted one by one, and then go through the blend. */
 #include "libdelcore/ops/area.h"
 #include "libdelcore/ops/canvas.h"
 
@@ -31,7 +32,8 @@ static DelcoreLayer get_layer_on_grid(const Composition *self, guint index)
     DelcoreLayer layer = g_array_index(self->layers, DelcoreLayer, index);
 
     layer.place.x = round_up(MIN(layer.place.x, DELCORE_MAX_SIZE), 1 << format->x_shift);
-    layer.place.y = round_up(MIN(layer.place.y, DELCORE_MAX_SIZE), 1 << format->y_shift);
+    layer.place.y = round_up(MIN(layer.place.y, DELCORE_MAX_SIZE), (layer.interlaced ? 2 : 1)
+                                                                       << format->y_shift);
     return layer;
 }
 
@@ -104,7 +106,8 @@ static void sort_cells(const Composition *self, Placing *placings, guint index)
     own->replaced = delcore_area_new((DelcoreRect){0});
     own->blended = delcore_area_new((DelcoreRect){0});
     add_cells(canvas, own->blended, visible, touched);
-    if (!delcore_layer_replaces(&own->layer, &canvas->info))
+    if (!delcore_layer_replaces(&own->layer, &canvas->info) ||
+        delcore_layer_needs_fields(&own->layer, &canvas->info))
         return;
 
     const DelcoreRect filled = delcore_canvas_round_in(canvas, own->shown);
@@ -202,8 +205,9 @@ static void plan(Composition *self, const DelcoreGraph *graph)
     for (guint i = 0; i < count; i++)
         sort_cells(self, placings, i);
     plan_background(self, placings, count);
-    for (guint i = 0; i < count; i++) {
-        plan_layer(self, &placings[i], (gint)i);
+    for (guint i = 0, input = 0; i < count; i++) {
+        plan_layer(self, &placings[i], (gint)input);
+        input += delcore_format_count_frames(placings[i].layer.info.format);
         g_array_unref(placings[i].replaced);
         g_array_unref(placings[i].blended);
     }
@@ -260,7 +264,9 @@ gboolean delcore_compose_set(DelcoreOp *op, DelcoreBackground background,
         background == self->background && delcore_layers_equal(self->layers, layers, n_layers);
     self->background = background;
     g_array_append_vals(g_array_set_size(self->layers, 0), layers, n_layers);
-    op->n_inputs = n_layers;
+    op->n_inputs = 0;
+    for (guint i = 0; i < n_layers; i++)
+        op->n_inputs += delcore_format_count_frames(layers[i].info.format);
     return TRUE;
 }
 

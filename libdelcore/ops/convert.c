@@ -2,7 +2,7 @@
 #include "libdelcore/ops/colour.h"
 #include "libdelcore/ops/convert-loop.h"
 #include "libdelcore/ops/deep.h"
-#include "libdelcore/ops/mapping.h"
+#include "libdelcore/ops/fields.h"
 #include "libdelcore/ops/resampler.h"
 #include "libdelcore/stream/pass.h"
 
@@ -47,21 +47,21 @@ static void design_axis(Design *design, ConvertAxis *axis, const Mapping *mappin
 }
 
 /* Chroma stays subsampled for the matrix to interpolate in 16 bits, unless the source has a sample
- * for every pixel of the output. */
+ * for every pixel of the output, or is a field, whose phases are eighths. */
 static ConvertUpsampling design_tint_axis(Design *design, ConvertAxis *axis, const Mapping *mapping)
 {
     const gboolean linear = design->settings->chroma_resampler == DELCORE_CHROMA_LINEAR;
     gint32 quarters = -1;
 
-    if (mapping->source_chroma.shift == 0 || mapping->crop_size >= 2 * mapping->picture_size) {
+    if (mapping->source_chroma.shift == 0 || mapping->crop_size >= 2 * mapping->picture_size ||
+        (mapping->source_chroma.offset != 0 && !mapping_is_scaled(mapping))) {
         design_axis(design, axis, mapping, mapping->source_chroma, PIXEL_GRID);
         return (ConvertUpsampling){2, 0, 0};
     }
     if (mapping_is_scaled(mapping)) {
-        design_axis(design, axis, mapping, mapping->source_chroma, (Grid){1, FALSE});
+        design_axis(design, axis, mapping, mapping->source_chroma, (Grid){1, FALSE, 0});
     } else {
-        axis->low = mapping->crop_start >> 1;
-        axis->high = (mapping->crop_start + mapping->crop_size - 1) >> 1;
+        delcore_mapping_set_edges(mapping, mapping->source_chroma, axis);
         delcore_resampler_design(axis, design->taps, DELCORE_METHOD_NEAREST, 0, 1);
         quarters = (gint32)lround(
             delcore_mapping_find_centre(mapping, mapping->source_chroma, PIXEL_GRID) *
@@ -261,7 +261,7 @@ static gboolean check_levels(const DelcoreVideoInfo *input, const DelcoreConvert
 
 static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
                         const DelcoreVideoInfo *output, const DelcoreConvertSettings *settings,
-                        guint8 alpha)
+                        guint8 alpha, const FieldMapping *field)
 {
     g_autoptr(GArray) taps = g_array_new(FALSE, FALSE, sizeof(gint16));
     ConvertParams *params = g_new0(ConvertParams, 1);
@@ -271,6 +271,7 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     const DelcoreAffine affine = delcore_affine_between(input, output);
 
     delcore_mappings_find(input, output, settings, &design.columns, &design.rows);
+    delcore_mapping_set_field(&design.rows, settings, field);
     params->is_scaled = mapping_is_scaled(&design.columns) || mapping_is_scaled(&design.rows);
     /* A pure crop or turn moves whole pixels, padding included. */
     design.keeps_alpha = (source.has_alpha && design.target->has_alpha) ||
@@ -345,14 +346,22 @@ DelcoreOp *delcore_op_new_convert_full(const DelcoreVideoInfo *input,
         !delcore_video_info_check(output, "output", error) ||
         !check_settings(input, settings, error) || !check_levels(input, &known, error))
         return NULL;
+    if (known.interlaced && delcore_convert_needs_fields(input, output, settings))
+        return delcore_convert_new_fields(input, output, settings, &known);
+    return delcore_convert_new_pass(input, output, settings, &known, NULL);
+}
 
+DelcoreOp *delcore_convert_new_pass(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                                    const DelcoreConvertSettings *settings,
+                                    const DelcoreConvertExtras *extras, const FieldMapping *field)
+{
     DelcoreOp *op = new_op(input, output);
 
-    if (known.white > 0 ||
+    if (extras->white > 0 ||
         MAX(delcore_format_get_depth(input->format), delcore_format_get_depth(output->format)) > 8)
-        delcore_deep_design_pass(&op->pass, input, output, settings, &known);
+        delcore_deep_design_pass(&op->pass, input, output, settings, extras, field);
     else
-        design_pass(&op->pass, input, output, settings, known.alpha);
+        design_pass(&op->pass, input, output, settings, extras->alpha, field);
     return op;
 }
 

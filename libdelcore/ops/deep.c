@@ -315,7 +315,7 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
 void delcore_deep_design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
                               const DelcoreVideoInfo *output,
                               const DelcoreConvertSettings *settings,
-                              const DelcoreConvertExtras *extras)
+                              const DelcoreConvertExtras *extras, const FieldMapping *field)
 {
     g_autoptr(GArray) taps = g_array_new(FALSE, FALSE, sizeof(gint16));
     DeepParams *params = g_new0(DeepParams, 1);
@@ -329,6 +329,7 @@ void delcore_deep_design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     const guint8 alpha = design.target->has_alpha ? extras->alpha : 255;
 
     delcore_mappings_find(input, output, settings, &design.columns, &design.rows);
+    delcore_mapping_set_field(&design.rows, settings, field);
     describe_format(&params->source, design.source);
     describe_format(&params->target, design.target);
     params->output_port = (gint32)pass->n_inputs;

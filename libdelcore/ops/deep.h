@@ -1,6 +1,7 @@
 /* Conversions that need more than 8 bits. */
 #pragma once
 
+#include "libdelcore/ops/mapping.h"
 #include "libdelcore/stream/pass.h"
 
 #include <delcore/convert.h>
@@ -9,4 +10,4 @@
 void delcore_deep_design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
                               const DelcoreVideoInfo *output,
                               const DelcoreConvertSettings *settings,
-                              const DelcoreConvertExtras *extras);
+                              const DelcoreConvertExtras *extras, const FieldMapping *field);

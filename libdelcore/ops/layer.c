@@ -1,5 +1,6 @@
 #include "libdelcore/ops/layer.h"
 
+#include "libdelcore/ops/fields.h"
 #include "libdelcore/ops/format.h"
 #include "libdelcore/ops/resampler.h"
 
@@ -17,7 +18,7 @@ static gboolean check_layer(const DelcoreLayer *layer, GError **error)
 {
     const DelcoreRect place = layer->place;
 
-    if (!delcore_video_info_check_use(&layer->info, DELCORE_USE_BLEND, "picture", error))
+    if (!delcore_video_info_check(&layer->info, "picture", error))
         return FALSE;
     if (MIN(place.width, place.height) < 0 ||
         MAX(place.width, place.height) > DELCORE_MAX_LAYER_SIZE)
@@ -65,7 +66,7 @@ gboolean delcore_layer_is_made_alike(const DelcoreLayer *a, const DelcoreLayer *
            a->place.height == b->place.height && a->method == b->method &&
            a->premultiplied == b->premultiplied && a->id == b->id && a->left == b->left &&
            a->right == b->right && a->top == b->top && a->bottom == b->bottom &&
-           a->direction == b->direction;
+           a->direction == b->direction && a->interlaced == b->interlaced;
 }
 
 gboolean delcore_layers_equal(const GArray *kept, const DelcoreLayer *layers, guint n_layers)
@@ -95,6 +96,28 @@ gboolean delcore_layer_replaces(const DelcoreLayer *layer, const DelcoreVideoInf
     if (!delcore_format_get_info(canvas->format)->has_alpha)
         return opacity > 0 && !layer->premultiplied;
     return opacity == 255 && !layer->premultiplied;
+}
+
+DelcoreConvertSettings delcore_layer_get_settings(const DelcoreLayer *layer)
+{
+    DelcoreConvertSettings settings;
+
+    delcore_convert_settings_init(&settings);
+    settings.left = layer->left;
+    settings.right = layer->right;
+    settings.top = layer->top;
+    settings.bottom = layer->bottom;
+    settings.direction = layer->direction;
+    settings.method = layer->method;
+    settings.picture = layer->place;
+    return settings;
+}
+
+gboolean delcore_layer_needs_fields(const DelcoreLayer *layer, const DelcoreVideoInfo *target)
+{
+    const DelcoreConvertSettings settings = delcore_layer_get_settings(layer);
+
+    return layer->interlaced && delcore_convert_needs_fields(&layer->info, target, &settings);
 }
 
 gboolean delcore_layer_keeps_geometry(const DelcoreLayer *layer)

@@ -14,5 +14,11 @@ guint8 delcore_layer_get_opacity(const DelcoreLayer *layer);
 /* Whether its samples, once converted, take the place of those of @canvas. */
 gboolean delcore_layer_replaces(const DelcoreLayer *layer, const DelcoreVideoInfo *canvas);
 
+/* Those that convert it onto the canvas. */
+DelcoreConvertSettings delcore_layer_get_settings(const DelcoreLayer *layer);
+
+/* Whether converting it to @target takes a pass for each field. Those write only whole stores. */
+gboolean delcore_layer_needs_fields(const DelcoreLayer *layer, const DelcoreVideoInfo *target);
+
 /* Whether it is shown whole, at its own size and the way round that it comes. */
 gboolean delcore_layer_keeps_geometry(const DelcoreLayer *layer);

@@ -8,7 +8,17 @@
 typedef struct {
     gint32 shift; /* 1 if the grid has a sample for every second pixel */
     gboolean cosited;
+    gdouble offset; /* in pixels, of a field's chroma */
 } Grid;
+
+/* What a field's conversion needs that whole numbers of its rows cannot say. */
+typedef struct {
+    /* The frame's crop and picture, whose edges fall inside the field's rows. */
+    gdouble crop_start, crop_size, picture_start, picture_size;
+    /* How far below the middle of its two rows 4:2:0 chroma lies, unless it is cosited. */
+    gdouble source_chroma_offset, output_chroma_offset;
+    gint32 last_chroma_row; /* of the source; a bottom field may be one short */
+} FieldMapping;
 
 /* One direction of the source, and the direction of the output that it becomes. */
 typedef struct {
@@ -17,6 +27,7 @@ typedef struct {
     gboolean reversed;
     Grid source_chroma, output_chroma;
     gboolean same_siting;
+    const FieldMapping *field; /* for the rows of one; else NULL */
 } Mapping;
 
 /* The arguments of delcore_resampler_design. */
@@ -25,15 +36,23 @@ typedef struct {
     gdouble centre, step;
 } Sampling;
 
-#define PIXEL_GRID ((Grid){0, TRUE})
+#define PIXEL_GRID ((Grid){0, TRUE, 0})
 
 static inline gboolean mapping_is_scaled(const Mapping *mapping)
 {
-    return mapping->crop_size != mapping->picture_size;
+    return mapping->field ? mapping->field->crop_size != mapping->field->picture_size
+                          : mapping->crop_size != mapping->picture_size;
 }
 
 void delcore_mappings_find(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
                            const DelcoreConvertSettings *settings, Mapping *columns, Mapping *rows);
+
+/* Makes @rows those of @field, unless that is NULL. */
+void delcore_mapping_set_field(Mapping *rows, const DelcoreConvertSettings *settings,
+                               const FieldMapping *field);
+
+/* Sets the first and last of the source's samples on the grid @from that @axis may read. */
+void delcore_mapping_set_edges(const Mapping *mapping, Grid from, ConvertAxis *axis);
 
 /* Where on the grid @from the first sample of the output's grid @to lies. */
 gdouble delcore_mapping_find_centre(const Mapping *mapping, Grid from, Grid to);

@@ -13,6 +13,7 @@ delcore_sources += files(
   'deep.c',
   'deinterlace.c',
   'denoise.c',
+  'fields.c',
   'filter.c',
   'format.c',
   'kernel-file.c',

@@ -274,6 +274,24 @@ static gboolean masks_equal(const GArray *kept, const DelcoreMask *masks, guint 
     return kept->len == n_masks;
 }
 
+static gboolean check_layers(const DelcoreLayer *layers, guint n_layers, GError **error)
+{
+    if (!delcore_layers_check(layers, n_layers, error))
+        return FALSE;
+    for (guint i = 0; i < n_layers; i++) {
+        if (layers[i].interlaced) {
+            g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                        "layer %u is interlaced, which takes a composition", i);
+            return FALSE;
+        }
+        if (!delcore_video_info_check_use(&layers[i].info, DELCORE_USE_BLEND, "picture", error)) {
+            g_prefix_error(error, "layer %u: ", i);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 gboolean delcore_overlay_set(DelcoreOp *op, const DelcoreMask *masks, guint n_masks,
                              const DelcoreLayer *layers, guint n_layers, GError **error)
 {
@@ -281,7 +299,7 @@ gboolean delcore_overlay_set(DelcoreOp *op, const DelcoreMask *masks, guint n_ma
 
     Overlay *self = (Overlay *)op;
 
-    if (!check_masks(masks, n_masks, error) || !delcore_layers_check(layers, n_layers, error))
+    if (!check_masks(masks, n_masks, error) || !check_layers(layers, n_layers, error))
         return FALSE;
     self->masks_are_planned &= masks_equal(self->masks, masks, n_masks);
     self->layers_are_planned &= delcore_layers_equal(self->layers, layers, n_layers);

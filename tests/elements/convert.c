@@ -152,7 +152,7 @@ GST_START_TEST(what_cannot_be_done_is_refused_in_negotiation)
     static const char *const cases[][2] = {
         {"width=8193,height=16", "width=16,height=16"},
         {"width=16,height=16", "width=16,height=8193"},
-        {"width=16,height=16,interlace-mode=interleaved", "width=8"},
+        {"width=16,height=16,interlace-mode=interleaved", "interlace-mode=progressive"},
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {

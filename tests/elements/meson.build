@@ -1,4 +1,5 @@
 element_tests = [
+  'any-video',
   'audio',
   'balance',
   'camera',
@@ -12,6 +13,7 @@ element_tests = [
   'motion-light',
   'motion-zones',
   'multiscale',
+  'interlaced',
   'overlay',
   'overlay-drawing',
   'tensor',

@@ -191,17 +191,100 @@ GST_START_TEST(any_colorimetry_negotiates_and_is_kept)
 }
 GST_END_TEST
 
-GST_START_TEST(interlaced_video_is_refused_in_negotiation)
-{
-    static const Shape shapes[] = {{"NV12", 32, 16, "interlace-mode=interleaved"},
-                                   {"NV12", 32, 16, "interlace-mode=mixed"}};
+static const Shape interlaced_shapes[] = {{"NV12", 32, 16, "interlace-mode=interleaved"},
+                                          {"NV12", 32, 16, "interlace-mode=mixed"}};
 
-    for (gsize i = 0; i < G_N_ELEMENTS(shapes); i++) {
+GST_START_TEST(interlaced_video_is_refused_with_the_remedy)
+{
+    const Case which = case_of(__i__);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(interlaced_shapes); i++) {
         g_autoptr(Run) run =
-            run_try(case_of(__i__), &(Scene){.script = {.n_frames = 9, .shapes = &shapes[i]}});
+            run_try(which, &(Scene){.script = {.n_frames = 9, .shapes = &interlaced_shapes[i]}});
 
         run_assert_error(run, "not-negotiated");
         ck_assert_uint_eq(run->sinks[0].records->len, 0);
+        ck_assert_uint_eq(run_count_warnings(run, "put delcoredeinterlace before it"),
+                          (which.subject->traits & VIDEO) != 0);
+    }
+}
+GST_END_TEST
+
+#define FIELD_FLAGS (GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF)
+
+/* The top field is white, and every sample of the bottom one is @level. */
+static GstBuffer *paint_fields(GstBuffer *buffer, const GstVideoInfo *layout, guint8 level)
+{
+    buffer = dress_in_plain_memory(buffer, layout);
+    for (gint y = 0; y < layout->height * 3 / 2; y++)
+        gst_buffer_memset(buffer, (gsize)y * layout->stride[0],
+                          y % 2 ? level : (y < layout->height ? 235 : 128), layout->width);
+    GST_BUFFER_FLAG_SET(buffer, FIELD_FLAGS);
+    return buffer;
+}
+
+static GstBuffer *darken_bottom_field(GstBuffer *buffer, const GstVideoInfo *layout)
+{
+    return paint_fields(buffer, layout, 16);
+}
+
+static GstBuffer *brighten_bottom_field(GstBuffer *buffer, const GstVideoInfo *layout)
+{
+    return paint_fields(buffer, layout, 200);
+}
+
+/* A bit for each field of 4:2:0 in which the two differ. */
+static guint compare_fields(const Record *first, const Record *second)
+{
+    GstVideoFrame a, b;
+    GstVideoInfo info;
+    guint fields = 0;
+
+    fail_unless(gst_video_info_from_caps(&info, first->caps) &&
+                gst_video_frame_map(&a, &info, first->buffer, GST_MAP_READ) &&
+                gst_video_frame_map(&b, &info, second->buffer, GST_MAP_READ));
+    for (gint plane = 0; plane < 2; plane++)
+        for (gsize y = 0; y < (gsize)info.height >> plane; y++)
+            if (memcmp((guint8 *)a.data[plane] + y * a.info.stride[plane],
+                       (guint8 *)b.data[plane] + y * b.info.stride[plane],
+                       (gsize)GST_VIDEO_INFO_COMP_WIDTH(&info, plane) *
+                           GST_VIDEO_INFO_COMP_PSTRIDE(&info, plane)) != 0)
+                fields |= 1 << y % 2;
+    gst_video_frame_unmap(&b);
+    gst_video_frame_unmap(&a);
+    return fields;
+}
+
+GST_START_TEST(fields_are_not_blended_and_flags_are_kept)
+{
+    Case which = case_of(__i__);
+    Subject subject = *which.subject;
+
+    /* Pixelation is meant to blend. */
+    if (strstr(subject.usual, "pixelate"))
+        subject.usual = subject.changed;
+    which.subject = &subject;
+    for (gsize i = 0; i < G_N_ELEMENTS(interlaced_shapes); i++) {
+        Scene scene = {.script = {.n_frames = 1,
+                                  .shapes = &interlaced_shapes[i],
+                                  .dress = darken_bottom_field},
+                       .holds = TRUE};
+        g_autoptr(Run) dark = run_play(which, &scene);
+
+        scene.script.dress = brighten_bottom_field;
+
+        g_autoptr(Run) bright = run_play(which, &scene);
+        const Record *record = RECORD(dark->sinks[0].records, 0);
+
+        ck_assert_str_eq(
+            gst_structure_get_string(gst_caps_get_structure(record->caps, 0), "interlace-mode"),
+            i ? "mixed" : "interleaved");
+        ck_assert_uint_eq(GST_BUFFER_FLAGS(record->buffer) & FIELD_FLAGS, FIELD_FLAGS);
+        /* A quarter turn leaves no fields. */
+        if (strstr(which.subject->settings, "90r"))
+            continue;
+        ck_assert_uint_eq(compare_fields(record, RECORD(bright->sinks[0].records, 0)),
+                          strstr(which.subject->usual, "=180") ? 1 : 2);
     }
 }
 GST_END_TEST
@@ -246,7 +329,9 @@ static Suite *layout_suite(void)
     ADD_FOR_SUBJECTS(all, tiles_leave_no_seam, PICTURES, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_crop_upstream_is_made_exactly_once, VIDEO, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, any_colorimetry_negotiates_and_is_kept, VIDEO, 0, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, interlaced_video_is_refused_in_negotiation, PICTURES, 0, ON_BOTH);
+    ADD_FOR_SUBJECTS(all, interlaced_video_is_refused_with_the_remedy, PICTURES, KEEPS_FIELDS,
+                     ON_BOTH);
+    ADD_FOR_SUBJECTS(all, fields_are_not_blended_and_flags_are_kept, KEEPS_FIELDS, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_buffer_smaller_than_its_caps_is_an_error, ANY_MEDIUM, 0, ON_BOTH);
     tcase_add_loop_test(test_suite_add_case(all->suite, "red"),
                         red_of_an_odd_size_is_red_to_the_last_sample, 0, TEST_N_BACKENDS);

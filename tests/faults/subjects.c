@@ -5,19 +5,21 @@
 
 /* The first is delcoreconvert with free output caps, for the tests that are its alone. */
 const Subject subjects[] = {
-    {"delcoreconvert", "", "video-direction=180", "video-direction=identity", VIDEO | MOVES},
-    {"delcoreconvert", "video-direction=90r method=lanczos", "left=0", "left=6", VIDEO | MOVES,
-     "format=BGRA,width=94,height=150,pixel-aspect-ratio=1/1"},
-    {"delcoreconvert", "", "levels=<20,200>", "levels=<0,255>", VIDEO, "format=P010_10LE"},
-    {"delcoreconvert", "", "alpha-value=0.5", "alpha-value=1", VIDEO, "format=A420"},
-    {"delcorebalance", "", "contrast=1.3", "contrast=1", VIDEO},
+    {"delcoreconvert", "", "video-direction=180", "video-direction=identity",
+     VIDEO | KEEPS_FIELDS | MOVES},
+    {"delcoreconvert", "video-direction=90r method=lanczos", "left=0", "left=6",
+     VIDEO | KEEPS_FIELDS | MOVES, "format=BGRA,width=94,height=150,pixel-aspect-ratio=1/1"},
+    {"delcoreconvert", "", "levels=<20,200>", "levels=<0,255>", VIDEO | KEEPS_FIELDS,
+     "format=P010_10LE"},
+    {"delcoreconvert", "", "alpha-value=0.5", "alpha-value=1", VIDEO | KEEPS_FIELDS, "format=A420"},
+    {"delcorebalance", "", "contrast=1.3", "contrast=1", VIDEO | KEEPS_FIELDS},
     {"delcorebiquad", "type=peak frequency=200", "gain=6", "gain=0", AUDIO | STATEFUL},
     {"delcoreblur", "", "sigma=1.2", "sigma=0", VIDEO},
     {"delcoreblur", "", "sigma=9", "sigma=-1", VIDEO},
 #if HAS_COMPOSITOR
     {"delcorecompositor",
      "sink_1::xpos=10 sink_1::ypos=6 sink_1::width=40 sink_1::height=30 sink_1::alpha=0.6",
-     "sink_0::alpha=0.8", "sink_0::alpha=1", VIDEO | MIXES},
+     "sink_0::alpha=0.8", "sink_0::alpha=1", VIDEO | KEEPS_FIELDS | MIXES},
 #endif
     {"delcoreconvolve", "kernel=<1,2,0,0,3,1,2,0,1>", "bias=0", "bias=20", VIDEO},
     {"delcoredebayer", "", "gamma=1", "gamma=2.2", BAYER},
@@ -34,12 +36,12 @@ const Subject subjects[] = {
     {"delcoremultiscale", "", "src_0::video-direction=180", "src_0::video-direction=identity",
      VIDEO | MOVES | FORKS},
     {"delcoreoverlay", "masks=<<0,0,20,14>,<30,8,400,40>>", "mask-mode=pixelate", "mask-mode=fill",
-     VIDEO | IN_PLACE},
+     VIDEO | KEEPS_FIELDS | IN_PLACE},
     {"delcoreoverlay", "polygons=<<0.1,0.1,1.2,0.5,0.2,0.9,0.4,0.5>> draw-roi=car",
-     "mask-mode=pixelate", "mask-mode=fill", VIDEO | IN_PLACE},
+     "mask-mode=pixelate", "mask-mode=fill", VIDEO | KEEPS_FIELDS | IN_PLACE},
 #if HAVE_PANGO
     {"delcoreoverlay", "font-desc=60 shaded-background=true", "text=Gate", "text=Yard",
-     VIDEO | IN_PLACE | HAS_TEXT},
+     VIDEO | KEEPS_FIELDS | IN_PLACE | HAS_TEXT},
 #endif
     {"delcoretensor", "width=72 height=64 mean=<100,110,120> scale=<0.02>", "fit=letterbox",
      "fit=crop", VIDEO | TENSORS},

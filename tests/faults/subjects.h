@@ -10,14 +10,15 @@ typedef enum {
     PICTURES = VIDEO | BAYER,
     ANY_MEDIUM = PICTURES | AUDIO,
 
-    STATEFUL = 1 << 3,  /* its output depends on earlier frames */
-    IN_PLACE = 1 << 4,  /* it passes on the buffers that it is given */
-    MOVES = 1 << 5,     /* things are elsewhere in its output than in its input */
-    MIXES = 1 << 6,     /* it is given two inputs, and makes new buffers with no metas */
-    USER_CODE = 1 << 7, /* after a timeout it may not run on the CPU */
-    HAS_TEXT = 1 << 8,  /* which it copies to the device once, and counts */
-    FORKS = 1 << 9,     /* it is given a second output, which nothing looks at */
-    TENSORS = 1 << 15,  /* its output is no picture, and comes from its own pool alone */
+    STATEFUL = 1 << 3,      /* its output depends on earlier frames */
+    IN_PLACE = 1 << 4,      /* it passes on the buffers that it is given */
+    MOVES = 1 << 5,         /* things are elsewhere in its output than in its input */
+    MIXES = 1 << 6,         /* it is given two inputs, and makes new buffers with no metas */
+    USER_CODE = 1 << 7,     /* after a timeout it may not run on the CPU */
+    HAS_TEXT = 1 << 8,      /* which it copies to the device once, and counts */
+    FORKS = 1 << 9,         /* it is given a second output, which nothing looks at */
+    TENSORS = 1 << 15,      /* its output is no picture, and comes from its own pool alone */
+    KEEPS_FIELDS = 1 << 16, /* it takes interlaced video, and gives the same */
 } Trait;
 
 typedef struct {

@@ -8,6 +8,7 @@ op_tests = {
   'debayer': ['debayer.c'],
   'deinterlace': ['deinterlace.c'],
   'denoise': ['denoise.c'],
+  'fields': ['fields.c'],
   'filter': ['filter.c'],
   'motion': ['motion.c'],
   'multiscale': ['multiscale.c', 'conversion.c'],

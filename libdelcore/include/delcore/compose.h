@@ -32,8 +32,9 @@ typedef struct {
     G_GNUC_EXTENSION union {
         G_GNUC_EXTENSION struct {
             guint16 left, right, top, bottom; /**< cut off the picture first */
-            DelcoreDirection direction;       /**< it is then turned, and then scaled */
-            DelcoreOperator blending;
+            DelcoreDirection direction : 16;  /**< it is then turned, and then scaled */
+            DelcoreOperator blending : 16;
+            gboolean interlaced; /**< as in DelcoreConvertExtras; only in a composition */
         };
         gpointer reserved[4];
     };
@@ -50,12 +51,15 @@ typedef enum {
     DELCORE_BACKGROUND_TRANSPARENT, /**< every byte is 0 */
 } DelcoreBackground;
 
-/** Makes a composition, at first of no layers on a checkerboard. It takes an input for each. */
+/** Makes a composition, at first of no layers on a checkerboard. It takes each one's picture, which
+ * may have any format; @output's must suit DELCORE_USE_BLEND. */
 DELCORE_API DelcoreOp *delcore_op_new_compose(const DelcoreVideoInfo *output, GError **error);
 
 /**
  * Sets what a composition shows, the lowest layer first. Where the output's chroma is subsampled,
- * a layer moves right and down onto its grid. Setting the same again costs nothing.
+ * a layer moves right and down onto its grid. An interlaced one moves down to an even row, or on
+ * 4:2:0 to a multiple of 4, so that its fields are the output's. Setting the same again costs
+ * nothing.
  */
 DELCORE_API gboolean delcore_compose_set(DelcoreOp *op, DelcoreBackground background,
                                          const DelcoreLayer *layers, guint n_layers,
@@ -74,7 +78,8 @@ typedef struct {
 
 /**
  * Makes an overlay, at first of nothing. Its inputs are the frame and then each layer's picture.
- * If the output is that frame, only what is covered is touched.
+ * If the output is that frame, only what is covered is touched. Frames may be interlaced: both
+ * fields get the same drawing.
  */
 DELCORE_API DelcoreOp *delcore_op_new_overlay(const DelcoreVideoInfo *info, GError **error);
 

@@ -67,6 +67,10 @@ typedef struct {
     /** Levels: the input's values, at its own depth, that are stretched to black and white before
      * all else. They apply to luma, or to each of R, G and B. Both are 0 for none. */
     guint32 black, white;
+    /** Each frame's rows belong to two fields in turn, as do those of 4:2:0 chroma. The fields are
+     * scaled, and their chroma resampled, apart; the output's strides must hold its rows rounded up
+     * to 4 bytes. A direction that exchanges rows and columns ignores this. */
+    gboolean interlaced;
 } DelcoreConvertExtras;
 
 /** Opaque, and without levels. */

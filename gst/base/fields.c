@@ -1,0 +1,53 @@
+#include "gst/base/fields.h"
+
+#include <string.h>
+
+gboolean gst_delcore_buffer_has_fields(GstBuffer *buffer, const GstDelcoreMedia *media)
+{
+    const GstVideoInterlaceMode mode = media->info.interlace_mode;
+
+    if (mode != GST_VIDEO_INTERLACE_MODE_MIXED || !buffer)
+        return mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+
+    const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
+
+    return GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) ||
+           (meta && meta->flags & GST_VIDEO_FRAME_FLAG_INTERLACED);
+}
+
+/* A video meta may lay the frame out without that row. */
+static gboolean has_row(const GstVideoFrame *frame, guint plane, gint row)
+{
+    const GstVideoInfo *info = &frame->info;
+    const gsize end = info->offset[plane] + (gsize)info->stride[plane] * (row + 1);
+
+    for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES(info); i++)
+        if (info->offset[i] > info->offset[plane] && info->offset[i] < end)
+            return FALSE;
+    return info->stride[plane] > 0 && end <= gst_buffer_get_size(frame->buffer) &&
+           gst_buffer_n_memory(frame->buffer) == 1;
+}
+
+void gst_delcore_buffer_complete_fields(GstBuffer *buffer, const GstDelcoreMedia *media)
+{
+    GstVideoInfo info = media->info;
+    GstVideoFrame frame;
+
+    if (media->kind != GST_DELCORE_MEDIA_VIDEO || !GST_VIDEO_INFO_IS_INTERLACED(&info) ||
+        info.finfo->h_sub[1] != 1 || GST_VIDEO_INFO_COMP_HEIGHT(&info, 1) % 2 == 0 ||
+        !gst_video_frame_map(&frame, &info, buffer,
+                             GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
+        return;
+
+    const gint row = GST_VIDEO_INFO_COMP_HEIGHT(&info, 1);
+
+    for (guint component = 1; component <= 2; component++) {
+        const guint plane = GST_VIDEO_FRAME_COMP_PLANE(&frame, component);
+        const gsize stride = GST_VIDEO_FRAME_PLANE_STRIDE(&frame, plane);
+        guint8 *data = GST_VIDEO_FRAME_PLANE_DATA(&frame, plane);
+
+        if (has_row(&frame, plane, row))
+            memcpy(data + row * stride, data + MAX(row - 2, 0) * stride, stride);
+    }
+    gst_video_frame_unmap(&frame);
+}

@@ -1,0 +1,35 @@
+/* A frame in a foreign format has a stand-in in the nearest of ours, and GStreamer's converter goes
+ * between the two. */
+#pragma once
+
+#include "gst/base/media.h"
+
+typedef struct {
+    GstDelcoreMedia media;
+    GstBuffer *buffer;
+
+    const GstDelcoreMedia *owner;
+    GstPadDirection direction;
+    GstVideoInfo foreign, own; /* at the size of the frame, which a crop meta may show part of */
+    GstVideoConverter *converter;
+    guint n_idle_runs;
+} GstDelcoreStandIn;
+
+/* An array of them, which is kept from run to run. */
+GPtrArray *gst_delcore_stand_ins_new(void);
+/* Call after each run, to let go of those that are no longer used. */
+void gst_delcore_stand_ins_age(GPtrArray *stand_ins);
+
+/* The one for @buffer, which is an input or an output by @direction. @media's address tells whose
+ * it is. @allocator may be NULL. */
+GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *buffer,
+                                              const GstDelcoreMedia *media,
+                                              GstPadDirection direction, GstAllocator *allocator,
+                                              GError **error);
+
+/* Fills the stand-in from an input, or an output from its stand-in. */
+gboolean gst_delcore_stand_in_convert(GstDelcoreStandIn *stand_in, GstBuffer *buffer,
+                                      GError **error);
+
+/* The reason for that copy, as a string that lives for ever. */
+const char *gst_delcore_stand_in_explain(const GstDelcoreStandIn *stand_in);
