@@ -18,6 +18,7 @@ static const struct {
     {"delcoreconvert", gst_delcore_convert_get_type},
     {"delcoreconvolve", gst_delcore_convolve_get_type},
     {"delcoredebayer", gst_delcore_debayer_get_type},
+    {"delcoredeinterlace", gst_delcore_deinterlace_get_type},
     {"delcoredenoise", gst_delcore_denoise_get_type},
     {"delcoreedge", gst_delcore_edge_get_type},
     {"delcorefir", gst_delcore_fir_get_type},

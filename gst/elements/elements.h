@@ -10,6 +10,7 @@ GType gst_delcore_compositor_get_type(void);
 GType gst_delcore_convert_get_type(void);
 GType gst_delcore_convolve_get_type(void);
 GType gst_delcore_debayer_get_type(void);
+GType gst_delcore_deinterlace_get_type(void);
 GType gst_delcore_denoise_get_type(void);
 GType gst_delcore_edge_get_type(void);
 GType gst_delcore_fir_get_type(void);

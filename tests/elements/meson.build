@@ -6,6 +6,7 @@ element_tests = [
   'camera-clip',
   'convert',
   'convert-clip',
+  'deinterlace',
   'dmabuf',
   'drop-in',
   'filter',

@@ -18,7 +18,10 @@ typedef struct {
 /* So that the subject also negotiates with the frame in hand, after it has read its settings. */
 static GstPadProbeReturn ask_again(GstPad *pad, GstPadProbeInfo *info, G_GNUC_UNUSED gpointer data)
 {
-    if (GST_BUFFER_PTS(info->data) == FRAMES_PER_SHAPE * FRAME_DURATION)
+    const GstClockTime number = GST_BUFFER_PTS(info->data) / FRAME_DURATION;
+
+    /* The second is for a subject whose output is a frame behind. */
+    if (number == FRAMES_PER_SHAPE || number == FRAMES_PER_SHAPE + 1)
         gst_pad_mark_reconfigure(GST_PAD_PARENT(pad)->srcpads->data);
     return GST_PAD_PROBE_OK;
 }

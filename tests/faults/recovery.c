@@ -183,9 +183,12 @@ GST_END_TEST
 
 GST_START_TEST(each_import_may_fail)
 {
+    /* The last output of a deinterlacer reads earlier frames too. */
+    const guint n_read = case_of(__i__).subject->traits & DEINTERLACES ? 3 : 1;
+
     fail_each_request(case_of(__i__), "import",
                       &(Scene){.script = {.n_frames = N_FRAMES, .dress = dress_in_descriptor}},
-                      N_FRAMES - 1);
+                      N_FRAMES - n_read);
 }
 GST_END_TEST
 

@@ -25,6 +25,8 @@ const Subject subjects[] = {
     {"delcoredebayer", "", "gamma=1", "gamma=2.2", BAYER},
     {"delcoredebayer", "", "auto-white-balance=true", "auto-white-balance=false", BAYER,
      "format=NV12"},
+    {"delcoredeinterlace", "mode=interlaced fields=top", "method=adaptive", "method=linear",
+     VIDEO | STATEFUL | DEINTERLACES},
     {"delcoredenoise", "", "strength=0.8", "strength=0", VIDEO | STATEFUL},
     {"delcoreedge", "", "threshold=0", "threshold=40", VIDEO},
     {"delcorefir", "", "kernel=<0.4,0.3,0.2,-0.1,0.1>", "kernel=<1>", AUDIO | STATEFUL},

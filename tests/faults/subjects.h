@@ -19,6 +19,7 @@ typedef enum {
     FORKS = 1 << 9,         /* it is given a second output, which nothing looks at */
     TENSORS = 1 << 15,      /* its output is no picture, and comes from its own pool alone */
     KEEPS_FIELDS = 1 << 16, /* it takes interlaced video, and gives the same */
+    DEINTERLACES = 1 << 17, /* it takes fields, and holds a frame back */
 } Trait;
 
 typedef struct {
