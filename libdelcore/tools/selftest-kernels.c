@@ -117,6 +117,17 @@ static DelcoreOp *new_deep_debayer(G_GNUC_UNUSED const DelcoreVideoInfo *input,
     return delcore_op_new_deep_debayer(output, 16, FALSE, &settings, error);
 }
 
+static DelcoreOp *new_deinterlace(const DelcoreVideoInfo *input,
+                                  G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
+{
+    DelcoreOp *op = delcore_op_new_deinterlace(input, DELCORE_DEINTERLACE_ADAPTIVE, error);
+
+    /* Its three inputs are alike, so any other field would only be copied. */
+    if (op)
+        delcore_deinterlace_set_field(op, DELCORE_FIELD_TOP, DELCORE_FIELD_TOP, TRUE);
+    return op;
+}
+
 static DelcoreOp *new_denoise(const DelcoreVideoInfo *input,
                               G_GNUC_UNUSED const DelcoreVideoInfo *output, GError **error)
 {
@@ -238,6 +249,7 @@ static const Operation operations[] = {
     {"debayer", new_debayer, 1, PICTURE(GRAY8, 640, 360), PICTURE(NV12, 640, 360)},
     /* RGB16 has the layout of a deep mosaic. */
     {"deep-debayer", new_deep_debayer, 1, PICTURE(RGB16, 640, 360), PICTURE(M420, 640, 360)},
+    {"deinterlace", new_deinterlace, 3, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"denoise", new_denoise, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"motion", new_motion, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"compose", new_compose, 2, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},

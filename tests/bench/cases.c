@@ -72,6 +72,9 @@ const BenchCase bench_cases[] = {
     {"debayer-12-full", DEEP_BAYER, HD("NV12"), NULL,
      "delcoredebayer method=malvar black-level=256 auto-white-balance=true gamma=2.2 "
      "color-matrix=<1.5,-0.3,-0.2,-0.2,1.4,-0.2,0.0,-0.5,1.5>", .target = 0},
+    /* One field of each frame, since a step takes one output. */
+    {"deinterlace", HD("I420"), NULL, "deinterlace mode=interlaced fields=top method=yadif",
+     "delcoredeinterlace mode=interlaced fields=top", .target = 6},
     {"denoise", HD("NV12"), NULL, NULL, "delcoredenoise", .target = 0},
     {"motion", HD("NV12"), NULL, NULL, "delcoremotion", .target = 0},
     {"mosaic", HD("NV12"), HD("NV12"), "compositor", "delcorecompositor", 3,

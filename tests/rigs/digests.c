@@ -36,6 +36,7 @@ static const struct {
     {"delcoreconvolve kernel=\"<-1.5,-1,0,-1,0.3,1,0,1,1.5>\" bias=128", VIDEO(YUY2), NULL},
     {"delcoredebayer", BAYER(rggb), VIDEO(BGRx)},
     {"delcoredebayer method=malvar black-level=16 gamma=2.2", BAYER(gbrg), VIDEO(NV12)},
+    {"delcoredeinterlace mode=interlaced method=linear fields=top", VIDEO(NV12), NULL},
     {"delcoredenoise", VIDEO(I420), NULL},
     {"delcoremotion draw-boxes=true settle-frames=1", VIDEO(NV12), NULL},
     {"delcorewarp camera=\"<120,120,76,44>\" distortion=\"<-0.3,0.1,0,0>\"", VIDEO(NV12), NULL},

@@ -33,6 +33,7 @@ const CountedCase counted_cases[] = {
     {"debayer-12", .target = 0},
     {"debayer-12-full", .target = 0},
     {"mosaic", .target = 16},
+    {"deinterlace", .target = 8, .has_slow_stock = TRUE},
     {"denoise", .target = 7, .portable_target = 70},
     {"motion", .target = 1.5},
     {"motion-m420", .target = 1.5, .base = "motion", .from = "M420"},

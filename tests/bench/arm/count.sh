@@ -7,7 +7,7 @@ source "$root/tests/rigs/builds.sh"
 work=$root/build-rigs/arm
 # Only these are loaded, so their packages' dependencies are not needed.
 stock_packages=(gstreamer1.0-plugins-{base,good,bad})
-stock_plugins=(videoconvertscale videofilter gaudieffects bayer compositor overlaycomposition)
+stock_plugins=(deinterlace videoconvertscale videofilter gaudieffects bayer compositor overlaycomposition)
 
 usage() {
     cat <<'TEXT'
