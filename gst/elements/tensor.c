@@ -420,15 +420,25 @@ static void install_properties(GObjectClass *klass)
                             NULL, GST_DELCORE_LIVE));
 }
 
+/* A tensor has no fields, so it could only blend them. */
+static char *describe_input(void)
+{
+    g_autoptr(GstCaps) caps = gst_caps_from_string(gst_delcore_describe_any_video());
+
+    gst_caps_set_simple(caps, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
+    return gst_caps_to_string(caps);
+}
+
 static void gst_delcore_tensor_class_init(GstDelcoreTensorClass *klass)
 {
     GObjectClass *object_class = G_OBJECT_CLASS(klass);
     GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS(klass);
+    g_autofree char *sink_caps = describe_input();
 
     gst_delcore_transform_class_describe(
         klass, "DELcore tensor converter", "Filter/Converter/Tensor/Hardware",
         "Scales, converts and normalises video or its regions for a neural network, in one pass",
-        gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL), GST_DELCORE_TENSOR_CAPS);
+        sink_caps, GST_DELCORE_TENSOR_CAPS);
     object_class->set_property = set_property;
     object_class->finalize = finalize;
     install_properties(object_class);

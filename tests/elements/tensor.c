@@ -190,6 +190,26 @@ GST_START_TEST(wide_pixels_keep_their_aspect)
 }
 GST_END_TEST
 
+/* One for the deep kernel, one with a fourth plane, and one that only GStreamer reads. */
+static const char *const unusual_formats[] = {"P010_10LE", "A420", "Y41B"};
+
+GST_START_TEST(unusual_formats_are_taken)
+{
+    GstElement *pipeline =
+        test_play("videotestsrc num-buffers=1 pattern=red ! video/x-raw,format=%s ! "
+                  "delcoretensor width=8 height=8 fit=stretch ! fakesink name=sink",
+                  unusual_formats[__i__]);
+    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
+    g_autoptr(GstSample) sample = NULL;
+
+    g_object_get(sink, "last-sample", &sample, NULL);
+    for (gint i = 0; i < 3 * 64; i++)
+        g_assert_cmpfloat_with_epsilon(read_float(gst_sample_get_buffer(sample), i),
+                                       i < 64 ? 255 : 0, 3);
+    test_stop(pipeline);
+}
+GST_END_TEST
+
 static GstVideoRegionOfInterestMeta *add_region(GstBuffer *buffer, const char *type, gint id,
                                                 DelcoreRect place)
 {
@@ -317,6 +337,7 @@ static Suite *tensor_suite(void)
                         G_N_ELEMENTS(negotiations));
     tcase_add_loop_test(tests, an_error_names_its_cause, 0, G_N_ELEMENTS(refusals));
     tcase_add_loop_test(tests, a_letterbox_is_normalised_and_described, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, unusual_formats_are_taken, 0, G_N_ELEMENTS(unusual_formats));
     tcase_add_test(tests, wide_pixels_keep_their_aspect);
     tcase_add_loop_test(tests, each_region_is_a_tensor_in_order, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, a_frame_without_regions_is_a_gap);
