@@ -57,11 +57,13 @@ static gboolean is_obstacle(GstPad *sink, const GstCaps *caps, const char *name)
 }
 
 /* The nearest caps event upstream that has the same obstacle as @refused. A pad holds its event
- * before it asks, so a mere enquiry finds none. */
+ * before it asks, so a mere enquiry finds none. The pads between may still hold older caps. */
 static GstEvent *find_refused_stream(GstPad *sink, const GstCaps *refused, const char *name)
 {
     g_autoptr(GstPad) pad = gst_object_ref(sink);
 
+    if (!is_obstacle(sink, refused, name))
+        return NULL;
     for (guint hops = 0; pad && hops < MAX_HOPS; hops++) {
         g_autoptr(GstPad) source = gst_pad_get_peer(pad);
         g_autoptr(GstEvent) event =
@@ -70,9 +72,8 @@ static GstEvent *find_refused_stream(GstPad *sink, const GstCaps *refused, const
 
         if (event) {
             gst_event_parse_caps(event, &caps);
-            return is_obstacle(sink, refused, name) && is_obstacle(sink, caps, name)
-                       ? g_steal_pointer(&event)
-                       : NULL;
+            if (is_obstacle(sink, caps, name))
+                return g_steal_pointer(&event);
         }
         gst_object_unref(pad);
         pad = source ? get_pad_behind(source) : NULL;

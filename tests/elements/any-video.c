@@ -224,7 +224,7 @@ GST_START_TEST(a_filter_names_the_element_that_is_missing)
 {
     static const char *const cases[][3] = {
         {"format=I420_10LE", "", "cannot take I420_10LE video; put delcoreconvert before it"},
-        {"format=I420_10LE", "queue !", "put delcoreconvert before it"},
+        {"format=I420_10LE", "identity !", "put delcoreconvert before it"},
         {"format=NV12,interlace-mode=mixed", "",
          "interlaced (mixed) video; put delcoredeinterlace before it"},
         {"format=NV12,interlace-mode=interleaved", "delcoreconvert !",
@@ -248,6 +248,9 @@ GST_START_TEST(a_filter_names_the_element_that_is_missing)
     GstSegment segment;
 
     gst_segment_init(&segment, GST_FORMAT_TIME);
+    /* A decoder may begin with other caps than its frames turn out to need. */
+    if (__i__ % 2)
+        gst_harness_set_src_caps_str(harness, "video/x-raw,format=I420,framerate=1/1," SIZE);
     gst_harness_push_event(harness, gst_event_new_caps(given));
     gst_harness_push_event(harness, gst_event_new_segment(&segment));
     ck_assert_int_eq(gst_harness_push(harness, gst_buffer_new_allocate(NULL, 1 << 16, NULL)),

@@ -72,7 +72,7 @@ static void assert_same_as_plain(GstBuffer *actual, const char *description, con
     assert_same_bytes(actual, expected, description);
 }
 
-/* The transforms that take NV12 and need no setting. */
+/* The transforms that take and give NV12 and need no setting. */
 static GPtrArray *list_filters(void)
 {
     GList *features = gst_registry_get_feature_list_by_plugin(gst_registry_get(), "delcore");
@@ -82,6 +82,7 @@ static GPtrArray *list_filters(void)
     for (const GList *item = features; item; item = item->next) {
         if (!GST_IS_ELEMENT_FACTORY(item->data) ||
             !gst_element_factory_can_sink_any_caps(item->data, nv12) ||
+            !gst_element_factory_can_src_any_caps(item->data, nv12) ||
             g_str_equal(GST_OBJECT_NAME(item->data), "delcorekernel"))
             continue;
 
@@ -167,7 +168,9 @@ GST_START_TEST(tiled_input_is_refused)
     for (guint i = 0; i < names->len; i++) {
         g_autoptr(GstHarness) harness = test_harness_new(names->pdata[i], NULL, NULL);
 
-        for (gsize k = 0; k < G_N_ELEMENTS(tiled); k++) {
+        /* The converter has GStreamer untile a format that is known by name. */
+        for (gsize k = g_str_equal(names->pdata[i], "delcoreconvert"); k < G_N_ELEMENTS(tiled);
+             k++) {
             g_autoptr(GstCaps) caps = gst_caps_from_string(tiled[k]);
 
             fail_if(gst_pad_peer_query_accept_caps(harness->srcpad, caps), "%s takes %s",
