@@ -5,10 +5,10 @@
 #include "dsp_kernels/simd/simd.h"
 
 /* The definition centres samples on 128. Where levels are not centred, a product is too large by
- * half its factor, which is why factors are even. */
+ * half its factor, which is why a matrix's factors are even. */
 ALWAYS_INLINE int16_t correction_for(int32_t factor)
 {
-    return (int16_t)(LEVEL_ZERO == 0 ? -factor / 2 : 0);
+    return (int16_t)(LEVEL_ZERO == 0 ? -((factor + 1) >> 1) : 0);
 }
 
 /* The three factors and the offset. */

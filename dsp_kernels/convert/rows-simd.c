@@ -140,17 +140,25 @@ ALWAYS_INLINE Bytes finish_sums(Words first, Words second, Words offset)
                                 words_add_saturated(second, offset), CONVERT_SUM_BITS);
 }
 
-ALWAYS_INLINE void add_term(WideBytes *sums, Bytes samples, Factors factor, bool centres)
-{
-    const WideBytes levels = levels_from_bytes(samples);
-    const int16_t centre = (int16_t)(centres ? 128 * LEVEL_ONE + LEVEL_ZERO : 0);
+/* How a term gets the definition's result, for which samples are centred on 128. */
+typedef enum {
+    TERM_CENTRED,
+    TERM_EVEN, /* by correction_for its factor */
+    TERM_ODD,  /* the same, and by rounding the product */
+} TermKind;
 
-    sums->of[0] += levels_scale(levels.of[0] - centre, factor, 0);
-    sums->of[1] += levels_scale(levels.of[1] - centre, factor, 0);
+ALWAYS_INLINE Words scale_term(Words levels, Factors factor, TermKind kind)
+{
+    if (LEVEL_ZERO != 0 || kind == TERM_EVEN)
+        return levels_scale(levels, factor, 0);
+    if (kind == TERM_ODD)
+        return words_multiply_q15(levels, factors_splat(factor, 0));
+    return levels_scale(levels - (int16_t)(128 * LEVEL_ONE), factor, 0);
 }
 
+/* The first @n_odd of the terms have odd factors. Three terms are centred instead. */
 ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const int16_t *used,
-                             int n_terms, bool centres, int16_t offset, int32_t n)
+                             int n_terms, int n_odd, int16_t offset, int32_t n)
 {
     const Words zero = words_splat(0), offsets = words_splat(offset);
     const Factors factors[] = {factors_prepare(used[0], 0, 0, 0), factors_prepare(used[1], 0, 0, 0),
@@ -161,12 +169,19 @@ ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const in
         uint8_t *to = out + run.start;
 
         FOR_EACH_BLOCK_OF (i, run, BYTE_LANES) {
-            WideBytes sums = {{zero, zero}};
+            Words first = zero, second = zero;
 
 #pragma GCC unroll 3
-            for (int k = 0; k < n_terms; k++)
-                add_term(&sums, take(&ins[k]), factors[k], centres);
-            bytes_put(&to, levels_restore_order(finish_sums(sums.of[0], sums.of[1], offsets)));
+            for (int k = 0; k < n_terms; k++) {
+                const WideBytes levels = levels_from_bytes(take(&ins[k]));
+                const TermKind kind = n_terms == 3 ? TERM_CENTRED
+                                      : k < n_odd  ? TERM_ODD
+                                                   : TERM_EVEN;
+
+                first += scale_term(levels.of[0], factors[k], kind);
+                second += scale_term(levels.of[1], factors[k], kind);
+            }
+            bytes_put(&to, levels_restore_order(finish_sums(first, second, offsets)));
         }
     }
 }
@@ -174,32 +189,37 @@ ALWAYS_INLINE void mix_terms(uint8_t *out, const uint8_t *const *terms, const in
 /* In a balance of YUV most factors are 0, and their components need not be read. */
 static void mix8(uint8_t *out, const uint8_t *const *ins, const ConvertMix *mix, int32_t n)
 {
-    const uint8_t *terms[] = {ins[0], ins[0], ins[0]};
-    int16_t used[3] = {0};
-    int32_t n_terms = 0, reach = 0;
+    const int16_t *factors = mix->factors;
+    /* The two that may not be 0, with an odd one first. */
+    int a = factors[0] == 0 ? 1 : 0, b = factors[0] == 0 || factors[1] == 0 ? 2 : 1;
 
     if (n < BYTE_LANES)
         return convert_mix8_c(out, ins, mix, n);
-    for (int k = 0; k < 3; k++) {
-        if (mix->factors[k] != 0) {
-            terms[n_terms] = ins[k];
-            used[n_terms++] = mix->factors[k];
-            reach += abs(mix->factors[k]);
-        }
+    if (factors[a] == 0 || (factors[b] & 1)) {
+        const int other = a;
+
+        a = b;
+        b = other;
     }
 
-    const int32_t offset = mix->offset + correction_for(used[0] + used[1] + used[2]);
+    const uint8_t *const terms[] = {ins[a], ins[b], ins[b]};
+    const int16_t used[] = {factors[a], factors[b], 0};
+    const int32_t offset = mix->offset + correction_for(used[0]) + correction_for(used[1]);
+    const int n_odd = (used[0] & 1) + (used[1] & 1);
 
-    /* Centring is the definition. A correction does instead if it is exact and nothing overflows.
-     */
-    if ((used[0] | used[1] | used[2]) & 1 || reach > INT16_MAX || abs(offset) > INT16_MAX)
-        mix_terms(out, terms, used, 3, true, mix->offset, n);
-    else if (n_terms == 3)
-        mix_terms(out, terms, used, 3, false, (int16_t)offset, n);
-    else if (n_terms == 2)
-        mix_terms(out, terms, used, 2, false, (int16_t)offset, n);
+    if (factors[3 - a - b] != 0 || abs(used[0]) + abs(used[1]) >= INT16_MAX ||
+        abs(offset) > INT16_MAX)
+        mix_terms(out, ins, factors, 3, 0, mix->offset, n);
+    else if (used[1] == 0 && n_odd == 0)
+        mix_terms(out, terms, used, 1, 0, (int16_t)offset, n);
+    else if (used[1] == 0)
+        mix_terms(out, terms, used, 1, 1, (int16_t)offset, n);
+    else if (n_odd == 0)
+        mix_terms(out, terms, used, 2, 0, (int16_t)offset, n);
+    else if (n_odd == 1)
+        mix_terms(out, terms, used, 2, 1, (int16_t)offset, n);
     else
-        mix_terms(out, terms, used, 1, false, (int16_t)offset, n);
+        mix_terms(out, terms, used, 2, 2, (int16_t)offset, n);
 }
 
 ALWAYS_INLINE Words mix_wide(const int16_t *a, const int16_t *b, const int16_t *c, Factors factors)

@@ -206,7 +206,7 @@ gdouble delcore_balance_apply_curve(const DelcoreBalance *balance, const Delcore
 }
 
 void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
-                              gboolean is_final, ConvertTone *tone)
+                              ConvertTone *tone)
 {
     const DelcoreAdjustment adjustment = delcore_balance_get_adjustment(balance, info);
     const gdouble *luma = adjustment.mix.m[0];
@@ -214,10 +214,9 @@ void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoI
     const gboolean table_mixes = adjustment.curved && family_of(info) != DELCORE_FAMILY_RGB;
 
     *tone = (ConvertTone){.mixed = adjustment.mixed & ~table_mixes, .looked_up = adjustment.curved};
-    /* Even factors are quicker, but a table or a matrix would magnify what they lose. */
+    /* A table or a matrix may follow, which would magnify what even factors lose. */
     for (gint c = 0; c < 3; c++)
-        tone->mixes[c] =
-            get_mix(&adjustment.mix, c, is_final && !(adjustment.curved >> c & 1) ? 2 : 1);
+        tone->mixes[c] = get_mix(&adjustment.mix, c, 1);
     for (gint i = 0; adjustment.curved && i < 256; i++)
         tone->table[i] = clamp_u8((gint32)lround(delcore_balance_apply_curve(
             balance, info, table_mixes ? fmin(luma[0] * i + luma[3], 255) : i)));

@@ -34,6 +34,6 @@ DelcoreAdjustment delcore_balance_get_adjustment(const DelcoreBalance *balance,
 gdouble delcore_balance_apply_curve(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
                                     gdouble value);
 
-/* The same for the convert kernel. They are @is_final if no matrix follows. */
+/* The same for the convert kernel. */
 void delcore_balance_get_tone(const DelcoreBalance *balance, const DelcoreVideoInfo *info,
-                              gboolean is_final, ConvertTone *tone);
+                              ConvertTone *tone);

@@ -285,7 +285,7 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     params->reverse_rows = design.rows.reversed;
     design_output(&design, output);
     design_matrix(&design, &affine);
-    delcore_balance_get_tone(&settings->balance, input, !params->has_matrix, &params->tone);
+    delcore_balance_get_tone(&settings->balance, input, &params->tone);
     design_fetches(&design, params->matrix[0].factors[1] || params->matrix[0].factors[2]);
     if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 &&
         design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step >= 3)
