@@ -395,7 +395,7 @@ GST_END_TEST
 GST_START_TEST(real_video_comes_back_at_41_8_db)
 {
     const DelcoreVideoInfo info = test_video(DELCORE_FORMAT_I420, 768, 576);
-    g_autofree char *clip = test_find_data("media/pedestrians.avi");
+    g_autofree char *clip = test_find_extra_data("media/pedestrians.avi");
 
     if (!clip)
         return;

@@ -304,6 +304,6 @@ static Suite *light_suite(void)
 int main(int argc, char **argv)
 {
     gst_check_init(&argc, &argv);
-    clip = test_find_data("media/pedestrians.avi");
+    clip = test_find_extra_data("media/pedestrians.avi");
     return gst_check_run_suite(light_suite(), "motion-light", __FILE__);
 }

@@ -230,15 +230,25 @@ void test_stop(GstElement *pipeline)
     gst_object_unref(pipeline);
 }
 
-char *test_find_data(const char *name)
+static char *find_data(const char *name, const char *plan)
 {
     const char *folder = g_getenv("DELCORE_TEST_DATA");
     g_autofree char *path = g_build_filename(folder ? folder : "", name, NULL);
 
     if (folder && g_file_test(path, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&path);
-    printf("1..0 # SKIP DELCORE_TEST_DATA does not hold %s\n", name);
+    printf("%s# SKIP DELCORE_TEST_DATA does not hold %s\n", plan, name);
     return NULL;
+}
+
+char *test_find_data(const char *name)
+{
+    return find_data(name, "1..0 ");
+}
+
+char *test_find_extra_data(const char *name)
+{
+    return find_data(name, "");
 }
 
 void test_write_kernel(const char *object_path, const char *path)

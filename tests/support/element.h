@@ -65,6 +65,8 @@ void test_stop(GstElement *pipeline);
 
 /* The path of a file among the real data; else NULL, having said that the test is skipped. */
 char *test_find_data(const char *name);
+/* The same for a program that has other tests to run without it. */
+char *test_find_extra_data(const char *name);
 
 /* Wraps a shared object in version 1 of the kernel file, without the library's help. */
 void test_write_kernel(const char *object_path, const char *path);
