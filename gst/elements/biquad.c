@@ -46,7 +46,7 @@ static DelcoreOp *apply(GstDelcoreBiquad *self, const DelcoreBiquad *sections, g
 
     if (!op)
         return delcore_op_new_biquad(&self->parent.audio, sections, n_sections, error);
-    return delcore_op_set_sections(op, sections, n_sections, error) ? op : NULL;
+    return delcore_biquad_set(op, sections, n_sections, error) ? op : NULL;
 }
 
 static DelcoreOp *apply_coefficients(GstDelcoreBiquad *self, GError **error)

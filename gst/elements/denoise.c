@@ -26,7 +26,7 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 
     if (!base->op)
         return delcore_op_new_denoise(&base->input.video, settings, error);
-    return delcore_denoise_configure(base->op, settings, error) ? base->op : NULL;
+    return delcore_denoise_set(base->op, settings, error) ? base->op : NULL;
 }
 
 static void gst_delcore_denoise_class_init(GstDelcoreDenoiseClass *klass)

@@ -150,7 +150,7 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 
     if (!base->op)
         return delcore_op_new_fir(&self->parent.audio, taps, self->taps->len, error);
-    return delcore_op_set_taps(base->op, taps, self->taps->len, error) ? base->op : NULL;
+    return delcore_fir_set(base->op, taps, self->taps->len, error) ? base->op : NULL;
 }
 
 /* Moves the output back by the delay, dropping what would come before the stream's start. */

@@ -170,7 +170,7 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     GstDelcoreMotion *self = (GstDelcoreMotion *)base;
 
     if (base->op)
-        return delcore_motion_configure(base->op, &self->settings, error) &&
+        return delcore_motion_set(base->op, &self->settings, error) &&
                        set_zones(self, base->op, error)
                    ? base->op
                    : NULL;

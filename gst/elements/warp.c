@@ -91,8 +91,8 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     if (!base->op && !(fresh = delcore_op_new_warp(&base->input.video, &settings, error)))
         return NULL;
     if (!read_settings(self, &settings, distortion, error) ||
-        !delcore_op_set_warp_with_distortion(fresh ? fresh : base->op, &settings, distortion,
-                                             gst_value_array_get_size(&self->distortion), error))
+        !delcore_warp_set_with_distortion(fresh ? fresh : base->op, &settings, distortion,
+                                          gst_value_array_get_size(&self->distortion), error))
         return NULL;
     return fresh ? g_steal_pointer(&fresh) : base->op;
 }

@@ -276,7 +276,7 @@ static void set_coefficients(DelcoreOp *op, const float *coefficients, guint n)
     memcpy(params->coefficients, coefficients, n * sizeof(float));
 }
 
-gboolean delcore_op_set_taps(DelcoreOp *op, const gdouble *taps, guint n_taps, GError **error)
+gboolean delcore_fir_set(DelcoreOp *op, const gdouble *taps, guint n_taps, GError **error)
 {
     g_return_val_if_fail(op->klass == &fir_class, FALSE);
     if (n_taps < 1 || n_taps > DELCORE_MAX_TAPS) {
@@ -301,8 +301,8 @@ gboolean delcore_op_set_taps(DelcoreOp *op, const gdouble *taps, guint n_taps, G
     return TRUE;
 }
 
-gboolean delcore_op_set_sections(DelcoreOp *op, const DelcoreBiquad *sections, guint n_sections,
-                                 GError **error)
+gboolean delcore_biquad_set(DelcoreOp *op, const DelcoreBiquad *sections, guint n_sections,
+                            GError **error)
 {
     float coefficients[DELCORE_MAX_SECTIONS * SECTION_SIZE];
 
@@ -329,7 +329,7 @@ DelcoreOp *delcore_op_new_fir(const DelcoreAudioInfo *info, const gdouble *taps,
 {
     g_autoptr(DelcoreOp) op = audio_op_new(&fir_class, info, HISTORY_UNIT, error);
 
-    return op && delcore_op_set_taps(op, taps, n_taps, error) ? g_steal_pointer(&op) : NULL;
+    return op && delcore_fir_set(op, taps, n_taps, error) ? g_steal_pointer(&op) : NULL;
 }
 
 DelcoreOp *delcore_op_new_biquad(const DelcoreAudioInfo *info, const DelcoreBiquad *sections,
@@ -337,6 +337,5 @@ DelcoreOp *delcore_op_new_biquad(const DelcoreAudioInfo *info, const DelcoreBiqu
 {
     g_autoptr(DelcoreOp) op = audio_op_new(&biquad_class, info, 2 * DELCORE_MAX_SECTIONS, error);
 
-    return op && delcore_op_set_sections(op, sections, n_sections, error) ? g_steal_pointer(&op)
-                                                                          : NULL;
+    return op && delcore_biquad_set(op, sections, n_sections, error) ? g_steal_pointer(&op) : NULL;
 }

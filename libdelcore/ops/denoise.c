@@ -70,8 +70,7 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
     tile->scratch_size = denoise_measure_scratch(params, tile->rect);
 }
 
-gboolean delcore_denoise_configure(DelcoreOp *op, const DelcoreDenoiseSettings *settings,
-                                   GError **error)
+gboolean delcore_denoise_set(DelcoreOp *op, const DelcoreDenoiseSettings *settings, GError **error)
 {
     g_return_val_if_fail(op->klass == &denoise_class, FALSE);
 
@@ -125,7 +124,7 @@ DelcoreOp *delcore_op_new_denoise(const DelcoreVideoInfo *info,
                  .params_size = sizeof *params},
     };
     delcore_denoise_settings_init(&defaults);
-    if (!delcore_denoise_configure(op, settings ? settings : &defaults, error))
+    if (!delcore_denoise_set(op, settings ? settings : &defaults, error))
         return NULL;
     return g_steal_pointer(&op);
 }

@@ -329,8 +329,7 @@ static void design_passes(Motion *motion)
     memcpy(draw->packings, format->packings, sizeof draw->packings);
 }
 
-gboolean delcore_motion_configure(DelcoreOp *op, const DelcoreMotionSettings *settings,
-                                  GError **error)
+gboolean delcore_motion_set(DelcoreOp *op, const DelcoreMotionSettings *settings, GError **error)
 {
     g_return_val_if_fail(op->klass == &motion_class, FALSE);
 
@@ -375,7 +374,7 @@ DelcoreOp *delcore_op_new_motion(const DelcoreVideoInfo *info,
         delcore_motion_watch_new((DelcoreRect){0, 0, info->width, info->height}, NULL, 0, NULL, 0);
     delcore_motion_search_init(&motion->search, motion->watch->cells);
     delcore_motion_settings_init(&defaults);
-    if (!delcore_motion_configure(op, settings ? settings : &defaults, error))
+    if (!delcore_motion_set(op, settings ? settings : &defaults, error))
         return NULL;
     return g_steal_pointer(&op);
 }

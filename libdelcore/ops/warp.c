@@ -131,7 +131,7 @@ static void set_lens(DelcoreOp *op, const DelcoreLens *lens)
     delcore_pass_forget_plans(&op->pass);
 }
 
-gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSettings *settings, GError **error)
+gboolean delcore_warp_set(DelcoreOp *op, const DelcoreWarpSettings *settings, GError **error)
 {
     DelcoreLens lens;
 
@@ -142,8 +142,8 @@ gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSettings *settings,
     return TRUE;
 }
 
-gboolean delcore_op_set_warp_with_distortion(DelcoreOp *op, const DelcoreWarpSettings *settings,
-                                             const gdouble *distortion, guint count, GError **error)
+gboolean delcore_warp_set_with_distortion(DelcoreOp *op, const DelcoreWarpSettings *settings,
+                                          const gdouble *distortion, guint count, GError **error)
 {
     DelcoreLens lens;
 
@@ -183,7 +183,7 @@ DelcoreOp *delcore_op_new_warp(const DelcoreVideoInfo *info, const DelcoreWarpSe
         .params = design_params(info),
         .params_size = sizeof(WarpParams),
     };
-    return delcore_op_set_warp(op, settings, error) ? g_steal_pointer(&op) : NULL;
+    return delcore_warp_set(op, settings, error) ? g_steal_pointer(&op) : NULL;
 }
 
 /* Widens @box by the pixels of @part that draw on @region, halving it as far as is needed. */

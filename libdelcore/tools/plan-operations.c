@@ -264,8 +264,8 @@ static DelcoreOp *new_warp(PlanOrder *order, GError **error)
     g_autoptr(DelcoreOp) op = delcore_op_new_warp(input_of(order, 0), &settings, error);
 
     if (op && values->distortion &&
-        !delcore_op_set_warp_with_distortion(op, &settings, numbers_of(values->distortion),
-                                             values->distortion->len, error))
+        !delcore_warp_set_with_distortion(op, &settings, numbers_of(values->distortion),
+                                          values->distortion->len, error))
         return NULL;
     return g_steal_pointer(&op);
 }

@@ -65,6 +65,10 @@ DELCORE_API DelcoreOp *delcore_op_new_fir(const DelcoreAudioInfo *info, const gd
  * Gives an FIR filter other taps, and keeps its history: as many frames as the old kernel had taps,
  * rounded up to a multiple of 1024. A failure changes nothing.
  */
+DELCORE_API gboolean delcore_fir_set(DelcoreOp *op, const gdouble *taps, guint n_taps,
+                                     GError **error);
+
+/** The first name of delcore_fir_set(). */
 DELCORE_API gboolean delcore_op_set_taps(DelcoreOp *op, const gdouble *taps, guint n_taps,
                                          GError **error);
 
@@ -74,6 +78,10 @@ DELCORE_API DelcoreOp *delcore_op_new_biquad(const DelcoreAudioInfo *info,
                                              GError **error);
 
 /** Gives a cascade other sections, and keeps its state. A failure changes nothing. */
+DELCORE_API gboolean delcore_biquad_set(DelcoreOp *op, const DelcoreBiquad *sections,
+                                        guint n_sections, GError **error);
+
+/** The first name of delcore_biquad_set(). */
 DELCORE_API gboolean delcore_op_set_sections(DelcoreOp *op, const DelcoreBiquad *sections,
                                              guint n_sections, GError **error);
 

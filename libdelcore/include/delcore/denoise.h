@@ -23,6 +23,10 @@ DELCORE_API DelcoreOp *delcore_op_new_denoise(const DelcoreVideoInfo *info,
                                               GError **error);
 
 /** Changes the settings of @op, from delcore_op_new_denoise(). It keeps what it has seen. */
+DELCORE_API gboolean delcore_denoise_set(DelcoreOp *op, const DelcoreDenoiseSettings *settings,
+                                         GError **error);
+
+/** The first name of delcore_denoise_set(). */
 DELCORE_API gboolean delcore_denoise_configure(DelcoreOp *op,
                                                const DelcoreDenoiseSettings *settings,
                                                GError **error);

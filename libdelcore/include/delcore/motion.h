@@ -31,6 +31,10 @@ DELCORE_API DelcoreOp *delcore_op_new_motion(const DelcoreVideoInfo *info,
                                              const DelcoreMotionSettings *settings, GError **error);
 
 /** Changes the settings of @op, from delcore_op_new_motion(). It keeps its background. */
+DELCORE_API gboolean delcore_motion_set(DelcoreOp *op, const DelcoreMotionSettings *settings,
+                                        GError **error);
+
+/** The first name of delcore_motion_set(). */
 DELCORE_API gboolean delcore_motion_configure(DelcoreOp *op, const DelcoreMotionSettings *settings,
                                               GError **error);
 

@@ -43,6 +43,10 @@ DELCORE_API DelcoreOp *delcore_op_new_warp(const DelcoreVideoInfo *info,
                                            const DelcoreWarpSettings *settings, GError **error);
 
 /** Gives a warp other settings, and keeps its device memory. A failure changes nothing. */
+DELCORE_API gboolean delcore_warp_set(DelcoreOp *op, const DelcoreWarpSettings *settings,
+                                      GError **error);
+
+/** The first name of delcore_warp_set(). */
 DELCORE_API gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSettings *settings,
                                          GError **error);
 
@@ -54,10 +58,10 @@ DELCORE_API gboolean delcore_op_set_warp(DelcoreOp *op, const DelcoreWarpSetting
  * DELCORE_MAX_DISTORTION, as OpenCV orders them: after the eight, s1 to s4 of the thin prism, and
  * the sensor's tilt about x and y in radians. A fisheye takes up to four.
  */
-DELCORE_API gboolean delcore_op_set_warp_with_distortion(DelcoreOp *op,
-                                                         const DelcoreWarpSettings *settings,
-                                                         const gdouble *distortion, guint count,
-                                                         GError **error);
+DELCORE_API gboolean delcore_warp_set_with_distortion(DelcoreOp *op,
+                                                      const DelcoreWarpSettings *settings,
+                                                      const gdouble *distortion, guint count,
+                                                      GError **error);
 
 /** Returns a box around all of the output that @region of the input reaches, which may be none. */
 DELCORE_API DelcoreRect delcore_warp_map_region(const DelcoreOp *op, DelcoreRect region);
