@@ -7,27 +7,39 @@ neon_sources = []
 
 kernel_runtime = files('runtime/runtime.c')
 subdir('planes')
-subdir('audio')
-subdir('blend')
-subdir('convert')
-subdir('debayer')
-subdir('deep')
-subdir('deinterlace')
-subdir('denoise')
-subdir('filter')
-subdir('motion')
-subdir('multiscale')
-subdir('tensor')
-subdir('warp')
+family_folders = [
+  'audio',
+  'blend',
+  'convert',
+  'debayer',
+  'deep',
+  'deinterlace',
+  'denoise',
+  'filter',
+  'motion',
+  'multiscale',
+  'tensor',
+  'warp',
+]
+foreach folder : family_folders
+  subdir(folder)
+endforeach
 
 # An image of a user's kernel is these and the user's file.
 user_firmware_sources = kernel_runtime + kernel_planes + files('user/firmware.c', 'user/user.c')
 
 kernel_host_sources = files('host/kernels.c', 'host/programs.c', 'programs/programs.c')
 kernel_host_sources += files('host/user.c', 'user/user.c')
+foreach folder : family_folders
+  kernel_host_sources += files(folder / 'host.c')
+endforeach
+family_list = ''
 foreach name, sources : kernel_families
   kernel_host_sources += sources
+  family_list += 'FAMILY(@0@) '.format(name)
 endforeach
+list_template = files('host/list.h.in')
+configure_file(input: list_template, output: 'family-list.h', configuration: {'LIST': family_list})
 
 firmware_sources = user_firmware_sources
 foreach name, sources : kernel_families

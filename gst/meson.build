@@ -24,45 +24,48 @@ plugin_sources = files(
   'base/throttle.c',
   'base/stand-in.c',
   'base/transform.c',
-  'elements/balance.c',
-  'elements/biquad.c',
-  'elements/blur.c',
-  'elements/convert.c',
-  'elements/convolve.c',
-  'elements/debayer.c',
-  'elements/deinterlace.c',
-  'elements/deinterlace-caps.c',
-  'elements/deinterlace-frames.c',
-  'elements/denoise.c',
-  'elements/edge.c',
-  'elements/fir.c',
-  'elements/kernel.c',
-  'elements/linkmon.c',
-  'elements/median.c',
-  'elements/motion-alarms.c',
-  'elements/motion.c',
-  'elements/multiscale-caps.c',
-  'elements/multiscale-pad.c',
-  'elements/multiscale.c',
-  'elements/overlay-masks.c',
-  'elements/overlay-pictures.c',
-  'elements/overlay-regions.c',
-  'elements/overlay-text.c',
-  'elements/overlay.c',
-  'elements/tensor-caps.c',
-  'elements/tensor.c',
-  'elements/warp.c',
   'plugin.c',
   'tracer/trace-file.c',
   'tracer/tracer.c',
 )
 
+# delcoreNAME is elements/NAME.c, with an elements/NAME-PART.c for each part that is listed.
+elements = {
+  'balance': [],
+  'biquad': [],
+  'blur': [],
+  'convert': [],
+  'convolve': [],
+  'debayer': [],
+  'deinterlace': ['caps', 'frames'],
+  'denoise': [],
+  'edge': [],
+  'fir': [],
+  'kernel': [],
+  'linkmon': [],
+  'median': [],
+  'motion': ['alarms'],
+  'multiscale': ['caps', 'pad'],
+  'overlay': ['masks', 'pictures', 'regions', 'text'],
+  'tensor': ['caps'],
+  'warp': [],
+}
+
 # GstVideoAggregator is public from this version on.
 has_compositor = gst_deps[0].version().version_compare('>= 1.16')
 if has_compositor
-  plugin_sources += files('elements/compositor-caps.c', 'elements/compositor-pad.c',
-    'elements/compositor.c')
+  elements += {'compositor': ['caps', 'pad']}
 endif
+
+element_list = ''
+foreach name, parts : elements
+  element_list += 'ELEMENT(@0@) '.format(name)
+  plugin_sources += files('elements/@0@.c'.format(name))
+  foreach part : parts
+    plugin_sources += files('elements/@0@-@1@.c'.format(name, part))
+  endforeach
+endforeach
+configure_file(input: list_template, output: 'element-list.h', configuration: {'LIST': element_list})
 
 pango_dep = dependency('pangocairo', required: get_option('pango'))
 plugin_sources += files(pango_dep.found() ? 'elements/overlay-glyphs.c' : 'elements/overlay-no-glyphs.c')

@@ -41,8 +41,8 @@
         return &tables[level];                                                                     \
     }
 
-/* Defines NAME_kernel, with those rows. */
+/* Defines delcore_NAME_kernel, with those rows. */
 #define DEFINE_FAMILY(name, Rows, use_orc, use_simd)                                               \
     DEFINE_ROWS(name, Rows, use_orc, use_simd)                                                     \
-    static const DelcoreKernel name##_kernel = {#name, delcore_##name##_main, name##_process_tile, \
-                                                name##_get_rows};
+    const DelcoreKernel delcore_##name##_kernel = {#name, delcore_##name##_main,                   \
+                                                   name##_process_tile, name##_get_rows};

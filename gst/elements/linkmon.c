@@ -10,7 +10,7 @@
 /* The share of the threshold that the rate must fall below before it can warn again. */
 #define REARM_SHARE 0.9
 
-G_DECLARE_FINAL_TYPE(GstDelcoreLinkMon, gst_delcore_link_mon, GST, DELCORE_LINK_MON, GstElement)
+G_DECLARE_FINAL_TYPE(GstDelcoreLinkMon, gst_delcore_linkmon, GST, DELCORE_LINK_MON, GstElement)
 
 /* Each level takes in those before it. */
 typedef enum {
@@ -67,7 +67,7 @@ enum {
     PROP_BYTE_RATE,
 };
 
-G_DEFINE_TYPE(GstDelcoreLinkMon, gst_delcore_link_mon, GST_TYPE_ELEMENT)
+G_DEFINE_TYPE(GstDelcoreLinkMon, gst_delcore_linkmon, GST_TYPE_ELEMENT)
 
 static Level level_of(DelcoreLinkVerdict verdict)
 {
@@ -277,7 +277,7 @@ static GstStateChangeReturn change_state(GstElement *element, GstStateChange tra
     if (starting && !start_sampler(self))
         return GST_STATE_CHANGE_FAILURE;
     GstStateChangeReturn result =
-        GST_ELEMENT_CLASS(gst_delcore_link_mon_parent_class)->change_state(element, transition);
+        GST_ELEMENT_CLASS(gst_delcore_linkmon_parent_class)->change_state(element, transition);
     if (transition == GST_STATE_CHANGE_PAUSED_TO_READY ||
         (starting && result == GST_STATE_CHANGE_FAILURE))
         stop_sampler(self);
@@ -389,7 +389,7 @@ static void finalize(GObject *object)
     g_free(self->root);
     g_free(self->links);
     g_cond_clear(&self->wake);
-    G_OBJECT_CLASS(gst_delcore_link_mon_parent_class)->finalize(object);
+    G_OBJECT_CLASS(gst_delcore_linkmon_parent_class)->finalize(object);
 }
 
 static void install_properties(GObjectClass *class)
@@ -446,7 +446,7 @@ static GstStaticPadTemplate sink_template =
 static GstStaticPadTemplate source_template =
     GST_STATIC_PAD_TEMPLATE("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
 
-static void gst_delcore_link_mon_class_init(GstDelcoreLinkMonClass *class)
+static void gst_delcore_linkmon_class_init(GstDelcoreLinkMonClass *class)
 {
     GObjectClass *object_class = G_OBJECT_CLASS(class);
     GstElementClass *element_class = GST_ELEMENT_CLASS(class);
@@ -474,7 +474,7 @@ static GstPad *add_proxy_pad(GstDelcoreLinkMon *self, GstStaticPadTemplate *temp
     return pad;
 }
 
-static void gst_delcore_link_mon_init(GstDelcoreLinkMon *self)
+static void gst_delcore_linkmon_init(GstDelcoreLinkMon *self)
 {
     g_cond_init(&self->wake);
     self->settings = default_settings;
