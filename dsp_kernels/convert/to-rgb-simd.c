@@ -22,6 +22,7 @@ typedef struct {
 /* One component of chroma. */
 typedef struct {
     const uint8_t *upper, *lower;
+    bool is_odd; /* of pairs */
     Weights weights;
     Words before; /* the latest samples that were loaded, as load_quarters gives them */
 } Upsampler;
@@ -45,6 +46,16 @@ ALWAYS_INLINE Words take_quarters(Upsampler *chroma, Origin origin)
     return quarters;
 }
 
+ALWAYS_INLINE Words load_nearest(const Upsampler *chroma, Origin origin)
+{
+    if (origin != FROM_PAIRS)
+        return levels_load(chroma->upper);
+
+    const WideBytes both = levels_load_even_and_odd(chroma->upper);
+
+    return chroma->is_odd ? both.of[1] : both.of[0];
+}
+
 /* From the pair of pixels @i on. When interpolating, a block loads the samples that follow its own
  * and has the earlier ones from the block before, so each is loaded once. */
 ALWAYS_INLINE Upsampler start_upsampling(const ConvertYuvRow *row, int component, intptr_t i,
@@ -55,11 +66,11 @@ ALWAYS_INLINE Upsampler start_upsampling(const ConvertYuvRow *row, int component
         siting == CONVERT_SITING_CENTRED ? 2 : siting == CONVERT_SITING_COSITED;
     const intptr_t start = (first + n_known) * (origin == FROM_PAIRS ? 2 : 1);
     const int32_t lower = LEVEL_ONE / 16 * row->lower_quarters, upper = LEVEL_ONE / 4 - lower;
-    Upsampler chroma = {row->upper[component] + start, row->lower[component] + start,
-                        origin == FROM_PAIRS
-                            ? weights_prepare_for_pairs(upper, lower, component != edges.swapped)
-                            : weights_prepare(upper, lower),
-                        words_splat(0)};
+    Upsampler chroma = {
+        row->upper[component] + start, row->lower[component] + start, component != edges.swapped,
+        origin == FROM_PAIRS ? weights_prepare_for_pairs(upper, lower, component != edges.swapped)
+                             : weights_prepare(upper, lower),
+        words_splat(0)};
 
     if (n_known == 0)
         return chroma;
@@ -79,11 +90,7 @@ ALWAYS_INLINE WideBytes upsample(Upsampler *chroma, ConvertSiting siting, Origin
                                  bool is_at_edge)
 {
     if (siting == CONVERT_SITING_NEAREST) {
-        const Words own =
-            origin == FROM_PAIRS
-                ? words_load_weighted_pairs(chroma->upper, chroma->upper, chroma->weights) * 4 -
-                      CENTRE
-                : levels_load(chroma->upper) - (int16_t)(CENTRE + LEVEL_ZERO);
+        const Words own = load_nearest(chroma, origin) - (int16_t)(CENTRE + LEVEL_ZERO);
 
         ADVANCE(chroma->upper, origin == FROM_PAIRS ? BYTE_LANES : WORD_LANES);
         return (WideBytes){{own, own}};
