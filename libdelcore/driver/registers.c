@@ -100,7 +100,13 @@ static guint32 read_interrupts(Core *core)
     if (core->spins == SPINS_BEFORE_GIVING_UP)
         require(core, delcore_refuse(EDEADLK, "the kernel waits for an interrupt that no SDMA "
                                               "transfer is going to raise"));
-    return delcore_sdma_get_interrupts();
+
+    /* Only strict gives transfers a duration. Otherwise the gate, which asks under SPINLOCK, would
+     * make the cores take turns at copying. */
+    const guint32 being_copied =
+        !core->options.strict && core->holds_spinlock ? delcore_sdma_get_in_flight() : 0;
+
+    return being_copied | delcore_sdma_get_interrupts();
 }
 
 static guint32 try_spinlock(Core *core)
