@@ -111,9 +111,10 @@ static void unpack(const Fetching *fetching, const RowSource *source, const Pack
             outs[components[k]] = plane_row(planes[k], y) + left;
 
         uint8_t *filtered = step == 1 ? plane_row(planes[0], y) + left : buffer;
+        const uint8_t *row = filter_row(fetching, source, y, filtered, x->n_read * step);
 
-        packing_unpack(&work->rows->planes, packing, outs,
-                       filter_row(fetching, source, y, filtered, x->n_read * step), x->n_read);
+        if (step > 1 || row != filtered)
+            packing_unpack(&work->rows->planes, packing, outs, row, x->n_read);
         for (int32_t k = 0; x->count > x->n_read && k < step; k++)
             replicate_edges(x, plane_row(planes[k], y));
     }

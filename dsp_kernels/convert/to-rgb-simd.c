@@ -216,16 +216,19 @@ void convert_to_rgb_simd(uint8_t *out, const ConvertYuvRow *row, const ConvertRg
     const int32_t lead =
         siting == CONVERT_SITING_CENTRED ? (row->quarters & 3) == 1 : (row->quarters & 3) >= 2;
     const int32_t n_paired = (n - lead) & ~1;
-    ConvertYuvRow pairs = *row;
+    ConvertYuvRow after_lead;
 
     if (n_paired < BYTE_LANES || (siting == CONVERT_SITING_NEAREST && row->lower_quarters > 0))
         return convert_to_rgb_c(out, row, matrix, n);
-    if (lead)
-        convert_part_in_c(out, *row, matrix, 0, 1);
     if (lead + n_paired < n)
         convert_part_in_c(out, *row, matrix, n - 1, 1);
-    convert_yuv_row_skip(&pairs, lead);
-    convert_row(out + lead * convert_rgb_layout_get_size(matrix->layout), &pairs, matrix, n_paired,
+    if (lead) {
+        convert_to_rgb_c(out, row, matrix, 1);
+        after_lead = *row;
+        convert_yuv_row_skip(&after_lead, 1);
+        row = &after_lead;
+    }
+    convert_row(out + lead * convert_rgb_layout_get_size(matrix->layout), row, matrix, n_paired,
                 FROM_STAGES, (Edges){0});
 }
 

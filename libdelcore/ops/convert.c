@@ -296,6 +296,9 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     pass->kernel = delcore_kernel_find("convert");
     pass->cpu_tile_width = params->transposed ? 384 : 0;
     pass->cpu_tile_height = params->transposed ? 1024 : 0;
+    /* Whole blocks, where transposing is all the work. */
+    if (params->transposed && !params->is_scaled)
+        pass->align_y = 16;
     pass->rereads_input = rereads_source(params);
     pass->describe_tile = describe_tile;
     pass->params_size = sizeof *params + taps->len * sizeof params->taps[0];
