@@ -160,9 +160,10 @@ def test_what_does_not_fit_runs_on_the_cpu():
 
 
 def test_the_manual_shows_what_is_printed():
-    page = (Path(__file__).resolve().parents[2] / "docs/tracing.md").read_text()
-    arguments, shown = re.search(r"^delcore plan (.*?)\n```\s+```text\n(.*?)```", page, re.M | re.S).groups()
-    assert shown == plan(arguments), "docs/tracing.md should show:\n" + plan(arguments)
+    for name in "docs/architecture.md", "docs/tracing.md":
+        page = (Path(__file__).resolve().parents[2] / name).read_text()
+        arguments, shown = re.search(r"^delcore plan (.*?)\n```\s+```text\n(.*?)```", page, re.M | re.S).groups()
+        assert shown == plan(arguments), f"{name} should show:\n" + plan(arguments)
 
 
 def test_bad_usage():
