@@ -87,6 +87,7 @@ static void mix_to_rgb(const Mixing *mixing)
     row.quarters = region.x * row.step + across->offset - 4 * mixing->tint_region.x;
     row.interpolates = across->fraction_mask != 0;
     row.bypass_cache = work->bypass_cache;
+    row.out_stride = row.bypass_cache ? work->output->stride : 0;
     for (int32_t y = region.y; work->rows && y < region.y + region.height; y++) {
         const int32_t quarters = convert_quarters_at(&params->upsampling_y, y);
 

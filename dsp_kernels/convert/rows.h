@@ -52,6 +52,7 @@ typedef struct {
     int32_t quarters, step;
     bool interpolates; /* across; else @quarters is rounded down to a whole sample */
     bool bypass_cache;
+    int32_t out_stride; /* with bypass_cache: a hint of where the next rows go, or 0 */
 } ConvertYuvRow;
 
 /* Up to three rows and their weights. */

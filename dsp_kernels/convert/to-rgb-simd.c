@@ -121,6 +121,18 @@ ALWAYS_INLINE WideBytes upsample(Upsampler *chroma, ConvertSiting siting, Origin
     return (WideBytes){{thrice + words_slide(before, next, WORD_LANES - 2), thrice + next}};
 }
 
+/* The ends of a row go through the cache, and the streamed stores behind them would wait while
+ * their lines are read. So this asks for those of the row @distance bytes on. */
+ALWAYS_INLINE void read_unstreamed_ahead(const uint8_t *out, Streaming streaming, intptr_t n,
+                                         intptr_t size, intptr_t distance)
+{
+    for (intptr_t at = (intptr_t)streaming.start * size; at > 0; at -= CACHE_LINE)
+        prefetch(out, distance + at - 1);
+    for (intptr_t at = (intptr_t)(streaming.start + streaming.count) * size; at < n * size;
+         at += CACHE_LINE)
+        prefetch(out, distance + at);
+}
+
 ALWAYS_INLINE void convert_pairs(uint8_t *out, const ConvertYuvRow *row, const ConvertRgb *matrix,
                                  int32_t n, ConvertSiting siting, ConvertRgbLayout layout,
                                  Origin origin, Edges edges)
@@ -134,6 +146,8 @@ ALWAYS_INLINE void convert_pairs(uint8_t *out, const ConvertYuvRow *row, const C
     const Words offset = words_splat((int16_t)(matrix->offset + correction_for(matrix->luma)));
     const Bytes alpha = bytes_splat(matrix->alpha);
 
+    if (streaming.count > 0)
+        read_unstreamed_ahead(out, streaming, n, size, 4 * (intptr_t)row->out_stride);
     FOR_EACH_RUN (run, n, BYTE_LANES, streaming.lead) {
         Upsampler a = start_upsampling(row, 0, run.start / 2, siting, origin, edges);
         Upsampler b = start_upsampling(row, 1, run.start / 2, siting, origin, edges);
@@ -243,7 +257,8 @@ void convert_cropped_to_rgb_simd(const DelcoreTile *tile)
     ConvertYuvRow row = {.quarters = loop->siting == CONVERT_SITING_CENTRED ? -1 : 0,
                          .step = 2,
                          .interpolates = loop->siting != CONVERT_SITING_NEAREST,
-                         .bypass_cache = tile->bypass_cache};
+                         .bypass_cache = tile->bypass_cache,
+                         .out_stride = tile->views[1][0].stride};
 
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
         const int32_t quarters = convert_quarters_at(&params->upsampling_y, y);
