@@ -82,7 +82,7 @@ def test_soname():
 
 
 def test_every_element():
-    names = re.findall(r'\{"(delcore\w+)",', (ROOT / "gst/plugin.c").read_text())
+    names = [f"delcore{name}" for name in re.findall(r"'(\w+)': \[", (ROOT / "gst/meson.build").read_text())]
     listing = as_user("gst-inspect-1.0 delcore")
     assert f"{PREFIX}/lib/gstreamer-1.0/libgstdelcore.so" in listing
     assert names and sorted(names) == sorted(re.findall(r"^  (delcore\w+): ", listing, re.MULTILINE))
