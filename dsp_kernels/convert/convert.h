@@ -66,7 +66,8 @@ typedef struct {
     Packing sources[MAX_PACKINGS];
 } ConvertFetch;
 
-/* Pixel p lies at (p << shift) + offset quarters on the tint grid. */
+/* Where the output's pixels lie among the samples of the tint grid: pixel p is (p << shift) +
+ * offset quarters of a sample from the first. */
 typedef struct {
     int32_t shift, offset;
     int32_t fraction_mask; /* 0 repeats samples, 3 interpolates */

@@ -41,8 +41,8 @@ void plane_transpose_c(Plane out, Plane in, int32_t width, int32_t height)
             plane_row(out, x)[y] = plane_row(in, y)[x];
 }
 
-FLATTENED static void copy_spaced(uint8_t *out, intptr_t out_step, const uint8_t *in, intptr_t in_step,
-                        int32_t n)
+FLATTENED static void copy_spaced(uint8_t *out, intptr_t out_step, const uint8_t *in,
+                                  intptr_t in_step, int32_t n)
 {
     for (intptr_t i = 0; i < n; i++)
         out[i * out_step] = in[i * in_step];

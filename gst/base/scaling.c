@@ -51,7 +51,7 @@ void gst_delcore_scaling_install_properties(GObjectClass *klass, gsize offset)
                                     "<x,y,width,height> of the input to keep, in pixels; unless it "
                                     "is empty, it stands in for left, right, top and bottom"));
     INSTALL(direction, enum, "video-direction", "Video direction",
-            "Turn or mirror, after cropping; auto follows the image-orientation tag",
+            "Rotate or mirror, after cropping; auto follows the image-orientation tag",
             GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY);
     INSTALL(convert.method, enum, "method", "Method", "The scaling filter",
             gst_delcore_method_get_type(), DELCORE_METHOD_BILINEAR);

@@ -87,7 +87,7 @@ static void gst_delcore_biquad_class_init(GstDelcoreBiquadClass *klass)
 {
     gst_delcore_audio_filter_class_describe(
         klass, "DELcore biquad filter",
-        "Filters sound through second-order sections, given by type or by coefficients");
+        "Filters audio through second-order sections, given by type or by coefficients");
 #define INSTALL(member, pspec)                                                                     \
     gst_delcore_setting_install(G_OBJECT_CLASS(klass), G_STRUCT_OFFSET(GstDelcoreBiquad, member),  \
                                 pspec)

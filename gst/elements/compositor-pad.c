@@ -421,7 +421,7 @@ static void gst_delcore_compositor_pad_class_init(GstDelcoreCompositorPadClass *
                                     "<x,y,width,height> of the input to keep, in pixels; unless "
                                     "it is empty, it stands in for left, right, top and bottom"));
     INSTALL(direction, enum, "video-direction", "Video direction",
-            "Turn or mirror, after cropping; auto follows the image-orientation tag",
+            "Rotate or mirror, after cropping; auto follows the image-orientation tag",
             GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY);
 #undef INSTALL
 }

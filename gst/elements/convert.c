@@ -212,7 +212,7 @@ static void gst_delcore_convert_class_init(GstDelcoreConvertClass *klass)
 
     gst_delcore_transform_class_describe(
         klass, "DELcore video converter", "Filter/Converter/Video/Scaler/Colorspace/Hardware",
-        "Crops, scales, turns, balances and converts video in one pass",
+        "Crops, scales, rotates, balances and converts video in one pass",
         gst_delcore_describe_any_video(), gst_delcore_describe_any_video());
     gst_delcore_scaling_install_properties(G_OBJECT_CLASS(klass),
                                            G_STRUCT_OFFSET(GstDelcoreConvert, properties));

@@ -263,7 +263,7 @@ static void gst_delcore_fir_class_init(GstDelcoreFirClass *klass)
     GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS(klass);
 
     gst_delcore_audio_filter_class_describe(klass, "DELcore FIR filter",
-                                            "Convolves sound with a kernel of up to 8192 taps");
+                                            "Convolves audio with a kernel of up to 8192 taps");
     gst_delcore_setting_install(
         object_class, G_STRUCT_OFFSET(GstDelcoreFir, kernel),
         gst_delcore_param_spec_numbers(

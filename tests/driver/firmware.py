@@ -35,7 +35,7 @@ BAD_EXAMPLES = {
     "wide": ('#include "wide.h"', "return 0;", "wide.h has a 64-bit member: int64_t step"),
     "large": ("", STORES, "the size is over 24576"),
     "twelve": (CHAIN, "return f9() + 1;", None),
-    "deep": (CHAIN, "return f10() + 1;", "more than 12 deep"),
+    "thirteen": (CHAIN, "return f10() + 1;", "more than 12 deep"),
     "stack": (
         "static int row(char *p) { volatile char line[1600]; return line[*p & 1] = 1; }",
         "char tile[1600]; int (*volatile function)(char *) = row; return function(tile);",

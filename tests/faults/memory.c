@@ -302,7 +302,8 @@ GST_START_TEST(output_memory_chooses_where_frames_lie)
     if (which.is_emulated && which.subject->traits & MIXES)
         ck_assert_uint_ge(copies[1] - copies[0], 3);
     else if (which.is_emulated)
-        ck_assert_uint_eq(copies[1] - copies[0], which.subject->traits & FORKS ? 6 : 3);
+        ck_assert_uint_eq(copies[1] - copies[0],
+                          which.subject->traits & (FORKS | FOUR_PLANES) ? 6 : 3);
     else
         ck_assert_uint_eq(copies[1] - copies[0], 0);
 }

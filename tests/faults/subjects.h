@@ -20,6 +20,7 @@ typedef enum {
     TENSORS = 1 << 15,      /* its output is no picture, and comes from its own pool alone */
     KEEPS_FIELDS = 1 << 16, /* it takes interlaced video, and gives the same */
     DEINTERLACES = 1 << 17, /* it takes fields, and holds a frame back */
+    FOUR_PLANES = 1 << 18,  /* the library takes its picture as two frames, and copies each */
 } Trait;
 
 typedef struct {

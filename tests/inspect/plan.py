@@ -75,7 +75,7 @@ def list_pipelines():
         "tensor NV12:640x480 width=320 height=320 type=float16": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
         "biquad F32:2x960 type=low-pass sections=3": f"{sound} ! ELEMENT ! fakesink",
     }
-    if subprocess.call(["gst-inspect-1.0", "--exists", "delcorecompositor"]) == 0:
+    if subprocess.call(["gst-inspect-1.0", "--exists", "--atleast-version=0.1", "delcorecompositor"]) == 0:
         pipelines[f"compositor NV12:640x480 I420:320x240 NV12:800x500 {layer}"] = (
             f"{source('NV12:640x480')} ! ELEMENT ! {caps_of('NV12:800x500')} ! fakesink {source('I420:320x240')} ! e.")
     else:

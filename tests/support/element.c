@@ -121,7 +121,7 @@ void test_ramp_property(gpointer object, const char *name, gdouble first, gdoubl
 
 gboolean test_has_stock(const char *name)
 {
-    if (gst_registry_check_feature_version(gst_registry_get(), name, 1, 0, 0))
+    if (gst_registry_check_feature_version(gst_registry_get(), name, 0, 0, 0))
         return TRUE;
     printf("# SKIP %s is not installed\n", name);
     return FALSE;
