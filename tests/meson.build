@@ -45,7 +45,7 @@ endif
 test_defaults = {
   'env': test_env,
   'protocol': 'tap',
-  'timeout': 300,
+  'timeout': sanitizer == '' ? 300 : 900,
   'depends': [plugin] + (json_dep.found() ? [delcore_command] : []),
 }
 # For scripts that import tap.

@@ -1,5 +1,6 @@
 /* Every format and every decoder's output, through the converter and the compositor. */
 #include "tests/support/element.h"
+#include "tests/support/log.h"
 
 #include <string.h>
 
@@ -142,8 +143,10 @@ GST_START_TEST(a_foreign_format_is_one_counted_copy_with_its_reason)
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *log = NULL;
 
+        test_ignore_leaks(TRUE);
         gst_debug_remove_log_function(gst_debug_log_default);
         gst_debug_add_ring_buffer_logger(1 << 16, 0);
+        test_ignore_leaks(FALSE);
         gst_debug_set_threshold_for_name("delcore", GST_LEVEL_INFO);
 
         GstElement *pipeline = test_play(SOURCE "! video/x-raw,format=%s ! delcoreconvert name=it "
@@ -154,7 +157,9 @@ GST_START_TEST(a_foreign_format_is_one_counted_copy_with_its_reason)
         ck_assert_uint_eq(test_get_stat_of(pipeline, "it", "copies"), 2);
         ck_assert_uint_eq(test_get_stat_of(pipeline, "it", "frames"), 2);
         test_stop(pipeline);
+        test_ignore_leaks(TRUE);
         gst_debug_remove_ring_buffer_logger();
+        test_ignore_leaks(FALSE);
         log = g_strjoinv("", logs);
         fail_unless(strstr(log, cases[i][2]), "%s", log);
     }
@@ -269,6 +274,7 @@ static Suite *any_video_suite(void)
     Suite *suite = suite_create("any-video");
     TCase *tests = test_suite_add_case(suite, "any-video");
 
+    test_ignore_leaks(FALSE);
     tcase_add_loop_test(tests, every_format_of_videoconvert_goes_in_and_comes_out, 0, N_ELEMENTS);
     tcase_add_loop_test(tests, what_decoders_give_plays_with_nothing_asked, 0, N_ELEMENTS);
     tcase_add_loop_test(tests, encoded_streams_play, 0, N_ELEMENTS);

@@ -1,18 +1,9 @@
 /* Pools, imports and contiguous memory. */
 #include "tests/faults/dress.h"
 #include "tests/faults/run.h"
+#include "tests/support/log.h"
 
 #include <gst/allocators/allocators.h>
-
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-/* Until the suite is made, since gst_init makes the first list of log functions: see below. */
-__attribute__((constructor)) static void ignore_gst_init(void)
-{
-    __lsan_disable();
-}
-#endif
 
 static guint64 stat_of(const Run *run, const char *name)
 {
@@ -234,17 +225,12 @@ static void count_notices(G_GNUC_UNUSED GstDebugCategory *category,
         g_atomic_int_inc((gint *)count);
 }
 
-/* GStreamer leaks its old list of log functions on purpose, as other threads may be reading it. */
 static void replace_log_function(GstLogFunction old, GstLogFunction new, gpointer data)
 {
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_disable();
-#endif
+    test_ignore_leaks(TRUE);
     gst_debug_remove_log_function(old);
     gst_debug_add_log_function(new, data, NULL);
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_enable();
-#endif
+    test_ignore_leaks(FALSE);
 }
 
 GST_START_TEST(what_cannot_be_imported_is_copied_and_logged_once)
@@ -313,9 +299,7 @@ static Suite *memory_suite(void)
 {
     Cases *all = cases_new("memory");
 
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_enable();
-#endif
+    test_ignore_leaks(FALSE);
     ADD_FOR_SUBJECTS(all, pools_grow_while_buffers_are_held, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, every_branch_gets_every_frame, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_branch_may_be_added_while_playing, ANY_MEDIUM, 0, ON_BOTH);

@@ -10,8 +10,9 @@ __attribute__((constructor)) static void after_libraries(void)
     __lsan_enable();
 }
 
-/* Fontconfig keeps its configuration behind offsets, not pointers. */
+/* Fontconfig keeps its configuration behind offsets, not pointers. FFmpeg's encoders drop an
+ * option's string, and libsrt, which it loads, an object made at its start. */
 const char *__lsan_default_suppressions(void)
 {
-    return "leak:libfontconfig.so";
+    return "leak:libfontconfig.so\nleak:libavutil.so\nleak:libsrt";
 }
