@@ -2,6 +2,7 @@
 #include "tests/support/element.h"
 #include "tests/support/log.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define N_ELEMENTS (GST_CHECK_VERSION(1, 16, 0) ? 2 : 1)
@@ -203,7 +204,13 @@ GST_END_TEST
 GST_START_TEST(a_foreign_frame_follows_its_crop_meta)
 {
     g_autofree char *ours = g_strconcat("videocrop left=8 top=40 ! ", elements[__i__], NULL);
+    g_autoptr(GstElementFactory) crop = gst_element_factory_find("videocrop");
+    g_autoptr(GstCaps) caps = gst_caps_from_string("video/x-raw,format=I422_10BE");
 
+    if (!gst_element_factory_can_sink_any_caps(crop, caps)) {
+        printf("# SKIP this GStreamer's videocrop does not take I422_10BE\n");
+        return;
+    }
     test_stop(
         race(SOURCE "! video/x-raw,format=I422_10BE," SIZE, ours,
              "videoconvert ! video/x-raw,format=AYUV ! videocrop left=8 top=40 ! videoconvert", 4));
