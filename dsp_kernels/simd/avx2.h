@@ -326,13 +326,6 @@ ALWAYS_INLINE Words words_splat(int16_t value)
     return (Words)_mm256_set1_epi16(value);
 }
 
-ALWAYS_INLINE Words words_abs(Words words)
-{
-    return (Words)_mm256_abs_epi16(RAW(words));
-}
-
-SAME_AS(Words, words_min, _mm256_min_epi16)
-SAME_AS(Words, words_max, _mm256_max_epi16)
 SAME_AS(Words, words_add_saturated, _mm256_adds_epi16)
 SAME_AS(Words, words_multiply_q15, _mm256_mulhrs_epi16)
 
@@ -520,11 +513,6 @@ ALWAYS_INLINE Factors factors_prepare(int16_t a, int16_t b, int16_t c, int16_t d
 #define words_add_product(sums, words, factors, which) ((sums) + (words) * (factors).of[which])
 #define factors_splat(factors, which) ((factors).of[which])
 
-ALWAYS_INLINE Words levels_average(Words a, Words b)
-{
-    return (Words)_mm256_avg_epu16(RAW(a ^ LEVEL_ZERO), RAW(b ^ LEVEL_ZERO)) ^ LEVEL_ZERO;
-}
-
 ALWAYS_INLINE WideBytes levels_from_bytes(Bytes bytes)
 {
     const Words centred = (Words)centre_bytes(bytes);
@@ -535,11 +523,6 @@ ALWAYS_INLINE WideBytes levels_from_bytes(Bytes bytes)
 ALWAYS_INLINE Bytes levels_restore_order(Bytes narrowed)
 {
     return bytes_interleave(narrowed);
-}
-
-ALWAYS_INLINE WideBytes levels_deinterleave(WideBytes levels)
-{
-    return levels;
 }
 
 ALWAYS_INLINE Words levels_load(const uint8_t *from)

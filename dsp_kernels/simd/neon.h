@@ -361,9 +361,6 @@ ALWAYS_INLINE Words bytes_add_pairs(Bytes bytes)
 /* Words. */
 
 #define words_splat vdupq_n_s16
-#define words_abs vabsq_s16
-SAME_AS(Words, words_min, vminq_s16)
-SAME_AS(Words, words_max, vmaxq_s16)
 SAME_AS(Words, words_add_saturated, vqaddq_s16)
 SAME_AS(Words, words_multiply_q15, vqrdmulhq_s16) /* (a * b + 16384) >> 15; not both -32768 */
 
@@ -540,8 +537,6 @@ ALWAYS_INLINE Factors factors_prepare(int16_t a, int16_t b, int16_t c, int16_t d
 #define words_add_product(sums, words, factors, which) vmlaq_lane_s16(sums, words, factors, which)
 #define factors_splat(factors, which) vdupq_lane_s16(factors, which)
 
-SAME_AS(Words, levels_average, vhaddq_s16) /* of two whose sum is even */
-
 ALWAYS_INLINE WideBytes levels_from_bytes(Bytes bytes)
 {
     return (WideBytes){
@@ -552,12 +547,6 @@ ALWAYS_INLINE WideBytes levels_from_bytes(Bytes bytes)
 ALWAYS_INLINE Bytes levels_restore_order(Bytes narrowed)
 {
     return narrowed;
-}
-
-/* From those two halves to the even samples and the odd. */
-ALWAYS_INLINE WideBytes levels_deinterleave(WideBytes levels)
-{
-    return words_deinterleave(levels.of[0], levels.of[1]);
 }
 
 /* WORD_LANES samples, in order. */
