@@ -15,6 +15,9 @@ GST_DEBUG_CATEGORY(gst_delcore_memory_debug);
 #define RESERVED_FRAMES 3
 #define MAX_RESERVE ((gsize)16 << 20)
 #define SHORTAGE_PERIOD_US (G_USEC_PER_SEC / 2)
+/* Stock elements' NEON code reads a little past a frame, and one of whole pages ends its mapping.
+ */
+#define MIN_PADDING ((gsize)64)
 
 /* All allocators draw on the same memory. */
 G_LOCK_DEFINE_STATIC(budget);
@@ -132,7 +135,7 @@ static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationPar
     /* A mapping starts on a page, which may not be enough. */
     const gsize slack = params->align & ~((gsize)sysconf(_SC_PAGESIZE) - 1);
     gsize prefix = (params->prefix + params->align) & ~params->align;
-    const gsize total = MAX(slack + prefix + size + params->padding, 1);
+    const gsize total = slack + prefix + size + MAX(params->padding, MIN_PADDING);
     g_autoptr(GError) error = NULL;
     DelcoreBuffer *buffer = allocate_within_budget(self->device, total, &error);
     GstMapInfo map;

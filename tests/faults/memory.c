@@ -282,6 +282,9 @@ GST_START_TEST(output_memory_chooses_where_frames_lie)
         GstMemory *memory = gst_buffer_peek_memory(RECORD(run->sinks[0].records, 2)->buffer, 0);
 
         ck_assert_int_eq(gst_is_fd_memory(memory), which.is_emulated && !system);
+        /* On ARM, videoconvert reads up to a vector past the end. */
+        if (gst_is_fd_memory(memory))
+            ck_assert_uint_ge(memory->maxsize - memory->offset - memory->size, 16);
         copies[system] = stat_of(run, "copies");
     }
     /* A mixer copies each frame in parts, as its passes end. */
