@@ -76,6 +76,8 @@ def test_uncorrectable_error():
 
 # Last of the two: once used, the kernel's injector hides the port's own reports.
 def test_correctable_errors():
+    # The uncorrectable error keeps the card degraded until the kernel forgets its counts.
+    shell(f"echo 1 >/sys/bus/pci/devices/{CARD}/remove && echo 1 >/sys/bus/pci/rescan")
     with watch(CARD) as wait_for, open("/dev/aer_inject", "wb", buffering=0) as injector:
         for count in range(1, 13):
             injector.write(struct.pack("BBBxII16xI", 1, 0, 0, 0, RECEIVER_ERROR, 0))
