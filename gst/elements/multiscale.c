@@ -208,11 +208,11 @@ static GstFlowReturn make_outputs(GstDelcoreMultiscale *self, GstBuffer *input,
                                       self->pads->len);
 }
 
-/* As tee does: any failure ends the frame, but for a pad that is unlinked or gone. */
+/* As tee does: any failure ends the frame, but for a pad that is unlinked or gone. A branch that is
+ * being taken down can answer anything. */
 static GstFlowReturn excuse(GstDelcoreMultiscalePad *pad, GstFlowReturn flow)
 {
-    return flow != GST_FLOW_ERROR && g_atomic_int_get(&pad->is_released) ? GST_FLOW_NOT_LINKED
-                                                                         : flow;
+    return g_atomic_int_get(&pad->is_released) ? GST_FLOW_NOT_LINKED : flow;
 }
 
 static gboolean is_fatal(GstFlowReturn flow)
