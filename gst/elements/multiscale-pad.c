@@ -319,7 +319,21 @@ GstFlowReturn gst_delcore_multiscale_pad_get_buffer(GstDelcoreMultiscalePad *pad
     return flow;
 }
 
-GstFlowReturn gst_delcore_multiscale_pad_push(GstDelcoreMultiscalePad *pad, GstBuffer *buffer)
+/* A new peer is in place a moment before GStreamer flags the pad, so the flag alone cannot tell. */
+static gboolean has_downstream_changed(GstDelcoreMultiscalePad *pad,
+                                       const GstDelcoreMultiscaleInput *input)
+{
+    g_autoptr(GstCaps) current = gst_pad_get_current_caps(GST_PAD(pad));
+    g_autoptr(GstCaps) chosen = gst_delcore_multiscale_choose_caps(pad, input);
+
+    if (!current || !gst_caps_is_equal(chosen, current))
+        gst_pad_mark_reconfigure(GST_PAD(pad));
+    return gst_pad_needs_reconfigure(GST_PAD(pad));
+}
+
+GstFlowReturn gst_delcore_multiscale_pad_push(GstDelcoreMultiscalePad *pad,
+                                              const GstDelcoreMultiscaleInput *input,
+                                              GstBuffer *buffer)
 {
     /* For a buffer that passes, this copies none of its memory. */
     if (pad->throttle.interval || (pad->owes_discont && !GST_BUFFER_IS_DISCONT(buffer)))
@@ -333,8 +347,8 @@ GstFlowReturn gst_delcore_multiscale_pad_push(GstDelcoreMultiscalePad *pad, GstB
 
     const GstFlowReturn flow = gst_pad_push(GST_PAD(pad), buffer);
 
-    /* Downstream has changed since the frame was begun; the next one will suit it. */
-    if (flow == GST_FLOW_NOT_NEGOTIATED && gst_pad_needs_reconfigure(GST_PAD(pad)))
+    /* This pad misses a frame, and the next one will suit it. */
+    if (flow == GST_FLOW_NOT_NEGOTIATED && has_downstream_changed(pad, input))
         return GST_FLOW_OK;
     return flow;
 }

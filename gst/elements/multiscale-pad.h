@@ -77,4 +77,6 @@ GstFlowReturn gst_delcore_multiscale_pad_get_buffer(GstDelcoreMultiscalePad *pad
                                                     GstDelcoreEngine *engine, GstBuffer *input,
                                                     GstBuffer **output);
 /* Takes @buffer. */
-GstFlowReturn gst_delcore_multiscale_pad_push(GstDelcoreMultiscalePad *pad, GstBuffer *buffer);
+GstFlowReturn gst_delcore_multiscale_pad_push(GstDelcoreMultiscalePad *pad,
+                                              const GstDelcoreMultiscaleInput *input,
+                                              GstBuffer *buffer);

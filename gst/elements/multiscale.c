@@ -238,8 +238,8 @@ static GstFlowReturn process(GstDelcoreMultiscale *self, GstBuffer **input, GstB
     for (guint i = 0; i < self->pads->len && !is_fatal(flow); i++) {
         if (!buffers[i])
             continue;
-        flow =
-            excuse(pads[i], gst_delcore_multiscale_pad_push(pads[i], g_steal_pointer(&buffers[i])));
+        flow = excuse(pads[i], gst_delcore_multiscale_pad_push(pads[i], &self->input,
+                                                               g_steal_pointer(&buffers[i])));
         is_wanted |= flow == GST_FLOW_OK;
     }
     if (is_fatal(flow))

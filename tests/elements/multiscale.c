@@ -336,18 +336,22 @@ GST_START_TEST(rates_hold_under_jitter_and_without_times)
 }
 GST_END_TEST
 
-/* A harness stops its element as it ends, so this branch is a plain sink. */
-static GstPad *add_branch(const Rig *rig, GstElement **branch)
+static GstPad *request_pad(const Rig *rig)
 {
-    GstPad *pad = gst_element_request_pad(
+    return gst_element_request_pad(
         rig->element, gst_element_get_pad_template(rig->element, "src_%u"), NULL, NULL);
+}
 
-    *branch = gst_object_ref_sink(gst_parse_bin_from_description(
+/* A harness stops its element as it ends, so this branch is a plain sink. */
+static GstElement *link_branch(GstPad *pad)
+{
+    GstElement *branch = gst_object_ref_sink(gst_parse_bin_from_description(
         "capsfilter caps=video/x-raw,format=GRAY8,width=48 ! fakesink name=sink async=false", TRUE,
         NULL));
-    gst_element_set_state(*branch, GST_STATE_PLAYING);
-    ck_assert_int_eq(gst_pad_link(pad, (*branch)->sinkpads->data), GST_PAD_LINK_OK);
-    return pad;
+
+    gst_element_set_state(branch, GST_STATE_PLAYING);
+    ck_assert_int_eq(gst_pad_link(pad, branch->sinkpads->data), GST_PAD_LINK_OK);
+    return branch;
 }
 
 static void remove_branch(const Rig *rig, GstPad *pad, GstElement *branch)
@@ -384,8 +388,8 @@ GST_START_TEST(pads_come_and_go)
     GThread *source = g_thread_new("source", push_for_long, rig);
 
     while (gst_harness_buffers_received(rig->outputs[0]) < 203) {
-        GstElement *branch;
-        GstPad *pad = add_branch(rig, &branch);
+        GstPad *pad = request_pad(rig);
+        GstElement *branch = link_branch(pad);
 
         g_usleep(300);
         remove_branch(rig, pad, branch);
@@ -393,6 +397,35 @@ GST_START_TEST(pads_come_and_go)
     g_thread_join(source);
     assert_as_converter(rig->outputs[0], RAW SIZE(96, 54), "");
     ck_assert_uint_eq(count_events(rig->outputs[0], GST_EVENT_CAPS), 1);
+}
+GST_END_TEST
+
+static void push_two(Rig *rig)
+{
+    push_many(rig, 2);
+}
+
+/* gst_pad_link() emits "linked" before it asks the pad to renegotiate, and frames can come between.
+ */
+GST_START_TEST(frames_may_come_while_a_pad_is_being_linked)
+{
+    g_autoptr(Rig) rig = rig_new(__i__);
+    GstPad *pad = request_pad(rig);
+
+    add_output(rig, 1, RAW SIZE(96, 54), "");
+    rig_start(rig, &camera);
+    push_many(rig, 1);
+    g_signal_connect_swapped(pad, "linked", G_CALLBACK(push_two), rig);
+
+    GstElement *branch = link_branch(pad);
+    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(branch), "sink");
+    g_autoptr(GstSample) sample = NULL;
+
+    g_object_get(sink, "last-sample", &sample, NULL);
+    fail_unless(sample != NULL);
+    ck_assert_uint_eq(GST_BUFFER_PTS(gst_sample_get_buffer(sample)), 2 * GST_SECOND / 30);
+    ck_assert_uint_eq(gst_harness_buffers_received(rig->outputs[1]), 3);
+    remove_branch(rig, pad, branch);
 }
 GST_END_TEST
 
@@ -571,6 +604,7 @@ static Suite *multiscale_suite(void)
     tcase_add_loop_test(tests, a_snapshot_costs_one_frame_a_second, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, rates_hold_under_jitter_and_without_times, 0, 2);
     tcase_add_loop_test(tests, pads_come_and_go, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, frames_may_come_while_a_pad_is_being_linked, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, pads_renegotiate_apart, 0, TEST_N_BACKENDS);
     tcase_add_test(tests, a_bad_crop_names_its_pad);
     tcase_add_test(tests, flows_combine_as_in_tee);
