@@ -1,4 +1,4 @@
-/* FIR filters and cascades of second-order sections, on interleaved sound. They are one family, so
+/* FIR filters and cascades of second-order sections, on interleaved audio. They are one family, so
  * that a core which serves both keeps its firmware. */
 #pragma once
 
@@ -16,7 +16,7 @@ typedef enum {
     AUDIO_PORT_NEW_STATE,
 } AudioPort;
 
-/* Tiles run in order along a line of frames: the old state comes into scratch memory, the sound is
+/* Tiles run in order along a line of frames: the old state comes into scratch memory, the audio is
  * filtered, and the new state leaves. A state frame is a float for each channel. An FIR filter's
  * state is its latest input; a cascade's is two frames for each section. */
 typedef struct {

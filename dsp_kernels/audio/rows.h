@@ -1,4 +1,4 @@
-/* Rows of sound. Every form of a row keeps the definition's order of operations. */
+/* The audio routines. Every version of one keeps the definition's order of operations. */
 #pragma once
 
 #include <stdint.h>

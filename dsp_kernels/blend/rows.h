@@ -1,4 +1,4 @@
-/* Rows that lay one picture over another. Inputs never overlap what is written. */
+/* Routines that lay one picture over another. Inputs never overlap what is written. */
 #pragma once
 
 #include "dsp_kernels/planes/rows.h"

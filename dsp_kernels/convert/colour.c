@@ -6,8 +6,8 @@ typedef struct {
     DelcoreRect region;
     Components pixels;
     DelcoreRect pixel_region; /* with the neighbours that averaging needs */
-    Components tint;
-    DelcoreRect tint_region;
+    Components chroma;
+    DelcoreRect chroma_region;
 } Mixing;
 
 static int16_t *take_wide_row(ConvertWork *work, int32_t n)
@@ -15,7 +15,7 @@ static int16_t *take_wide_row(ConvertWork *work, int32_t n)
     return scratch_take(&work->scratch, 2 * n + CONVERT_OVERREAD);
 }
 
-static DelcoreRect find_tint_region(const ConvertParams *params, DelcoreRect region)
+static DelcoreRect find_chroma_region(const ConvertParams *params, DelcoreRect region)
 {
     const ConvertUpsampling *x = &params->upsampling_x, *y = &params->upsampling_y;
 
@@ -49,26 +49,27 @@ static void widen_one(const ConvertRows *rows, int16_t *out, const uint8_t *in, 
     rows->widen(out, &(ConvertBlend){{in, in, in}, {256, 0, 0}, 1}, n);
 }
 
-/* Brings a chroma component to the pixels of the row that lies at @quarters on the tint grid. */
+/* Brings a chroma component to the pixels of the row that lies at @quarters on the upsampling grid.
+ */
 static void upsample(const Mixing *mixing, int32_t component, int32_t quarters, int16_t *out,
                      int16_t *buffer)
 {
     const ConvertRows *rows = mixing->work->rows;
     const ConvertUpsampling *x = &mixing->work->params->upsampling_x;
-    const Plane plane = mixing->tint.planes[component];
-    const uint8_t *upper = plane_row(plane, (quarters >> 2) - mixing->tint_region.y);
+    const Plane plane = mixing->chroma.planes[component];
+    const uint8_t *upper = plane_row(plane, (quarters >> 2) - mixing->chroma_region.y);
     const bool expands = x->shift == 1;
     const int16_t unit = expands ? 16 : 64, fraction = (int16_t)(quarters & 3);
     const ConvertBlend blend = {{upper, fraction ? upper + plane.stride : upper, upper},
                                 {(int16_t)((4 - fraction) * unit), (int16_t)(fraction * unit), 0},
                                 (int16_t)(fraction ? 2 : 1)};
 
-    rows->widen(expands ? buffer : out, &blend, mixing->tint_region.width);
+    rows->widen(expands ? buffer : out, &blend, mixing->chroma_region.width);
     if (!expands)
         return;
 
-    const int32_t even = convert_quarters_at(x, mixing->region.x) - 4 * mixing->tint_region.x;
-    const int32_t odd = convert_quarters_at(x, mixing->region.x + 1) - 4 * mixing->tint_region.x;
+    const int32_t even = convert_quarters_at(x, mixing->region.x) - 4 * mixing->chroma_region.x;
+    const int32_t odd = convert_quarters_at(x, mixing->region.x + 1) - 4 * mixing->chroma_region.x;
 
     rows->expand(out, buffer + (even >> 2), even & 3, buffer + (odd >> 2), odd & 3,
                  (mixing->region.width + 1) >> 1);
@@ -84,7 +85,7 @@ static void mix_to_rgb(const Mixing *mixing)
     ConvertYuvRow row;
 
     row.step = 1 << across->shift;
-    row.quarters = region.x * row.step + across->offset - 4 * mixing->tint_region.x;
+    row.quarters = region.x * row.step + across->offset - 4 * mixing->chroma_region.x;
     row.interpolates = across->fraction_mask != 0;
     row.bypass_cache = work->bypass_cache;
     row.out_stride = row.bypass_cache ? work->output->stride : 0;
@@ -94,9 +95,9 @@ static void mix_to_rgb(const Mixing *mixing)
         row.luma = pixel_row(mixing, 0, y);
         row.lower_quarters = quarters & 3;
         for (int32_t k = 0; k < 2; k++) {
-            const Plane plane = mixing->tint.planes[1 + (k ^ params->v_first)];
+            const Plane plane = mixing->chroma.planes[1 + (k ^ params->v_first)];
 
-            row.upper[k] = plane_row(plane, (quarters >> 2) - mixing->tint_region.y);
+            row.upper[k] = plane_row(plane, (quarters >> 2) - mixing->chroma_region.y);
             row.lower[k] = row.upper[k] + (row.lower_quarters ? plane.stride : 0);
         }
         work->rows->to_rgb(packing_address(params->targets, work->output, region.x, y), &row,
@@ -104,8 +105,8 @@ static void mix_to_rgb(const Mixing *mixing)
     }
 }
 
-/* The components that have a sample for each pixel, from chroma on the tint grid. */
-static void mix_tinted(const Mixing *mixing, const Components *result)
+/* The components that have a sample for each pixel, from chroma on the upsampling grid. */
+static void mix_upsampled(const Mixing *mixing, const Components *result)
 {
     ConvertWork *work = mixing->work;
     const ConvertParams *params = work->params;
@@ -113,7 +114,7 @@ static void mix_tinted(const Mixing *mixing, const Components *result)
     int16_t *luma = take_wide_row(work, region.width);
     int16_t *const wide[] = {luma, take_wide_row(work, region.width),
                              take_wide_row(work, region.width)};
-    int16_t *buffer = take_wide_row(work, mixing->tint_region.width);
+    int16_t *buffer = take_wide_row(work, mixing->chroma_region.width);
     int32_t upsampled = INT32_MIN;
 
     for (int32_t y = region.y; work->rows && y < region.y + region.height; y++) {
@@ -205,13 +206,13 @@ void convert_through_matrix(ConvertWork *work, DelcoreRect region, const Compone
 
     components_clear(&none);
     components_clear(&mixing.pixels);
-    components_clear(&mixing.tint);
+    components_clear(&mixing.chroma);
     mixing.work = work;
     mixing.region = region;
     mixing.pixel_region = find_pixel_region(params, region);
-    mixing.tint_region = find_tint_region(params, region);
+    mixing.chroma_region = find_chroma_region(params, region);
     convert_fetch(work, CONVERT_GRID_PIXELS, mixing.pixel_region, &none, &mixing.pixels);
-    convert_fetch(work, CONVERT_GRID_TINT, mixing.tint_region, &none, &mixing.tint);
+    convert_fetch(work, CONVERT_GRID_UPSAMPLING, mixing.chroma_region, &none, &mixing.chroma);
     if (params->has_rgb) {
         mix_to_rgb(&mixing);
         return;
@@ -225,11 +226,11 @@ void convert_through_matrix(ConvertWork *work, DelcoreRect region, const Compone
     for (int32_t c = 0; c < params->n_full_size; c++) {
         result->planes[c] =
             convert_plane_or_new(work, targets->planes[c], region.width, region.height);
-        if (!mixing.tint.planes[1].data)
+        if (!mixing.chroma.planes[1].data)
             mix_planes(work, result->planes[c], pixels, c, region);
     }
-    if (mixing.tint.planes[1].data)
-        mix_tinted(&mixing, result);
+    if (mixing.chroma.planes[1].data)
+        mix_upsampled(&mixing, result);
     if (params->chroma_x_shift > 0)
         mix_chroma(&mixing, targets, &none, result);
 }

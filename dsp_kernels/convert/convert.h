@@ -1,7 +1,7 @@
-/* The convert kernel: crop, scale, turn, balance and convert in one pass.
+/* The convert kernel: crop, scale, rotate, balance and convert in one pass.
  *
  * It works through a tile in strips. For each strip it fetches the source's components into
- * planes that are already scaled and turned (fetch.c), mixes them through the colour matrix
+ * planes that are already scaled and rotated (fetch.c), mixes them through the colour matrix
  * (colour.c), and packs the result (convert.c). */
 #pragma once
 
@@ -52,11 +52,11 @@ static inline int32_t convert_find_nearest(const ConvertAxis *axis, int32_t samp
                    axis->high);
 }
 
-/* The grids that components are fetched onto. */
+/* The sample positions that components are fetched onto. */
 typedef enum {
-    CONVERT_GRID_PIXELS,
-    CONVERT_GRID_TINT,   /* subsampled chroma on its way into full-size components */
-    CONVERT_GRID_CHROMA, /* the output's */
+    CONVERT_GRID_PIXELS,     /* one for each pixel of the output */
+    CONVERT_GRID_UPSAMPLING, /* chroma that stays subsampled until the matrix upsamples it */
+    CONVERT_GRID_CHROMA,     /* those of the output's own chroma */
     CONVERT_GRIDS,
 } ConvertGrid;
 
@@ -66,8 +66,9 @@ typedef struct {
     Packing sources[MAX_PACKINGS];
 } ConvertFetch;
 
-/* Where the output's pixels lie among the samples of the tint grid: pixel p is (p << shift) +
- * offset quarters of a sample from the first. */
+/* Where the output's pixels lie among the chroma samples that are upsampled, in quarters of a
+ * sample: pixel p is at (p << shift) + offset. For 4:2:0 with centred chroma, shift is 1 and offset
+ * is -1, so pixel 1 lies a quarter of the way from sample 0 to sample 1. */
 typedef struct {
     int32_t shift, offset;
     int32_t fraction_mask; /* 0 repeats samples, 3 interpolates */
@@ -116,7 +117,7 @@ typedef struct {
     int16_t taps[];
 } ConvertParams;
 
-/* The grid whose sources hold the chroma, unless the tint grid's do. */
+/* The grid whose sources hold the chroma, unless the upsampling grid's do. */
 static inline const ConvertFetch *convert_get_chroma_fetch(const ConvertParams *params)
 {
     return &params->fetches[params->fetches[CONVERT_GRID_CHROMA].n_sources ? CONVERT_GRID_CHROMA

@@ -1,4 +1,4 @@
-/* From the source's bytes to planes that are cropped, scaled, turned and balanced. */
+/* From the source's bytes to planes that are cropped, scaled, rotated and balanced. */
 #include "dsp_kernels/convert/span.h"
 #include "dsp_kernels/convert/strip.h"
 
@@ -236,21 +236,22 @@ static void scale_horizontally(const Fetching *fetching)
     }
 }
 
-static void turn(const Fetching *fetching, int32_t component)
+static void rotate(const Fetching *fetching, int32_t component)
 {
     const ConvertParams *params = fetching->work->params;
     const ConvertRows *rows = fetching->work->rows;
     const int32_t width = fetching->x.n_samples, height = fetching->y.n_samples;
     const Plane plane = fetching->result->planes[component];
-    const Plane turned = params->transposed ? next_plane(fetching, component, height, width)
-                                            : next_plane(fetching, component, width, height);
+    const Plane rotated = params->transposed ? next_plane(fetching, component, height, width)
+                                             : next_plane(fetching, component, width, height);
 
     if (rows && params->transposed)
-        rows->planes.transpose(params->reverse_columns ? plane_upside_down(turned, width) : turned,
+        rows->planes.transpose(params->reverse_columns ? plane_upside_down(rotated, width)
+                                                       : rotated,
                                plane, width, height);
     for (int32_t y = 0; rows && !params->transposed && y < height; y++)
-        rows->planes.mirror(plane_row(turned, y), plane_row(plane, y), width);
-    fetching->result->planes[component] = turned;
+        rows->planes.mirror(plane_row(rotated, y), plane_row(plane, y), width);
+    fetching->result->planes[component] = rotated;
 }
 
 static void balance(const Fetching *fetching, int32_t width, int32_t height)
@@ -293,20 +294,20 @@ void convert_fetch(ConvertWork *work, ConvertGrid grid, DelcoreRect region,
     if (fetch->n_sources == 0)
         return;
 
-    const DelcoreRect unturned =
+    const DelcoreRect unrotated =
         params->transposed ? (DelcoreRect){region.y, region.x, region.height, region.width}
                            : region;
-    const bool turns = params->transposed || params->reverse_columns;
+    const bool rotates = params->transposed || params->reverse_columns;
     const bool balances = params->tone.mixed || params->tone.looked_up;
     Components result;
     Fetching fetching = {
         work,
         fetch,
-        convert_find_span(&fetch->x, unturned.x, unturned.width, params->reverse_columns),
-        convert_find_span(&fetch->y, unturned.y, unturned.height, params->reverse_rows),
+        convert_find_span(&fetch->x, unrotated.x, unrotated.width, params->reverse_columns),
+        convert_find_span(&fetch->y, unrotated.y, unrotated.height, params->reverse_rows),
         &result,
         targets,
-        !fetch->x.is_copy + turns + balances,
+        !fetch->x.is_copy + rotates + balances,
         0,
     };
     /* Rows that are wider than the region must not be unpacked into a target. */
@@ -325,10 +326,10 @@ void convert_fetch(ConvertWork *work, ConvertGrid grid, DelcoreRect region,
         fetching.steps_left--;
         scale_horizontally(&fetching);
     }
-    fetching.steps_left -= turns;
-    for (int32_t c = 0; turns && c < N_COMPONENTS; c++)
+    fetching.steps_left -= rotates;
+    for (int32_t c = 0; rotates && c < N_COMPONENTS; c++)
         if (result.planes[c].data)
-            turn(&fetching, c);
+            rotate(&fetching, c);
     if (balances) {
         fetching.steps_left--;
         balance(&fetching, region.width, region.height);

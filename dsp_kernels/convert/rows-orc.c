@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* Rows with more terms than Orc has registers go through the stack, this many samples at once. */
+/* Routines with more terms than Orc has registers go through the stack, this many samples at once.
+ */
 #define CHUNK 1024
 
 static void lerp(uint8_t *out, const uint8_t *a, const uint8_t *b, int32_t fraction, intptr_t ahead,

@@ -140,7 +140,7 @@ ALWAYS_INLINE void convert_pairs(uint8_t *out, const ConvertYuvRow *row, const C
     const int size = convert_rgb_layout_get_size(layout);
     const Streaming streaming =
         plan_streaming(out, n, size, BYTE_LANES, 2, row->bypass_cache && size == 4);
-    const Factors tints =
+    const Factors chroma_factors =
         factors_prepare(matrix->outer[0], matrix->outer[1], matrix->green[0], matrix->green[1]);
     const Factors greys = factors_prepare(matrix->luma, 0, 0, 0);
     const Words offset = words_splat((int16_t)(matrix->offset + correction_for(matrix->luma)));
@@ -169,13 +169,14 @@ ALWAYS_INLINE void convert_pairs(uint8_t *out, const ConvertYuvRow *row, const C
 
             const Words even = levels_scale(y.of[0], greys, 0) + offset;
             const Words odd = levels_scale(y.of[1], greys, 0) + offset;
-            const Bytes left = interleave_sums(even + levels_scale(u.of[0], tints, 0),
-                                               odd + levels_scale(u.of[1], tints, 0));
-            const Bytes green = interleave_sums(
-                even + (levels_scale(u.of[0], tints, 2) + levels_scale(v.of[0], tints, 3)),
-                odd + (levels_scale(u.of[1], tints, 2) + levels_scale(v.of[1], tints, 3)));
-            const Bytes right = interleave_sums(even + levels_scale(v.of[0], tints, 1),
-                                                odd + levels_scale(v.of[1], tints, 1));
+            const Bytes left = interleave_sums(even + levels_scale(u.of[0], chroma_factors, 0),
+                                               odd + levels_scale(u.of[1], chroma_factors, 0));
+            const Bytes green = interleave_sums(even + (levels_scale(u.of[0], chroma_factors, 2) +
+                                                        levels_scale(v.of[0], chroma_factors, 3)),
+                                                odd + (levels_scale(u.of[1], chroma_factors, 2) +
+                                                       levels_scale(v.of[1], chroma_factors, 3)));
+            const Bytes right = interleave_sums(even + levels_scale(v.of[0], chroma_factors, 1),
+                                                odd + levels_scale(v.of[1], chroma_factors, 1));
 
             if (layout == CONVERT_RGB_THREE_BYTES)
                 bytes_store3(to, left, green, right);
@@ -250,10 +251,11 @@ void convert_cropped_to_rgb_simd(const DelcoreTile *tile)
 {
     const ConvertParams *params = tile->params;
     const ConvertLoop *loop = &params->loop;
-    const ConvertFetch *tint = &params->fetches[CONVERT_GRID_TINT];
+    const ConvertFetch *chroma = &params->fetches[CONVERT_GRID_UPSAMPLING];
     const DelcoreRect rect = tile->rect;
-    const int32_t x = (rect.x + loop->dx) / 2, dy = convert_position_of(&tint->y, 0) >> 8;
-    const Edges edges = {tint->x.low - x, tint->x.high - x, loop->from.v_first != params->v_first};
+    const int32_t x = (rect.x + loop->dx) / 2, dy = convert_position_of(&chroma->y, 0) >> 8;
+    const Edges edges = {chroma->x.low - x, chroma->x.high - x,
+                         loop->from.v_first != params->v_first};
     ConvertYuvRow row = {.quarters = loop->siting == CONVERT_SITING_CENTRED ? -1 : 0,
                          .step = 2,
                          .interpolates = loop->siting != CONVERT_SITING_NEAREST,
@@ -262,8 +264,8 @@ void convert_cropped_to_rgb_simd(const DelcoreTile *tile)
 
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
         const int32_t quarters = convert_quarters_at(&params->upsampling_y, y);
-        const int32_t upper = clamp32(dy + (quarters >> 2), tint->y.low, tint->y.high);
-        const int32_t lower = clamp32(dy + ((quarters + 3) >> 2), tint->y.low, tint->y.high);
+        const int32_t upper = clamp32(dy + (quarters >> 2), chroma->y.low, chroma->y.high);
+        const int32_t lower = clamp32(dy + ((quarters + 3) >> 2), chroma->y.low, chroma->y.high);
         uint8_t *out = packing_address(params->targets, tile->views[1], rect.x, y);
 
         row.luma = packing_address(loop->from.packings, tile->views[0], 2 * x, y + loop->dy);

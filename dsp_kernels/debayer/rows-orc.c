@@ -8,7 +8,7 @@
 /* Terms go through the stack, this many samples at once. Even. */
 #define CHUNK 1024
 
-/* 255 at even indexes, and at all. Written before the rows are handed out. */
+/* 255 at even indexes, and at all. Written before the routines are handed out. */
 static uint8_t evens[CHUNK + 1], opaque[CHUNK];
 
 static void level(uint8_t *out, const uint8_t *in, DebayerSensor sensor, const uint16_t *gains,

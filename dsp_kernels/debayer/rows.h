@@ -71,7 +71,7 @@ typedef void DebayerDeepNarrow(uint8_t *out, const uint16_t *in, const uint8_t *
 typedef void DebayerMeasure(DebayerSums *sums, Plane zone, DebayerSensor sensor, int32_t width,
                             int32_t height);
 
-/* The rows that bytes and deep samples each have. */
+/* The routines that bytes and deep samples each have. */
 typedef struct {
     DebayerLevel *level;
     DebayerInterpolate *bilinear; /* looks 1 sample away */

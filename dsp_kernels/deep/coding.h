@@ -1,4 +1,4 @@
-/* How the portable rows read and write a sample. */
+/* How the portable routines read and write a sample. */
 #pragma once
 
 #include "dsp_kernels/deep/rows.h"

@@ -1,4 +1,4 @@
-/* Scales and turns wide planes. */
+/* Scales and rotates wide planes. */
 #include "dsp_kernels/convert/span.h"
 #include "dsp_kernels/deep/strip.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     int32_t length;
 } Lines;
 
-FLATTENED static inline DelcoreRect unturn(const DeepParams *params, DelcoreRect region)
+FLATTENED static inline DelcoreRect unrotate(const DeepParams *params, DelcoreRect region)
 {
     return params->transposed ? (DelcoreRect){region.y, region.x, region.height, region.width}
                               : region;
@@ -21,7 +21,7 @@ FLATTENED static inline DelcoreRect unturn(const DeepParams *params, DelcoreRect
 
 DelcoreRect deep_find_needed(const DeepParams *params, const DeepFetch *fetch, DelcoreRect region)
 {
-    const DelcoreRect area = unturn(params, region);
+    const DelcoreRect area = unrotate(params, region);
     const ConvertSpan x = convert_find_span(&fetch->x, area.x, area.width, params->reverse_columns);
     const ConvertSpan y = convert_find_span(&fetch->y, area.y, area.height, params->reverse_rows);
 
@@ -141,18 +141,18 @@ FLATTENED static WidePlane resize_columns(DeepWork *work, WidePlane plane, const
 
 static WidePlane transpose(DeepWork *work, WidePlane plane, int32_t width, int32_t height)
 {
-    const WidePlane turned = deep_take_plane(work, height, width);
+    const WidePlane rotated = deep_take_plane(work, height, width);
 
     if (work->rows)
-        work->rows->transpose(turned, plane, width, height);
-    return turned;
+        work->rows->transpose(rotated, plane, width, height);
+    return rotated;
 }
 
 WidePlane deep_resample(DeepWork *work, const DeepFetch *fetch, const DeepSource *source,
                         DelcoreRect region)
 {
     const DeepParams *params = work->params;
-    const DelcoreRect area = unturn(params, region);
+    const DelcoreRect area = unrotate(params, region);
     WidePlane plane = source->plane;
     Lines rows, columns;
 

@@ -1,4 +1,4 @@
-/* The rows between wide planes. */
+/* SIMD routines from one plane of 16-bit samples to another. */
 #include "dsp_kernels/deep/rows.h"
 #include "dsp_kernels/simd/simd.h"
 

@@ -1,4 +1,4 @@
-/* The definitions of the rows that write deep formats. The image for tensors has no room for them.
+/* The portable routines that write deep formats. The image for tensors has no room for them.
  */
 #include "dsp_kernels/deep/coding.h"
 #include "dsp_kernels/deep/deep.h"

@@ -1,4 +1,4 @@
-/* The definitions of the rows. */
+/* The portable routines, which define the results. */
 #include "dsp_kernels/deep/coding.h"
 
 #define HALF (1 << (DEEP_LERP_BITS - 1))
@@ -120,13 +120,13 @@ void deep_to_rgb_c(uint8_t *out, const int16_t *const *ins, const ConvertRgb *ma
     (void)bypass_cache;
     for (int32_t i = 0; i < n; i++, out += size) {
         const int32_t grey = matrix->offset + multiply_q15(luma[i], matrix->luma);
-        const int32_t tint =
+        const int32_t chroma =
             multiply_q15(a[i], matrix->green[0]) + multiply_q15(b[i], matrix->green[1]);
 
         if (size == 4)
             out[first ? 0 : 3] = matrix->alpha;
         out[first] = clamp_u8((grey + multiply_q15(a[i], matrix->outer[0])) >> CONVERT_SUM_BITS);
-        out[first + 1] = clamp_u8((grey + tint) >> CONVERT_SUM_BITS);
+        out[first + 1] = clamp_u8((grey + chroma) >> CONVERT_SUM_BITS);
         out[first + 2] =
             clamp_u8((grey + multiply_q15(b[i], matrix->outer[1])) >> CONVERT_SUM_BITS);
     }

@@ -1,6 +1,6 @@
-/* Rows of wide samples. Whatever its depth, a value is shifted to the top of 16 bits and centred:
- * 512 of 10 bits and 128 of 8 both become 0. Outputs never overlap inputs, and nothing is read or
- * written beyond @n. */
+/* Routines for wide samples. Whatever its depth, a value is shifted to the top of 16 bits and
+ * centred: 512 of 10 bits and 128 of 8 both become 0. Outputs never overlap inputs, and nothing is
+ * read or written beyond @n. */
 #pragma once
 
 #include "dsp_kernels/convert/rows.h"
@@ -94,7 +94,7 @@ typedef struct {
     DeepStretch *stretch;
 } DeepRows;
 
-/* The definitions. Tuned rows hand them what is too short. */
+/* The portable routines. SIMD routines call them for rows that are too short. */
 DeepRead deep_read_words_c, deep_read_pairs_c, deep_read_422_c, deep_read_v210_c;
 DeepWrite deep_write_words_c, deep_write_pairs_c, deep_write_422_c, deep_write_v210_c;
 DeepWiden deep_widen_c;
@@ -113,7 +113,7 @@ DeepStretch deep_stretch_c;
 void deep_apply_curve(int16_t *out, const int16_t *in, const int16_t *curve, int32_t n);
 void deep_fill(int16_t *out, int16_t value, int32_t n);
 
-/* All but the planes' rows, and those that write deep formats. */
+/* All but the planes' routines, and those that write deep formats. */
 void deep_rows_init_for_bytes(DeepRows *rows);
 void deep_rows_use_simd(DeepRows *rows);
 void deep_packing_use_simd(DeepRows *rows);

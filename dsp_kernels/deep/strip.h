@@ -36,7 +36,7 @@ DelcoreRect deep_find_needed(const DeepParams *params, const DeepFetch *fetch, D
 /* Unpacks what is needed of each of the N_COMPONENTS @sources, and applies the levels. */
 void deep_read_sources(DeepWork *work, DeepSource *sources);
 
-/* Returns @source scaled and turned, for @region of a grid of the output. */
+/* Returns @source scaled and rotated, for @region of a grid of the output. */
 WidePlane deep_resample(DeepWork *work, const DeepFetch *fetch, const DeepSource *source,
                         DelcoreRect region);
 

@@ -1,5 +1,5 @@
-/* Rows that make up what a field lacks. A sample comes from its own column, so they take any bytes.
- * The output never overlaps an input. */
+/* Routines that interpolate the rows that a field lacks. A sample comes from its own column, so
+ * they take any bytes. The output never overlaps an input. */
 #pragma once
 
 #include "dsp_kernels/planes/rows.h"
@@ -27,7 +27,7 @@ typedef struct {
     DeinterlaceAdapt *adapt;
 } DeinterlaceRows;
 
-/* The definitions. Tuned rows hand them what is too short. */
+/* The portable routines. SIMD routines call them for rows that are too short. */
 DeinterlaceAverage deinterlace_average_c;
 DeinterlaceAdapt deinterlace_adapt_c;
 

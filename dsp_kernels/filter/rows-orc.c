@@ -1,4 +1,5 @@
-/* An Orc function has few arrays, so most rows are several of them, over chunks that stay cached.
+/* An Orc function has few arrays, so most routines call several of them, over chunks that stay
+ * cached.
  */
 #include "dsp_kernels/filter/networks.h"
 #include "dsp_kernels/filter/rows.h"

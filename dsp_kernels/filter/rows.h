@@ -1,4 +1,5 @@
-/* The rows of the neighbourhood filters. Each makes @n samples, and no output overlaps an input. */
+/* The routines of the neighbourhood filters. Each makes @n samples, and no output overlaps an
+ * input. */
 #pragma once
 
 #include "dsp_kernels/planes/rows.h"
@@ -71,7 +72,7 @@ typedef struct {
     FilterSobel *sobel;
 } FilterRows;
 
-/* The definitions. Tuned rows hand them what is too short. */
+/* The portable routines. SIMD routines call them for rows that are too short. */
 FilterWiden filter_widen_c;
 FilterSmoothAcross filter_smooth_across_c;
 FilterSmoothDown filter_smooth_down_c;

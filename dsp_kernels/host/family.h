@@ -20,7 +20,7 @@
 #define IF_SIMD(function) function
 #endif
 
-/* Defines NAME_get_rows. Each of the last two replaces some rows of a table, or is NULL. */
+/* Defines NAME_get_rows. Each of the last two replaces some routines of a table, or is NULL. */
 #define DEFINE_ROWS(name, Rows, use_orc, use_simd)                                                 \
     static const void *name##_get_rows(DelcoreSimd level)                                          \
     {                                                                                              \
@@ -41,7 +41,7 @@
         return &tables[level];                                                                     \
     }
 
-/* Defines delcore_NAME_kernel, with those rows. */
+/* Defines delcore_NAME_kernel, with those routines. */
 #define DEFINE_FAMILY(name, Rows, use_orc, use_simd)                                               \
     DEFINE_ROWS(name, Rows, use_orc, use_simd)                                                     \
     const DelcoreKernel delcore_##name##_kernel = {#name, delcore_##name##_main,                   \

@@ -28,7 +28,7 @@ typedef struct {
 const DelcoreKernel *const *delcore_kernel_list(void);
 const DelcoreKernel *delcore_kernel_find(const char *name);
 
-/* @kernel's rows at the level in force. */
+/* @kernel's routines at the level in force. */
 const void *delcore_kernel_get_rows(const DelcoreKernel *kernel);
 
 /* Puts DELCORE_SIMD in force; called whenever a stream or the emulator is opened. Returns NULL, or

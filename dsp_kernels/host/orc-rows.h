@@ -1,4 +1,4 @@
-/* What the rows written in Orc share. */
+/* What the Orc routines share. */
 #pragma once
 
 #include <stdbool.h>

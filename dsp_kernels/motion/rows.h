@@ -1,4 +1,4 @@
-/* The arithmetic that shrinks a picture to cells, and compares each with its model. */
+/* The arithmetic that downscales a picture to cells, and compares each with its model. */
 #pragma once
 
 #include "dsp_kernels/planes/rows.h"

@@ -23,12 +23,12 @@ static void find_run(const MultiscaleAxis *axis, int32_t start, int32_t length, 
 void multiscale_find_part(const MultiscaleBranch *branch, const DelcoreRect *rect,
                           DelcoreRect *part)
 {
-    const bool turns = branch->is_transposed;
+    const bool swaps_axes = branch->is_transposed;
 
-    find_run(&branch->x, rect->x, rect->width, turns ? &part->y : &part->x,
-             turns ? &part->height : &part->width);
-    find_run(&branch->y, rect->y, rect->height, turns ? &part->x : &part->y,
-             turns ? &part->width : &part->height);
+    find_run(&branch->x, rect->x, rect->width, swaps_axes ? &part->y : &part->x,
+             swaps_axes ? &part->height : &part->width);
+    find_run(&branch->y, rect->y, rect->height, swaps_axes ? &part->x : &part->y,
+             swaps_axes ? &part->width : &part->height);
 }
 
 /* Member by member, since there is no memcpy. */

@@ -1,5 +1,5 @@
-/* Rows that move samples about. @n counts the samples of one plane. Outputs never overlap inputs,
- * and nothing is read or written beyond @n. */
+/* Routines that move samples about. @n counts the samples of one plane. Outputs never overlap
+ * inputs, and nothing is read or written beyond @n. */
 #pragma once
 
 #include "dsp_kernels/planes/plane.h"
@@ -30,7 +30,7 @@ typedef struct {
     PlaneMerge *merge_rgb16;
 } PlaneRows;
 
-/* The definitions. Tuned rows hand them what is too short or misaligned. */
+/* The portable routines. SIMD routines call them for rows that are too short or misaligned. */
 PlaneCopy plane_copy_c, plane_mirror_c;
 PlaneTranspose plane_transpose_c;
 PlaneSplit plane_split2_c, plane_split3_c, plane_split4_c, plane_split_rgb16_c;

@@ -53,7 +53,7 @@ static inline void tile_zero_row_tails(const DelcoreView *view, int32_t end)
 }
 
 /* Declares and defines a family's entry, delcore_NAME_main, from NAME_process_tile and
- * NAME_rows_init. A host passes its tuned rows; on silicon the portable ones fill the stack. */
+ * NAME_rows_init. A host passes its SIMD routines; on silicon the portable ones fill the stack. */
 #define TILE_KERNEL_DECLARE(name, Rows)                                                            \
     void name##_rows_init(Rows *rows); /* NOLINT(bugprone-macro-parentheses) */                    \
     void name##_process_tile(const DelcoreTile *tile);                                             \

@@ -1,4 +1,4 @@
-/* Rows that follow a mesh into a picture, and sample it there. */
+/* Routines that follow a mesh into a picture, and sample it there. */
 #pragma once
 
 #include "dsp_kernels/planes/rows.h"

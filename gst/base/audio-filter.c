@@ -44,7 +44,7 @@ GstFlowReturn gst_delcore_audio_filter_allocate(GstDelcoreAudioFilter *self, gsi
 
     if (flow != GST_FLOW_OK)
         return flow;
-    /* What follows the sound is what a longer buffer has left there. */
+    /* What follows the audio is what a longer buffer has left there. */
     if (self->params.flags & GST_MEMORY_FLAG_ZERO_PADDED)
         gst_buffer_memset(*buffer, size, 0, self->params.padding);
     gst_buffer_set_size(*buffer, (gssize)size);

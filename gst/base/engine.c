@@ -186,11 +186,11 @@ static const char *explain_obstacle(const GstDelcoreEngine *engine, const GstDel
         return "a frame is stored bottom-up; have its producer give a positive stride, and set "
                "video-direction=vert";
     if (frame->obstacle == GST_DELCORE_OBSTACLE_SPLIT_SAMPLES)
-        return "sound does not start on a multiple of its sample size; that copy costs little";
+        return "audio does not start on a multiple of its sample size; that copy costs little";
     if (frame->media->is_drawing)
-        return "a new text or logo is copied once, and then kept; there is nothing to mend";
+        return "a new text or logo is copied once, and then kept; there is nothing to fix";
     if (frame->media->sample_size > 0)
-        return "sound is in system memory; that is the cheapest way, so there is nothing to mend";
+        return "audio is in system memory; that is the cheapest way, so there is nothing to fix";
     if (is_input)
         return "the input is in system memory, as upstream or a tee did not take the pool on "
                "offer; use a source of dma-bufs, set direct-rendering=false on avdec_h264 and its "

@@ -1,4 +1,4 @@
-/* How the pixels of one picture are cropped, turned and scaled into another. */
+/* How the pixels of one picture are cropped, rotated and scaled into another. */
 #pragma once
 
 #include <delcore/convert.h>

@@ -20,7 +20,7 @@ typedef enum {
     GST_DELCORE_MEDIA_VIDEO,       /* in a format that GStreamer knows */
     GST_DELCORE_MEDIA_OTHER_VIDEO, /* M420, or Bayer described as GRAY8 or, above 8 bits, as RGB16
                                     */
-    GST_DELCORE_MEDIA_BYTES,       /* sound: a buffer of any size is one row */
+    GST_DELCORE_MEDIA_BYTES,       /* audio: a buffer of any size is one row */
 } GstDelcoreMediaKind;
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
     GstDelcoreMediaKind kind;
     GstDelcoreForm form;
     gboolean is_drawing; /* text or a logo that is attached to a frame */
-    guint sample_size;   /* of sound, in bytes */
+    guint sample_size;   /* of audio, in bytes */
     gboolean
         is_foreign; /* operations work on a stand-in (stand-in.h), which is what video describes */
     DelcoreVideoInfo video;

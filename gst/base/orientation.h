@@ -1,4 +1,4 @@
-/* The turn that a stream's image-orientation tags ask for. */
+/* The rotation that a stream's image-orientation tags ask for. */
 #pragma once
 
 #include <delcore/convert.h>
@@ -13,6 +13,6 @@ typedef struct {
 /* Takes note of a tag, or of the start of a stream. Returns whether @event has had a say. */
 gboolean gst_delcore_orientation_follow(GstDelcoreOrientation *orientation, GstEvent *event);
 
-/* Takes @event and returns the one to pass on once the turn has been made, so that it is not made
- * again downstream. */
+/* Takes @event and returns the one to pass on once the rotation has been made, so that it is not
+ * made again downstream. */
 GstEvent *gst_delcore_orientation_settle(GstEvent *event);

@@ -149,7 +149,7 @@ static void gst_delcore_pool_init(G_GNUC_UNUSED GstDelcorePool *self)
 {
 }
 
-/* For sound, whose buffers are cut to size. In 1.14, a plain pool throws those away. */
+/* For audio, whose buffers are cut to size. In 1.14, a plain pool throws those away. */
 typedef GstBufferPoolClass GstDelcoreBytePoolClass;
 typedef GstBufferPool GstDelcoreBytePool;
 
@@ -240,7 +240,7 @@ gboolean gst_delcore_pool_propose(GstAllocator *allocator, const GstAllocationPa
     gst_query_parse_allocation(query, &caps, &needs_pool);
     if (!gst_delcore_media_from_caps(&media, caps))
         return FALSE;
-    /* Sources of sound allocate each buffer anew, which costs the device more than a copy. */
+    /* Audio sources allocate each buffer anew, which costs the device more than a copy. */
     if (media.kind == GST_DELCORE_MEDIA_BYTES)
         return TRUE;
     allocator = choose_allocator(allocator, &media);

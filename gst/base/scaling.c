@@ -108,7 +108,7 @@ gboolean gst_delcore_scaling_resolve(GstDelcoreScaling *scaling,
            read_levels(&properties->levels, scaling, error);
 }
 
-static GstDelcoreShape turn_shape(GstDelcoreShape shape, DelcoreDirection direction)
+static GstDelcoreShape rotate_shape(GstDelcoreShape shape, DelcoreDirection direction)
 {
     if (delcore_direction_is_transposed(direction))
         return (GstDelcoreShape){shape.height, shape.width, shape.par_d, shape.par_n};
@@ -116,10 +116,10 @@ static GstDelcoreShape turn_shape(GstDelcoreShape shape, DelcoreDirection direct
 }
 
 /* A crop that leaves nothing is refused when the operation is made, with its numbers. */
-static GstDelcoreShape crop_and_turn(const DelcoreConvertSettings *settings, gint width,
-                                     gint height, const GstVideoInfo *info)
+static GstDelcoreShape crop_and_rotate(const DelcoreConvertSettings *settings, gint width,
+                                       gint height, const GstVideoInfo *info)
 {
-    return turn_shape(
+    return rotate_shape(
         (GstDelcoreShape){(gint)MAX((gint64)width - settings->left - settings->right, 1),
                           (gint)MAX((gint64)height - settings->top - settings->bottom, 1),
                           MAX(info->par_n, 1), MAX(info->par_d, 1)},
@@ -133,7 +133,7 @@ GstDelcoreShape gst_delcore_scaling_get_natural_shape(const GstDelcoreScaling *s
 
     gst_delcore_crop_resolve(&scaling->crop, input->width, input->height, input->width,
                              input->height, &settings);
-    return crop_and_turn(&settings, input->width, input->height, input);
+    return crop_and_rotate(&settings, input->width, input->height, input);
 }
 
 gboolean gst_delcore_scaling_crops_automatically(const GstDelcoreScaling *scaling)
@@ -150,7 +150,7 @@ void gst_delcore_scaling_undo(const GstDelcoreScaling *scaling, GstStructure *st
     if (!gst_structure_get_int(structure, "width", &shape.width) ||
         !gst_structure_get_int(structure, "height", &shape.height))
         return;
-    shape = turn_shape(shape, scaling->convert.direction);
+    shape = rotate_shape(shape, scaling->convert.direction);
 
     const GstDelcoreCrop *crop = &scaling->crop;
     const gint64 width = crop->area.width
@@ -225,14 +225,14 @@ static GstDelcoreGeometry get_geometry(const GstDelcoreConversion *conversion,
     GstDelcoreGeometry geometry = {shown, conversion->output->video, conversion->scaling->convert};
     DelcoreConvertSettings *settings = &geometry.settings;
     const GstDelcoreShape wanted =
-        turn_shape((GstDelcoreShape){geometry.output.width, geometry.output.height, 1, 1},
-                   settings->direction);
+        rotate_shape((GstDelcoreShape){geometry.output.width, geometry.output.height, 1, 1},
+                     settings->direction);
 
     gst_delcore_crop_resolve(&conversion->scaling->crop, shown.width, shown.height, wanted.width,
                              wanted.height, settings);
     if (conversion->scaling->add_borders)
         settings->picture = gst_delcore_fit_picture(
-            crop_and_turn(settings, shown.width, shown.height, &conversion->input->info),
+            crop_and_rotate(settings, shown.width, shown.height, &conversion->input->info),
             &conversion->output->info);
     return geometry;
 }

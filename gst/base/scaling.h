@@ -27,7 +27,7 @@ GType gst_delcore_method_get_type(void);
 /* For such a member at @offset in the instance. The balance is left out. */
 void gst_delcore_scaling_install_properties(GObjectClass *klass, gsize offset);
 
-/* With the object lock. @tagged is the turn that the stream's tags ask for. */
+/* With the object lock. @tagged is the rotation that the stream's tags ask for. */
 gboolean gst_delcore_scaling_resolve(GstDelcoreScaling *scaling,
                                      const GstDelcoreScalingProperties *properties,
                                      DelcoreDirection tagged, GError **error);

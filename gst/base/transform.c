@@ -180,7 +180,7 @@ static void forget_past(GstDelcoreTransform *self)
     self->last_time = GST_CLOCK_TIME_NONE;
 }
 
-/* Sound with a hole in it is other sound. A picture that follows dropped ones still shows the same
+/* A dropped buffer of audio can be heard. A picture that follows dropped ones still shows the same
  * scene, unless seconds have passed; and if they pass every time, that is the stream's rate. */
 static void follow_time(GstDelcoreTransform *self, GstBuffer *buffer)
 {

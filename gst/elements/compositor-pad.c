@@ -99,7 +99,7 @@ static gboolean crop_layer(DelcoreLayer *layer, const GstDelcoreFraming *framing
     return TRUE;
 }
 
-/* A picture as it is once it has been cropped and turned. */
+/* A picture as it is once it has been cropped and rotated. */
 typedef struct {
     gint width, height, par_n, par_d;
 } Shape;

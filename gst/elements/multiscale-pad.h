@@ -12,7 +12,7 @@ typedef struct {
     GstCaps *caps; /* NULL until there are some */
     GstDelcoreMedia media;
     GstDelcoreWindow window; /* of the latest buffer */
-    DelcoreDirection tagged; /* the turn that tags ask for */
+    DelcoreDirection tagged; /* the rotation that tags ask for */
 } GstDelcoreMultiscaleInput;
 
 typedef struct {

@@ -99,7 +99,7 @@ static void follow_pads(GstDelcoreMultiscale *self)
         ((GstDelcoreMultiscalePad *)self->pads->pdata[i])->op_is_stale = TRUE;
 }
 
-/* Takes @event. A pad that makes the turn which a tag asks for does not pass the request on. */
+/* Takes @event. A pad that makes the rotation which a tag asks for does not pass the request on. */
 static gboolean push_event(GstDelcoreMultiscalePad *pad, GstEvent *event)
 {
     if (GST_EVENT_TYPE(event) == GST_EVENT_TAG &&

@@ -44,12 +44,12 @@ static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
 {
     const AudioParams *params = pass->params;
     const gint32 n_state = params->state_frames, state_size = params->channels * sizeof(float);
-    const DelcoreRect sound =
+    const DelcoreRect samples =
         window_of(tile, n_state, params->n_frames, params->channels * params->sample_size);
 
     if (!params->is_silent)
-        tile->windows[AUDIO_PORT_INPUT][0] = sound;
-    tile->windows[AUDIO_PORT_OUTPUT][0] = sound;
+        tile->windows[AUDIO_PORT_INPUT][0] = samples;
+    tile->windows[AUDIO_PORT_OUTPUT][0] = samples;
     tile->windows[AUDIO_PORT_OLD_STATE][0] = window_of(tile, 0, n_state, state_size);
     tile->windows[AUDIO_PORT_NEW_STATE][0] =
         window_of(tile, n_state + params->n_frames, n_state, state_size);
@@ -158,11 +158,11 @@ static gboolean check_run(const AudioParams *params, gsize size, const DelcoreFr
 
     if (size > DELCORE_MAX_AUDIO_SIZE)
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "%" G_GSIZE_FORMAT " bytes of sound at once are too many; the limit is %d",
+                    "%" G_GSIZE_FORMAT " bytes of audio at once are too many; the limit is %d",
                     size, DELCORE_MAX_AUDIO_SIZE);
     else if (size % frame_size != 0)
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "%" G_GSIZE_FORMAT " bytes of sound are not whole frames of %d bytes", size,
+                    "%" G_GSIZE_FORMAT " bytes of audio are not whole frames of %d bytes", size,
                     frame_size);
     else if (!is_aligned(input, params->sample_size) || !is_aligned(output, params->sample_size))
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
@@ -237,7 +237,7 @@ static DelcoreOp *audio_op_new(const DelcoreOpClass *klass, const DelcoreAudioIn
     if ((guint)info->format > DELCORE_SAMPLE_F32 || info->channels < 1 ||
         info->channels > DELCORE_MAX_CHANNELS) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-                    "sound must be S16 or F32 with 1 to %d channels, not format %d with %d",
+                    "audio must be S16 or F32 with 1 to %d channels, not format %d with %d",
                     DELCORE_MAX_CHANNELS, info->format, info->channels);
         return NULL;
     }

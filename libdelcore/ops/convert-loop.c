@@ -171,7 +171,8 @@ static gboolean can_repack(const ConvertParams *params, ConvertSiting *siting)
     if (from >= CONVERT_LAYOUT_OTHER || from == CONVERT_LAYOUT_HALF_PAIRS ||
         to >= CONVERT_LAYOUT_OTHER || to == CONVERT_LAYOUT_HALF_PAIRS ||
         (from == CONVERT_LAYOUT_LUMA && to != CONVERT_LAYOUT_LUMA) || params->chroma_y_shift > 0 ||
-        params->fetches[CONVERT_GRID_TINT].n_sources > 0 || (params->has_matrix && is_subsampled))
+        params->fetches[CONVERT_GRID_UPSAMPLING].n_sources > 0 ||
+        (params->has_matrix && is_subsampled))
         return FALSE;
     for (gint k = 0; k < 3 && !params->has_matrix; k++)
         if (get_colour(&params->loop.from, k) != get_colour(&params->loop.to, k))

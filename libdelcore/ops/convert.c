@@ -48,7 +48,8 @@ static void design_axis(Design *design, ConvertAxis *axis, const Mapping *mappin
 
 /* Chroma stays subsampled for the matrix to interpolate in 16 bits, unless the source has a sample
  * for every pixel of the output, or is a field, whose phases are eighths. */
-static ConvertUpsampling design_tint_axis(Design *design, ConvertAxis *axis, const Mapping *mapping)
+static ConvertUpsampling design_upsampling_axis(Design *design, ConvertAxis *axis,
+                                                const Mapping *mapping)
 {
     const gboolean linear = design->settings->chroma_resampler == DELCORE_CHROMA_LINEAR;
     gint32 quarters = -1;
@@ -112,12 +113,12 @@ static void design_fetches(Design *design, gboolean luma_needs_chroma)
     params->narrows = chroma_with_pixels && target_subsampled;
 
     if (params->has_matrix && source_subsampled && needs_full_chroma) {
-        fetch = &fetches[CONVERT_GRID_TINT];
+        fetch = &fetches[CONVERT_GRID_UPSAMPLING];
         choose_sources(design, fetch, chroma);
         *(params->transposed ? &params->upsampling_y : &params->upsampling_x) =
-            design_tint_axis(design, &fetch->x, &design->columns);
+            design_upsampling_axis(design, &fetch->x, &design->columns);
         *(params->transposed ? &params->upsampling_x : &params->upsampling_y) =
-            design_tint_axis(design, &fetch->y, &design->rows);
+            design_upsampling_axis(design, &fetch->y, &design->rows);
     }
     if (!chroma_with_pixels && (target_subsampled || (!params->has_matrix && needs_full_chroma))) {
         fetch = &fetches[CONVERT_GRID_CHROMA];
@@ -187,7 +188,7 @@ static gboolean rereads_source(const ConvertParams *params)
 {
     /* Unless they are scaled, planes of chroma are upsampled where they lie. */
     if (!params->is_scaled)
-        return params->fetches[CONVERT_GRID_TINT].n_sources > 1;
+        return params->fetches[CONVERT_GRID_UPSAMPLING].n_sources > 1;
     for (gint grid = 0; grid < CONVERT_GRIDS; grid++) {
         const ConvertFetch *fetch = &params->fetches[grid];
 
@@ -273,7 +274,7 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     delcore_mappings_find(input, output, settings, &design.columns, &design.rows);
     delcore_mapping_set_field(&design.rows, settings, field);
     params->is_scaled = mapping_is_scaled(&design.columns) || mapping_is_scaled(&design.rows);
-    /* A pure crop or turn moves whole pixels, padding included. */
+    /* A pure crop or rotation moves whole pixels, padding included. */
     design.keeps_alpha = (source.has_alpha && design.target->has_alpha) ||
                          (input->format == output->format && !params->is_scaled);
     if (!design.keeps_alpha)
@@ -287,7 +288,7 @@ static void design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     design_matrix(&design, &affine);
     delcore_balance_get_tone(&settings->balance, input, &params->tone);
     design_fetches(&design, params->matrix[0].factors[1] || params->matrix[0].factors[2]);
-    if (params->fetches[CONVERT_GRID_TINT].n_sources > 0 &&
+    if (params->fetches[CONVERT_GRID_UPSAMPLING].n_sources > 0 &&
         design.target->family == DELCORE_FAMILY_RGB && design.target->packings[0].step >= 3)
         design_rgb(&design);
     delcore_convert_choose_loop(params, &source);

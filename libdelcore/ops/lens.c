@@ -95,7 +95,7 @@ static gboolean set_coefficients(DelcoreLens *lens, const gdouble *distortion, g
     for (guint i = 0; i < DELCORE_MAX_DISTORTION; i++)
         lens->k[i] = i < count ? distortion[i] : 0;
 
-    /* The sensor is turned about x and then y, and the picture is projected along the new axis. */
+    /* The sensor is tilted about x and then y, and the picture is projected along the new axis. */
     const gdouble about_x = lens->k[12], about_y = lens->k[13];
     const gdouble tilt[3][3] = {
         {cos(about_x), 0, 0},

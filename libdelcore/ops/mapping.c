@@ -105,7 +105,7 @@ Sampling delcore_mapping_sample(const Mapping *mapping, const DelcoreConvertSett
             settings->chroma_resampler == DELCORE_CHROMA_NEAREST && from.shift > to.shift;
 
         method = repeats ? DELCORE_METHOD_NEAREST : DELCORE_METHOD_AREA;
-        /* Crops and turns move chroma as it is, even where that shifts it by half a pixel. */
+        /* Crops and rotations move chroma as it is, even where that shifts it by half a pixel. */
         if (from.shift && to.shift && mapping->same_siting)
             centre = mapping->reversed
                          ? axis->low + (mapping->crop_size - 1) / 2 + (mapping->picture_start >> 1)

@@ -5,7 +5,7 @@
 
 #include <delcore/convert.h>
 
-/* Averages what a sample covers: linear interpolation when enlarging, a box when shrinking. */
+/* Averages what a sample covers: linear interpolation when upscaling, a box when downscaling. */
 #define DELCORE_METHOD_AREA ((DelcoreMethod)-1)
 
 static inline gboolean delcore_method_is_known(DelcoreMethod method)

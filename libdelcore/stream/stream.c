@@ -1,4 +1,4 @@
-/* Chooses the back end, turns to the CPU when the DSP fails, and keeps the counts. */
+/* Chooses the back end, falls back to the CPU when the DSP fails, and keeps the counts. */
 #include "libdelcore/debug.h"
 #include "libdelcore/device/private.h"
 #include "libdelcore/stream/graph.h"

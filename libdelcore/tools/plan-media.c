@@ -51,11 +51,11 @@ gboolean plan_medium_read_picture(PlanMedium *medium, const char *text, const Pl
     return TRUE;
 }
 
-gboolean plan_medium_read_sound(PlanMedium *medium, const char *text, GError **error)
+gboolean plan_medium_read_audio(PlanMedium *medium, const char *text, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, ":", 2);
 
-    *medium = (PlanMedium){.is_sound = TRUE};
+    *medium = (PlanMedium){.is_audio = TRUE};
     for (guint i = 0; g_strv_length(parts) == 2 && i < G_N_ELEMENTS(sample_formats); i++) {
         medium->audio.format = i;
         if (g_str_equal(parts[0], sample_formats[i]) &&
@@ -65,7 +65,7 @@ gboolean plan_medium_read_sound(PlanMedium *medium, const char *text, GError **e
     }
     g_set_error(
         error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
-        "\"%s\" is not sound such as F32:2x1024: S16 or F32, the channels, and the samples of each",
+        "\"%s\" is not audio such as F32:2x1024: S16 or F32, the channels, and the samples of each",
         text);
     return FALSE;
 }
@@ -74,13 +74,13 @@ const char *plan_medium_get_format(const PlanMedium *medium)
 {
     if (medium->tensor_type)
         return medium->tensor_type;
-    return medium->is_sound ? sample_formats[medium->audio.format]
+    return medium->is_audio ? sample_formats[medium->audio.format]
                             : delcore_format_get_name(medium->video.format);
 }
 
 guint plan_medium_count_frames(const PlanMedium *medium)
 {
-    return medium->is_sound || medium->tensor_type
+    return medium->is_audio || medium->tensor_type
                ? 1
                : delcore_format_count_frames(medium->video.format);
 }
@@ -91,7 +91,7 @@ guint64 plan_medium_count_bytes(const PlanMedium *medium)
 
     if (medium->tensor_type)
         return medium->tensor_bytes;
-    if (medium->is_sound)
+    if (medium->is_audio)
         return (guint64)medium->n_samples * medium->audio.channels *
                (medium->audio.format == DELCORE_SAMPLE_S16 ? sizeof(gint16) : sizeof(float));
     for (guint frame = 0; frame < plan_medium_count_frames(medium); frame++) {

@@ -1,11 +1,11 @@
-/* The pictures and sound that `delcore plan` is told of. */
+/* The pictures and audio that `delcore plan` is told of. */
 #pragma once
 
 #include <delcore/audio.h>
 #include <delcore/video.h>
 
 typedef struct {
-    gboolean is_sound;
+    gboolean is_audio;
     DelcoreVideoInfo video;
     DelcoreAudioInfo audio;
     gint32 n_samples;        /* of each channel */
@@ -18,7 +18,7 @@ typedef struct {
 gboolean plan_medium_read_picture(PlanMedium *medium, const char *text, const PlanMedium *like,
                                   GError **error);
 /* FORMAT:CHANNELSxSAMPLES. */
-gboolean plan_medium_read_sound(PlanMedium *medium, const char *text, GError **error);
+gboolean plan_medium_read_audio(PlanMedium *medium, const char *text, GError **error);
 
 const char *plan_medium_get_format(const PlanMedium *medium);
 guint plan_medium_count_frames(const PlanMedium *medium);

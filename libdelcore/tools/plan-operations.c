@@ -280,15 +280,15 @@ static DelcoreLayer *list_layers(const PlanOrder *order, guint first)
         const DelcoreConvertSettings *cut = &pad->convert;
         const gint32 width = MAX(input_of(order, i)->width - cut->left - cut->right, 1);
         const gint32 height = MAX(input_of(order, i)->height - cut->top - cut->bottom, 1);
-        const gboolean turns = delcore_direction_is_transposed(cut->direction);
+        const gboolean swaps_axes = delcore_direction_is_transposed(cut->direction);
         DelcoreLayer *layer = &layers[i - first];
 
         delcore_layer_init(layer, input_of(order, i));
         layer->place = pad->place;
         if (layer->place.width == 0)
-            layer->place.width = turns ? height : width;
+            layer->place.width = swaps_axes ? height : width;
         if (layer->place.height == 0)
-            layer->place.height = turns ? width : height;
+            layer->place.height = swaps_axes ? width : height;
         layer->alpha = pad->alpha;
         layer->left = (guint16)cut->left;
         layer->right = (guint16)cut->right;
@@ -415,7 +415,7 @@ const PlanOperation plan_operations[] = {
     {"compositor", new_compositor, PLAN_FAN_IN, compositor_settings, "sink_", layer_settings},
     {"overlay", new_overlay, PLAN_IN_PLACE, overlay_settings, "input_", drawing_settings},
     {"kernel", new_kernel, PLAN_FILTER, .settings = kernel_settings},
-    {"fir", new_fir, PLAN_SOUND, .settings = fir_settings},
-    {"biquad", new_biquad, PLAN_SOUND, .settings = biquad_settings},
+    {"fir", new_fir, PLAN_AUDIO, .settings = fir_settings},
+    {"biquad", new_biquad, PLAN_AUDIO, .settings = biquad_settings},
     {0},
 };

@@ -47,7 +47,7 @@ typedef enum {
     PLAN_FAN_OUT,    /* a picture, and such outputs */
     PLAN_FAN_IN,     /* pictures, and the output */
     PLAN_IN_PLACE,   /* a picture, and those that are drawn on it */
-    PLAN_SOUND,
+    PLAN_AUDIO,
 } PlanShape;
 
 typedef struct {

@@ -9,7 +9,7 @@ static const char *const usages[] = {
     [PLAN_FAN_OUT] = "INPUT OUTPUT...",
     [PLAN_FAN_IN] = "INPUT... OUTPUT",
     [PLAN_IN_PLACE] = "INPUT [INPUT...]",
-    [PLAN_SOUND] = "SOUND",
+    [PLAN_AUDIO] = "AUDIO",
 };
 
 static void describe_settings(GString *text, const PlanSetting *table, const char *pad_prefix)
@@ -44,12 +44,12 @@ const PlanOperation *plan_operation_find(const char *name, GError **error)
     return NULL;
 }
 
-/* How many of the @n_words before the first setting are pictures or sound. */
+/* How many of the @n_words before the first setting are pictures or audio. */
 static guint count_media(PlanShape shape, guint n_words)
 {
     if (shape == PLAN_FAN_OUT || shape == PLAN_FAN_IN || shape == PLAN_IN_PLACE)
         return n_words;
-    return MIN(n_words, shape == PLAN_SOUND ? 1 : 2);
+    return MIN(n_words, shape == PLAN_AUDIO ? 1 : 2);
 }
 
 static gboolean read_media(PlanOrder *order, PlanShape shape, const char *const *words, guint count,
@@ -61,8 +61,8 @@ static gboolean read_media(PlanOrder *order, PlanShape shape, const char *const 
     for (guint i = 0; i < count; i++) {
         const gboolean may_be_short = i >= n_inputs && shape != PLAN_FAN_IN;
 
-        if (shape == PLAN_SOUND
-                ? !plan_medium_read_sound(&medium, words[i], error)
+        if (shape == PLAN_AUDIO
+                ? !plan_medium_read_audio(&medium, words[i], error)
                 : !plan_medium_read_picture(&medium, words[i], may_be_short ? &first : NULL, error))
             return FALSE;
         g_array_append_val(i < n_inputs ? order->inputs : order->outputs, medium);
@@ -100,7 +100,7 @@ static gboolean apply(PlanOrder *order, const PlanOperation *operation, const ch
     return FALSE;
 }
 
-/* An output without a size gets that of the cropped and turned input. */
+/* An output without a size gets that of the cropped and rotated input. */
 static void choose_size(const DelcoreVideoInfo *input, const DelcoreConvertSettings *settings,
                         DelcoreVideoInfo *output)
 {
@@ -119,7 +119,7 @@ static gboolean settle_outputs(PlanOrder *order, const PlanOperation *operation,
     const DelcoreVideoInfo *input = &g_array_index(order->inputs, PlanMedium, 0).video;
     const PlanShape shape = operation->shape;
 
-    for (guint i = 0; shape != PLAN_SOUND && i < order->outputs->len; i++) {
+    for (guint i = 0; shape != PLAN_AUDIO && i < order->outputs->len; i++) {
         DelcoreVideoInfo *output = &g_array_index(order->outputs, PlanMedium, i).video;
         const PlanValues *values =
             shape == PLAN_FAN_OUT ? &g_array_index(order->pads, PlanValues, i) : &order->values;

@@ -113,8 +113,8 @@ static void print_media(const char *role, const GArray *media)
 
         printf("%-15s%s %dx%d, %" G_GUINT64_FORMAT " bytes\n", label,
                plan_medium_get_format(medium),
-               medium->is_sound ? medium->audio.channels : medium->video.width,
-               medium->is_sound ? medium->n_samples : medium->video.height,
+               medium->is_audio ? medium->audio.channels : medium->video.width,
+               medium->is_audio ? medium->n_samples : medium->video.height,
                plan_medium_count_bytes(medium));
     }
 }
@@ -160,7 +160,7 @@ static void add_medium(JsonBuilder *builder, const PlanMedium *medium)
 {
     json_builder_begin_object(builder);
     command_add_json_text(builder, "format", plan_medium_get_format(medium));
-    if (medium->is_sound) {
+    if (medium->is_audio) {
         command_add_json_count(builder, "channels", medium->audio.channels);
         command_add_json_count(builder, "samples", medium->n_samples);
     } else {
@@ -277,7 +277,7 @@ int plan_main(int argc, char **argv)
     g_option_context_set_summary(
         context, "Shows how the DSP would do one frame: tiles, XYRAM, SDMA descriptors and bytes "
                  "moved.\nINPUT is such as NV12:1920x1080. OUTPUT is a format, a size or both. "
-                 "SOUND is such as\nF32:2x1024, for 2 channels of 1024 samples. No "
+                 "AUDIO is such as\nF32:2x1024, for 2 channels of 1024 samples. No "
                  "device is opened.\nExit status: 0, or 2 for bad usage.");
     g_option_context_set_description(context, operations);
     g_option_context_add_main_entries(context, entries, NULL);

@@ -243,7 +243,7 @@ static const Operation operations[] = {
     {"edge", new_edge, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
     {"convolve", new_convolve, 1, PICTURE(YUY2, 640, 360), PICTURE(YUY2, 640, 360)},
     {"warp", new_warp, 1, PICTURE(NV12, 640, 360), PICTURE(NV12, 640, 360)},
-    /* A row of bytes serves as sound. */
+    /* A row of bytes serves as audio. */
     {"fir", new_fir, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
     {"biquad", new_biquad, 1, PICTURE(GRAY8, 7680, 1), PICTURE(GRAY8, 7680, 1)},
     {"debayer", new_debayer, 1, PICTURE(GRAY8, 640, 360), PICTURE(NV12, 640, 360)},

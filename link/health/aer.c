@@ -9,7 +9,7 @@
     "boot with pcie_aspm=off, or with pcie_aspm.policy=performance if firmware has turned it on"
 
 /* The limit of non-fatal errors is for unsupported requests, which probing and firmware cause on
- * sound links. Any other has lost a transaction. */
+ * healthy links. Any other has lost a transaction. */
 const CounterType aer_counters[AER_SEVERITIES] = {
     {"aer_correctable", COUNTER_SIGNAL, 1000, 10},
     {"aer_nonfatal", COUNTER_SIGNAL, 1000, 1},

@@ -10,7 +10,7 @@
 static const Diagnosis limited_above = {
     "upstream",
     DELCORE_LINK_DEGRADED,
-    "mend the link above it, which has a finding of its own",
+    "fix the link above it, which has a finding of its own",
     {"a link between this one and the processor has trained below its ends"},
 };
 static const Diagnosis limited_by_host = {

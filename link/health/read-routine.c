@@ -1,4 +1,4 @@
-/* Lines that sound like the failure of a link, and that sound machines print. */
+/* Lines that look like the failure of a link, and that healthy machines print. */
 #include "link/health/paste.h"
 
 static gboolean read_routine(gpointer data G_GNUC_UNUSED, Cursor *cursor G_GNUC_UNUSED,

@@ -30,7 +30,7 @@ static const AudioCase cases[] = {
 typedef struct {
     Contender contender;
     GstHarness *harness;
-    GstBuffer *sound;
+    GstBuffer *input;
     guint64 n_buffers;
 } Player;
 
@@ -40,7 +40,7 @@ static void play(Contender *contender)
 
     for (gint i = 0; i < BATCH; i++) {
         /* The stock IIR filter works in place, so each contender is given fresh samples. */
-        GstBuffer *buffer = gst_buffer_copy_deep(player->sound);
+        GstBuffer *buffer = gst_buffer_copy_deep(player->input);
 
         GST_BUFFER_PTS(buffer) = player->n_buffers++ * 10 * GST_MSECOND;
         if (gst_harness_push(player->harness, buffer) != GST_FLOW_OK)
@@ -51,7 +51,7 @@ static void play(Contender *contender)
 static void free_player(Contender *contender)
 {
     gst_harness_teardown(((Player *)contender)->harness);
-    gst_buffer_unref(((Player *)contender)->sound);
+    gst_buffer_unref(((Player *)contender)->input);
     g_free(contender);
 }
 
@@ -98,7 +98,7 @@ static Contender *player_new(const AudioCase *test, const char *backend)
     for (gint i = 0; i < FRAMES * test->channels; i++)
         samples[i] = (float)sin(i * i);
     player->contender = (Contender){play, free_player};
-    player->sound = gst_buffer_new_wrapped(samples, FRAMES * test->channels * sizeof(float));
+    player->input = gst_buffer_new_wrapped(samples, FRAMES * test->channels * sizeof(float));
     player->harness = gst_harness_new_with_element(element, "sink", "src");
     gst_harness_set_drop_buffers(player->harness, TRUE);
     gst_harness_set_src_caps_str(player->harness, caps);

@@ -104,10 +104,10 @@ def test_unusual_files_keep_their_colour():
 
 def test_what_is_no_video_is_refused_by_name():
     with tempfile.TemporaryDirectory() as folder:
-        launch("audiotestsrc num-buffers=4 ! wavenc ! filesink location=sound.wav", folder)
+        launch("audiotestsrc num-buffers=4 ! wavenc ! filesink location=audio.wav", folder)
         Path(folder, "notes.txt").write_text("No video here.\n" * 9)
         Path(folder, "empty").touch()
-        for name in "sound.wav", "notes.txt", "empty", "missing":
+        for name in "audio.wav", "notes.txt", "empty", "missing":
             done = run_demo(folder, name)
             assert done.returncode == 1 and name in done.stderr and "Wrote" not in done.stdout, done
 

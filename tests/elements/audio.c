@@ -33,7 +33,7 @@ static float one_at(G_GNUC_UNUSED gsize frame)
     return 1;
 }
 
-static GstBuffer *make_sound(float (*signal)(gsize), gsize from, gsize n)
+static GstBuffer *make_audio(float (*signal)(gsize), gsize from, gsize n)
 {
     float *samples = g_new(float, n + 1);
 
@@ -51,7 +51,7 @@ static GstBuffer *make_sound(float (*signal)(gsize), gsize from, gsize n)
 
 static void push(GstHarness *harness, float (*signal)(gsize), gsize from, gsize n)
 {
-    fail_unless_equals_int(gst_harness_push(harness, make_sound(signal, from, n)), GST_FLOW_OK);
+    fail_unless_equals_int(gst_harness_push(harness, make_audio(signal, from, n)), GST_FLOW_OK);
 }
 
 /* All that has come out. Unless @from is negative, its times run on from that frame. */
@@ -185,7 +185,7 @@ GST_END_TEST
 GST_START_TEST(a_break_in_the_stream_clears_the_history)
 {
     g_autoptr(GstHarness) harness = open_filter(__i__, "delcorefir kernel=<1,1,1> latency=1");
-    GstBuffer *discont = make_sound(one_at, 100, 3);
+    GstBuffer *discont = make_audio(one_at, 100, 3);
     GstSegment segment;
 
     push(harness, one_at, 0, 3);
@@ -236,7 +236,7 @@ GST_START_TEST(neutral_settings_pass_buffers_through)
 
     for (gsize i = 0; i < G_N_ELEMENTS(descriptions); i++) {
         g_autoptr(GstHarness) harness = open_filter(0, descriptions[i]);
-        GstBuffer *input = make_sound(ramp_at, 0, 4);
+        GstBuffer *input = make_audio(ramp_at, 0, 4);
         g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, input);
 
         fail_unless(output == input);
@@ -317,7 +317,7 @@ GST_START_TEST(bad_settings_are_named)
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GstHarness) harness = open_filter(1, cases[i][0]);
 
-        fail_unless_equals_int(gst_harness_push(harness, make_sound(one_at, 0, 4)), GST_FLOW_ERROR);
+        fail_unless_equals_int(gst_harness_push(harness, make_audio(one_at, 0, 4)), GST_FLOW_ERROR);
         test_assert_message(harness->element, GST_MESSAGE_ERROR, cases[i][1]);
     }
 }
@@ -326,7 +326,7 @@ GST_END_TEST
 static Suite *audio_suite(void)
 {
     Suite *suite = suite_create("audio");
-    TCase *tests = test_suite_add_case(suite, "sound");
+    TCase *tests = test_suite_add_case(suite, "audio");
 
     tcase_add_loop_test(tests, fir_equals_audiofirfilter_with_its_tail, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, a_cascade_equals_audioiirfilter_of_its_product, 0, TEST_N_BACKENDS);

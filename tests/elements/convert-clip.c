@@ -39,7 +39,7 @@ GST_START_TEST(scaling_is_within_36_db_of_videoscale)
             const gdouble psnr = test_frame_psnr(expected, actual);
 
             /* Stock's two-tap rows for 1 and 4 bytes line up the corners instead of the centres,
-             * which shows once they shrink by more than half. Its rows for RGB do not. */
+             * which shows once they downscale by more than half. Its routines for RGB do not. */
             if (m == 1 && 2 * scaled.width < info.width && info.format != DELCORE_FORMAT_RGB)
                 continue;
             fail_unless(psnr >= 36, "%s to %d: %.1f dB", methods[m], scaled.width, psnr);

@@ -66,7 +66,7 @@ GST_START_TEST(an_empty_gap_goes_on)
 }
 GST_END_TEST
 
-GST_START_TEST(sound_may_start_at_any_address)
+GST_START_TEST(audio_may_start_at_any_address)
 {
     g_autoptr(Run) run = run_play_and_compare(
         case_of(__i__), &(Scene){.script = {N_FRAMES, .dress = dress_at_odd_address}});
@@ -128,7 +128,7 @@ static Suite *buffers_suite(void)
     ADD_FOR_SUBJECTS(all, rows_before_the_buffers_start_are_an_error, PICTURES, 0, ON_EMULATOR);
     ADD_FOR_SUBJECTS(all, a_video_metas_own_map_is_used, PICTURES, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, an_empty_gap_goes_on, PICTURES, 0, ON_BOTH);
-    ADD_FOR_SUBJECTS(all, sound_may_start_at_any_address, AUDIO, 0, ON_BOTH);
+    ADD_FOR_SUBJECTS(all, audio_may_start_at_any_address, AUDIO, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, downstreams_alignment_and_padding_are_given, ANY_MEDIUM, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, caps_may_announce_attached_text, VIDEO, MIXES | TENSORS, ON_CPU);
     return cases_finish(all);

@@ -16,7 +16,7 @@ GstBuffer *dress_bottom_up(GstBuffer *buffer, const GstVideoInfo *layout);
 /* The memory is poison; the video meta's own map hands out a copy of the pixels. */
 GstBuffer *dress_with_own_map(GstBuffer *buffer, const GstVideoInfo *layout);
 
-/* These keep the default layout, and so suit Bayer and sound too. */
+/* These keep the default layout, and so suit Bayer and audio too. */
 GstBuffer *dress_in_plain_memory(GstBuffer *buffer, const GstVideoInfo *layout);
 GstBuffer *dress_in_descriptor(GstBuffer *buffer, const GstVideoInfo *layout);
 GstBuffer *dress_with_offset(GstBuffer *buffer, const GstVideoInfo *layout);

@@ -306,14 +306,14 @@ static GstBuffer *cut_short_with_meta(GstBuffer *buffer, const GstVideoInfo *lay
 GST_START_TEST(a_buffer_smaller_than_its_caps_is_an_error)
 {
     const Case which = case_of(__i__);
-    const gboolean is_sound = (which.subject->traits & AUDIO) != 0;
+    const gboolean is_audio = (which.subject->traits & AUDIO) != 0;
 
-    for (guint i = 0; i < (is_sound ? 1 : 2); i++) {
+    for (guint i = 0; i < (is_audio ? 1 : 2); i++) {
         g_autoptr(Run) run = run_try(
             which,
             &(Scene){.script = {.n_frames = 2, .dress = i ? cut_short_with_meta : cut_short}});
 
-        run_assert_error(run, is_sound ? "whole" : "too small");
+        run_assert_error(run, is_audio ? "whole" : "too small");
     }
 }
 GST_END_TEST

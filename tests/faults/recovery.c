@@ -68,7 +68,7 @@ GST_START_TEST(a_failed_transfer_is_redone_at_once)
 }
 GST_END_TEST
 
-/* On a loaded machine sound jobs miss a short timeout too, so it grows until none does. */
+/* On a loaded machine healthy jobs miss a short timeout too, so it grows until none does. */
 static Run *play_with_hang(Case which, guint n)
 {
     set_emulator_options("fault=hang@%u", n);
@@ -245,7 +245,7 @@ GST_START_TEST(a_back_end_that_cannot_start_says_why)
 
     run_assert_error(misspelt, "DELCORE_EMULATOR has no option \"stritc\"");
 
-    /* Once the cause is mended, the same element starts. */
+    /* Once the cause is removed, the same element starts. */
     run_set_state(misspelt, GST_STATE_NULL);
     set_emulator_options("cma=128M");
     run_set_state(misspelt, GST_STATE_PLAYING);

@@ -1,11 +1,11 @@
-/* A seekable source of video, Bayer or sound, whose every frame follows from its number. */
+/* A seekable source of video, Bayer or audio, whose every frame follows from its number. */
 #pragma once
 
 #include "tests/faults/subjects.h"
 
 #define FRAME_DURATION (GST_SECOND / 25)
 
-/* Bayer and sound make what they can of this: another shape always gives other caps. */
+/* Bayer and audio make what they can of this: another shape always gives other caps. */
 typedef struct {
     const char *format;
     gint width, height;
@@ -22,7 +22,7 @@ typedef struct {
     guint n_shapes, frames_per_shape;
     const char *features; /* of the caps */
 
-    /* Turns a buffer in the default layout into the one to send. Sound is one row of GRAY8. */
+    /* Turns a buffer in the default layout into the one to send. Audio is one row of GRAY8. */
     GstBuffer *(*dress)(GstBuffer *buffer, const GstVideoInfo *layout);
     guint n_kept; /* it takes so many buffers out of the pool, and keeps them until it stops */
 } Script;
@@ -38,6 +38,6 @@ void source_paint(GstBuffer *buffer, const GstVideoInfo *layout, guint number);
 /* Where the picture of frame @number has its bright block, in bytes and rows of the first plane. */
 DelcoreRect source_locate_block(const GstVideoInfo *layout, guint number);
 
-/* Any caps of the source as planes. FALSE for sound. */
+/* Any caps of the source as planes. FALSE for audio. */
 gboolean layout_from_caps(GstVideoInfo *layout, const GstCaps *caps);
 void layout_measure_plane(const GstVideoInfo *layout, guint plane, gint *row_bytes, gint *rows);

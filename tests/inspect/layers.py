@@ -49,7 +49,7 @@ def list_includes():
 def test_no_file_includes_a_higher_layer():
     includes = list(list_includes())
     assert len(includes) > 500, len(includes)
-    # A family's host.c and Orc rows are host code, though they lie beside its portable sources.
+    # A family's host.c and Orc routines are host code, though they lie beside its portable sources.
     upward = [(file, header) for file, header in includes if find_layer(header) > find_layer(file)
               and not (file.endswith(("/host.c", "-orc.c")) and header.startswith("dsp_kernels/host/"))]
     assert not upward, upward

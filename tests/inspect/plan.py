@@ -62,7 +62,7 @@ def source(picture):
 
 def list_pipelines():
     """For operations that are not from one picture to one: the plan, and a pipeline for one frame of it."""
-    sound = "audiotestsrc num-buffers=1 samplesperbuffer=960 ! audio/x-raw,format=F32LE,channels=2,rate=48000"
+    audio = "audiotestsrc num-buffers=1 samplesperbuffer=960 ! audio/x-raw,format=F32LE,channels=2,rate=48000"
     masks = "masks=<<10,20,100,50>,<300,200,64,64>> polygons=<<0.1,0.5,0.6,0.6,0.2,0.9>> mask-mode=pixelate"
     layer = "sink_1::xpos=101 sink_1::ypos=50 sink_1::width=200 sink_1::height=150 sink_1::alpha=0.5"
     outputs = ["NV12:320x240", "RGB:160x120", "I420:240x320", "GRAY8:64x48"]
@@ -73,7 +73,7 @@ def list_pipelines():
         f"overlay NV12:640x480 {masks}": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
         f"multiscale NV12:640x480 {' '.join(outputs)} {pads}": f"{source('NV12:640x480')} ! ELEMENT {branches}",
         "tensor NV12:640x480 width=320 height=320 type=float16": f"{source('NV12:640x480')} ! ELEMENT ! fakesink",
-        "biquad F32:2x960 type=low-pass sections=3": f"{sound} ! ELEMENT ! fakesink",
+        "biquad F32:2x960 type=low-pass sections=3": f"{audio} ! ELEMENT ! fakesink",
     }
     if subprocess.call(["gst-inspect-1.0", "--exists", "--atleast-version=0.1", "delcorecompositor"]) == 0:
         pipelines[f"compositor NV12:640x480 I420:320x240 NV12:800x500 {layer}"] = (
@@ -194,7 +194,7 @@ def test_bad_usage():
         "convolve NV12:64x64 kernel=<1,2>": "must be a square",
         "kernel NV12:64x64": "location=FILE",
         "kernel NV12:64x64 location=absent.dck": "absent.dck",
-        "fir NV12:64x64": "not sound",
+        "fir NV12:64x64": "not audio",
         "fir F32:99x64": "channels",
         "--format=xml convert NV12:64x64": "text or json",
     }.items():

@@ -108,9 +108,9 @@ def test_copies_without_contiguous_memory():
     assert_copies(done, a=(1, "ran out of contiguous memory"))
 
 
-def test_copies_of_sound():
+def test_copies_of_audio():
     done = launch("audiotestsrc num-buffers=3 ! delcorefir kernel=<0.5,0.5> latency=0 name=a ! fakesink")
-    assert_copies(done, a=(3, "nothing to mend"))
+    assert_copies(done, a=(3, "nothing to fix"))
 
 
 def test_copies_of_text():

@@ -62,22 +62,22 @@ static DelcoreOp *make_op(const Filter *filter, GError **error)
 
 static void *make_noise(const Filter *filter, GRand *rand, gsize n_frames)
 {
-    void *sound = g_malloc(n_frames * frame_size(filter));
+    void *input = g_malloc(n_frames * frame_size(filter));
 
     for (gsize i = 0; i < n_frames * filter->info.channels; i++) {
         if (filter->info.format == DELCORE_SAMPLE_S16)
-            ((gint16 *)sound)[i] = (gint16)g_rand_int_range(rand, G_MININT16, G_MAXINT16 + 1);
+            ((gint16 *)input)[i] = (gint16)g_rand_int_range(rand, G_MININT16, G_MAXINT16 + 1);
         else
-            ((float *)sound)[i] = (float)g_rand_double_range(rand, -1, 1);
+            ((float *)input)[i] = (float)g_rand_double_range(rand, -1, 1);
     }
-    return sound;
+    return input;
 }
 
-static gdouble sample_at(const Filter *filter, const void *sound, gsize i)
+static gdouble sample_at(const Filter *filter, const void *input, gsize i)
 {
     if (filter->info.format == DELCORE_SAMPLE_S16)
-        return ((const gint16 *)sound)[i];
-    return ((const float *)sound)[i];
+        return ((const gint16 *)input)[i];
+    return ((const float *)input)[i];
 }
 
 static gboolean try_run(DelcoreStream *stream, DelcoreOp *op, const void *in, void *out, gsize size,
@@ -98,7 +98,7 @@ static void run(DelcoreStream *stream, DelcoreOp *op, const void *in, void *out,
 }
 
 /* In one run, or with @rand in runs of any length. */
-static void *apply(DelcoreStream *stream, const Filter *filter, const guint8 *sound, gsize n_frames,
+static void *apply(DelcoreStream *stream, const Filter *filter, const guint8 *input, gsize n_frames,
                    GRand *rand)
 {
     g_autoptr(DelcoreOp) op = make_op(filter, NULL);
@@ -108,20 +108,20 @@ static void *apply(DelcoreStream *stream, const Filter *filter, const guint8 *so
     for (gsize done = 0, n; done < n_frames; done += n) {
         n = rand ? (gsize)g_rand_int_range(rand, 1, g_rand_boolean(rand) ? 9 : 1500) : n_frames;
         n = MIN(n, n_frames - done);
-        run(stream, op, sound + done * size, result + done * size, n * size);
+        run(stream, op, input + done * size, result + done * size, n * size);
     }
     return result;
 }
 
-static gdouble *reference(const Filter *filter, const void *sound, gsize n_frames)
+static gdouble *reference(const Filter *filter, const void *input, gsize n_frames)
 {
     const gsize step = filter->info.channels, n = n_frames * step;
     gdouble *out = g_new0(gdouble, n);
 
     for (gsize i = 0; i < n; i++) {
-        out[i] = filter->n_taps ? 0 : sample_at(filter, sound, i);
+        out[i] = filter->n_taps ? 0 : sample_at(filter, input, i);
         for (gsize k = 0; k < filter->n_taps && k * step <= i; k++)
-            out[i] += filter->taps[k] * sample_at(filter, sound, i - k * step);
+            out[i] += filter->taps[k] * sample_at(filter, input, i - k * step);
     }
     for (gsize run_index = 0; run_index < filter->n_sections * step; run_index++) {
         const DelcoreBiquad *c = &filter->sections[run_index / step];
@@ -151,9 +151,9 @@ static void assert_near(const Filter *filter, const gdouble *expected, const voi
 
 static void assert_accurate(DelcoreStream *stream, const Filter *filter, GRand *rand, gsize length)
 {
-    g_autofree void *sound = make_noise(filter, rand, length);
-    g_autofree void *actual = apply(stream, filter, sound, length, NULL);
-    g_autofree gdouble *expected = reference(filter, sound, length);
+    g_autofree void *input = make_noise(filter, rand, length);
+    g_autofree void *actual = apply(stream, filter, input, length, NULL);
+    g_autofree gdouble *expected = reference(filter, input, length);
 
     assert_near(filter, expected, actual, 0, length);
 }
@@ -234,21 +234,21 @@ static void test_invariant(void)
         const Filter filter = random_filter(rand, round);
         /* The long ones take several tiles, or with small tiles several jobs. */
         const gsize length = round % 5 == 4 ? 20001 : 2001, size = length * frame_size(&filter);
-        g_autofree guint8 *sound = make_noise(&filter, rand, length);
+        g_autofree guint8 *input = make_noise(&filter, rand, length);
         g_autoptr(DelcoreStream) plain = open_stream(DELCORE_BACKEND_CPU, "none", 0);
 
         /* Any bits at all. */
         for (gsize i = size / 2; i < size / 2 + 600; i++)
-            sound[i] = g_rand_int_range(rand, 0, 4) ? g_rand_int(rand) : 0xFF;
+            input[i] = g_rand_int_range(rand, 0, 4) ? g_rand_int(rand) : 0xFF;
 
-        g_autofree void *expected = apply(plain, &filter, sound, length, NULL);
+        g_autofree void *expected = apply(plain, &filter, input, length, NULL);
 
         for (gint i = 0; i < 4; i++) {
             g_autoptr(DelcoreStream) stream =
                 open_stream(i % 2 ? DELCORE_BACKEND_CPU : DELCORE_BACKEND_EMULATOR,
                             g_rand_int_range(rand, 0, 3) ? "native" : "none",
                             g_rand_boolean(rand) ? 0 : g_rand_int_range(rand, 20, 700));
-            g_autofree void *actual = apply(stream, &filter, sound, length, i < 2 ? rand : NULL);
+            g_autofree void *actual = apply(stream, &filter, input, length, i < 2 ? rand : NULL);
             DelcoreStats stats;
 
             g_assert_cmpmem(actual, size, expected, size);
@@ -264,21 +264,21 @@ static void test_new_taps_meet_the_whole_history(void)
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
     g_autoptr(GRand) rand = g_rand_new_with_seed(4);
     Filter filter = {.info = {DELCORE_SAMPLE_F32, 1}};
-    g_autofree float *sound = make_noise(&filter, rand, 3000), *actual = g_new(float, 3000);
+    g_autofree float *input = make_noise(&filter, rand, 3000), *actual = g_new(float, 3000);
 
     choose_taps(&filter, rand, 3);
 
     g_autoptr(DelcoreOp) op = make_op(&filter, NULL);
 
-    run(stream, op, sound, actual, 1500 * sizeof(float));
+    run(stream, op, input, actual, 1500 * sizeof(float));
     choose_taps(&filter, rand, 1024);
     g_assert_true(delcore_op_set_taps(op, filter.taps, filter.n_taps, NULL));
     g_assert_false(delcore_op_set_taps(op, (gdouble[]){1, NAN}, 2, NULL));
     /* Nor does asking for the tail disturb it. */
     run(stream, op, NULL, actual, 1500 * sizeof(float));
-    run(stream, op, sound + 1500, actual + 1500, 1500 * sizeof(float));
+    run(stream, op, input + 1500, actual + 1500, 1500 * sizeof(float));
 
-    g_autofree gdouble *expected = reference(&filter, sound, 3000);
+    g_autofree gdouble *expected = reference(&filter, input, 3000);
 
     assert_near(&filter, expected, actual, 1500, 3000);
 }
@@ -296,7 +296,7 @@ static void test_long_kernels_come_and_go(void)
         g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
         g_autoptr(GRand) rand = g_rand_new_with_seed(5);
         Filter filter = {{DELCORE_SAMPLE_F32, channels}, .n_taps = 1};
-        g_autofree float *sound = make_noise(&filter, rand, total),
+        g_autofree float *input = make_noise(&filter, rand, total),
                          *actual = g_new(float, total *channels);
         g_autoptr(DelcoreOp) op = make_op(&filter, NULL);
         DelcoreStats stats;
@@ -306,12 +306,12 @@ static void test_long_kernels_come_and_go(void)
 
             choose_taps(&filter, rand, steps[s].n_taps);
             g_assert_true(delcore_op_set_taps(op, filter.taps, filter.n_taps, NULL));
-            run(stream, op, sound + start, actual + start, length * frame_size(&filter));
+            run(stream, op, input + start, actual + start, length * frame_size(&filter));
             for (gsize i = start; i < start + length * channels; i += 37) {
                 gdouble expected = 0;
 
                 for (gsize k = 0; k < filter.n_taps && k * channels <= i - oldest; k++)
-                    expected += filter.taps[k] * sound[i - k * channels];
+                    expected += filter.taps[k] * input[i - k * channels];
                 g_assert_cmpfloat_with_epsilon(actual[i], expected, 1e-5);
             }
         }
@@ -327,8 +327,8 @@ static void test_wild_samples_and_long_silence_leave_zeroes(void)
                            .n_sections = 1,
                            .sections = {design(DELCORE_BIQUAD_LOW_PASS, 1000, 2, 0)}};
     g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_CPU);
-    const float sound[9000] = {NAN, INFINITY, -3e38f, 1e-40f, [100] = 1};
-    g_autofree float *actual = apply(stream, &filter, (const guint8 *)sound, 9000, NULL);
+    const float input[9000] = {NAN, INFINITY, -3e38f, 1e-40f, [100] = 1};
+    g_autofree float *actual = apply(stream, &filter, (const guint8 *)input, 9000, NULL);
 
     for (gsize i = 0; i < 9000; i++)
         g_assert_true(i < 100 || i > 3000 ? actual[i] == 0 : isfinite(actual[i]));
@@ -388,7 +388,7 @@ static void test_refusals(void)
     float in[4] = {0}, out[4];
 
     g_assert_false(try_run(stream, op, in, out, 12, &error));
-    assert_error(&error, "12 bytes of sound are not whole frames of 8");
+    assert_error(&error, "12 bytes of audio are not whole frames of 8");
     g_assert_false(try_run(stream, op, (guint8 *)in + 1, out, 8, &error));
     assert_error(&error, "multiple of 4");
     g_assert_false(try_run(stream, op, in, out, DELCORE_MAX_AUDIO_SIZE + 8, &error));

@@ -37,7 +37,7 @@ check_rows_and_bytes() {
     quietly ninja -C "$build" tests/rows/check-rows tests/rigs/digests gst/libgstdelcore.so
     "${qemu[@]}" "$build/tests/rows/check-rows" --report >"$build-rows.txt"
     $short || cat "$build-rows.txt"
-    record "$architecture: the rows run NEON code" check_report "$build-rows.txt" || true
+    record "$architecture: the routines run NEON code" check_report "$build-rows.txt" || true
     record "$architecture: the elements give the host's bytes" compare_with_host || true
 }
 

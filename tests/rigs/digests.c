@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #define N_BUFFERS 3
-#define OTHER_BYTES ((gsize)152 * 88) /* of a mosaic, and of sound */
+#define OTHER_BYTES ((gsize)152 * 88) /* of a mosaic, and of audio */
 #define VIDEO(format) "video/x-raw,format=" #format ",width=152,height=88,framerate=30/1"
 #define BAYER(order) "video/x-bayer,format=" #order ",width=152,height=88,framerate=30/1"
 #define SCALED(format, width, height)                                                              \

@@ -12,7 +12,7 @@ const char *orc_watch_describe(void)
 #ifdef HAVE_ORC
 #include <orc/orc.h>
 
-/* The linker's --wrap sends the rows' calls here. */
+/* The linker's --wrap sends the routines' calls here. */
 OrcCompileResult compile(OrcProgram *program) __asm__("__real_orc_program_compile");
 OrcCompileResult compile_and_note(OrcProgram *program) __asm__("__wrap_orc_program_compile");
 

@@ -30,7 +30,7 @@ typedef struct {
     gboolean may_not_fit; /* the arena, and so run on the CPU */
 } TestCase;
 
-/* Asserts that noise gives the portable C rows' bytes on both back ends, at every SIMD level,
+/* Asserts that noise gives the portable C routines' bytes on both back ends, at every SIMD level,
  * with random cores, threads, tiles and strides. */
 void test_check_invariant(const TestCase *test, GRand *rand);
 

@@ -1,4 +1,4 @@
-/* Filters for sound. */
+/* Audio filters. */
 #ifndef DELCORE_AUDIO_H
 #define DELCORE_AUDIO_H
 
@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 #define DELCORE_MAX_TAPS 8192
 /** The longest cascade. */
 #define DELCORE_MAX_SECTIONS 16
-/** The most bytes of sound in one run. */
+/** The most bytes of audio in one run. */
 #define DELCORE_MAX_AUDIO_SIZE (1 << 28)
 
 /** Sample formats, in the host's byte order. */
@@ -22,7 +22,7 @@ typedef enum {
 } DelcoreSampleFormat;
 
 /**
- * Interleaved sound. A DelcoreFrame holds a run of it in its first plane, whose size gives the
+ * Interleaved audio. A DelcoreFrame holds a run of it in its first plane, whose size gives the
  * length and may differ from run to run; the stride is not used.
  *
  * An input with neither a buffer nor data asks for the filter's tail: the output is filled with

@@ -32,7 +32,7 @@ typedef struct {
     G_GNUC_EXTENSION union {
         G_GNUC_EXTENSION struct {
             guint16 left, right, top, bottom; /**< cut off the picture first */
-            DelcoreDirection direction : 16;  /**< it is then turned, and then scaled */
+            DelcoreDirection direction : 16;  /**< it is then rotated, and then scaled */
             DelcoreOperator blending : 16;
             gboolean interlaced; /**< as in DelcoreConvertExtras; only in a composition */
         };

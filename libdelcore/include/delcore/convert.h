@@ -1,4 +1,4 @@
-/* Crop, balance, scale, turn and convert, in one pass. */
+/* Crop, balance, scale, rotate and convert, in one pass. */
 #ifndef DELCORE_CONVERT_H
 #define DELCORE_CONVERT_H
 
@@ -12,7 +12,7 @@ typedef enum {
     DELCORE_METHOD_BILINEAR, /**< two taps at any ratio */
     DELCORE_METHOD_4_TAP,
     DELCORE_METHOD_LANCZOS,
-    DELCORE_METHOD_BILINEAR2, /**< widens when it shrinks a picture */
+    DELCORE_METHOD_BILINEAR2, /**< takes more taps when it downscales */
     DELCORE_METHOD_SINC,      /**< as 4_TAP, and widens too, as all that follow do */
     DELCORE_METHOD_HERMITE,
     DELCORE_METHOD_SPLINE, /**< the cubic B-spline, which softens */
@@ -26,7 +26,7 @@ typedef enum {
     DELCORE_CHROMA_LINEAR,  /**< honours their siting */
 } DelcoreChromaResampler;
 
-/** Turns and mirrors, as GstVideoOrientationMethod. */
+/** Rotations and flips, as GstVideoOrientationMethod. */
 typedef enum {
     DELCORE_DIRECTION_IDENTITY,
     DELCORE_DIRECTION_90R,

@@ -23,7 +23,7 @@ DELCORE_API gboolean delcore_backend_resolve(DelcoreBackend *backend, GError **e
 /** Whether the device tree under @root is an MCom-02's. NULL means $DELCORE_ROOT, or else "/". */
 DELCORE_API gboolean delcore_board_is_present(const char *root);
 
-/** Returns lines that say what is in the DSP's way and the commands that mend it, or NULL. */
+/** Returns lines that say what is in the DSP's way and the commands that fix it, or NULL. */
 DELCORE_API char *delcore_board_describe_obstacles(const char *root);
 
 /** An open device. Each object made from it holds a reference. */

@@ -16,7 +16,7 @@ typedef struct {
 } DelcorePlane;
 
 /**
- * A picture or a run of sound. Jobs use it where it lies if it is in a buffer, with offsets and
+ * A picture or a run of audio. Jobs use it where it lies if it is in a buffer, with offsets and
  * strides that are multiples of 4. Anything else is copied, and counted.
  */
 typedef struct {
@@ -128,7 +128,7 @@ DELCORE_API gboolean delcore_stream_run(DelcoreStream *stream, DelcoreOp *op,
                                         const DelcoreFrame *inputs, guint n_inputs,
                                         const DelcoreFrame *output, GError **error);
 
-/** Returns why the stream has turned to the CPU since the last call, or NULL. Free it. */
+/** Returns why the stream has fallen back to the CPU since the last call, or NULL. Free it. */
 DELCORE_API GError *delcore_stream_take_warning(DelcoreStream *stream);
 
 /** Fills @stats. Any thread may call this. */

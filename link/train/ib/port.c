@@ -196,7 +196,7 @@ static void wait_for_partner(IbPort *port)
                                 train_text(run, "TS1 come on %s only, too few for %uX",
                                            train_lanes_text(run, heard),
                                            ib_narrowest(port->offer.widths)),
-                                "Enable a narrower width, or mend the other lanes."));
+                                "Enable a narrower width, or repair the other lanes."));
     } else if (port->state == IB_POLLING_ACTIVE && after(port, limits->poll_time)) {
         const char *reason =
             train_text(run, "no TS1 within %s: %s", train_time_text(run, limits->poll_time),

@@ -2,7 +2,7 @@
 shared_module('qemu-counter', 'qemu-counter.c', native: meson.is_cross_build())
 
 count_deps = [gst_check_dep, gst_deps]
-# Debian's libyuv has no NEON rows for 32-bit ARM.
+# Debian's libyuv has no NEON routines for 32-bit ARM.
 if libyuv_dep.found() and host_machine.cpu_family() == 'aarch64'
   count_deps += declare_dependency(dependencies: libyuv_dep, compile_args: '-DHAVE_LIBYUV')
 endif
