@@ -4,6 +4,7 @@ subdir('driver')
 subdir('hardware')
 subdir('ops')
 subdir('stream')
+subdir('include/delcore')
 
 delcore_includes = [project_includes, link_includes, include_directories('uapi')]
 dl_dep = cc.find_library('dl', required: false)
@@ -38,7 +39,8 @@ delcore_dep = declare_dependency(
 # Lets what is installed find the library under any prefix.
 delcore_rpath = get_option('prefix') / get_option('libdir')
 
-install_subdir('include/delcore', install_dir: get_option('includedir'))
+install_subdir('include/delcore', install_dir: get_option('includedir'),
+  exclude_files: ['delcore.h.in', 'meson.build'])
 import('pkgconfig').generate(
   name: 'delcore',
   description: 'Jobs and filters on the DELcore-30M DSP or its emulator, and link health',

@@ -31,6 +31,7 @@ LAYERS = [
     "gst/",
 ]
 PUBLIC = {f"delcore/{path.name}": str(path.relative_to(ROOT)) for path in ROOT.glob("*/include/delcore/*.h")}
+PUBLIC["delcore/delcore.h"] = "libdelcore/include/delcore/delcore.h.in"
 
 
 def find_layer(path):

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""exports.py LIBRARY PLUGIN: they export what is declared and listed, and nothing else.
+"""exports.py LIBRARY PLUGIN: they export what is declared, nothing else, and all that was released.
 
-exports.py --update adds the headers' new declarations to the list.
+exports.py --update adds the headers' new declarations to the list of released functions.
 """
 
 import re
@@ -30,10 +30,9 @@ def test_exports_are_the_declarations():
     assert declared and all(name.startswith("delcore_") for name in declared), declared
 
 
-def test_exports_are_the_list():
+def test_released_functions_stay():
     listed, actual = set(LIST.read_text().split()), exported(LIBRARY)
     assert listed <= actual, f"programs that use {listed - actual} would break: keep them, or raise the soversion"
-    assert actual <= listed, f"if {actual - listed} are meant to be public, run tests/install/exports.py --update"
 
 
 def test_plugin_exports_only_its_entry():
