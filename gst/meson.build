@@ -3,6 +3,8 @@ plugin_sources = files(
   'base/audio-filter.c',
   'base/crop.c',
   'base/decoder.c',
+  'base/engine-reports.c',
+  'base/engine-run.c',
   'base/engine.c',
   'base/fields.c',
   'base/fixate.c',

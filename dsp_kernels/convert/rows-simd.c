@@ -116,18 +116,13 @@ static void expand(int16_t *out, const int16_t *even, int32_t even_quarters, con
     }
 }
 
-ALWAYS_INLINE WideBytes load_even_and_odd(const int16_t *from)
-{
-    return words_deinterleave(words_load(from), words_load(from + WORD_LANES));
-}
-
 static void narrow(int16_t *out, const int16_t *in, bool cosited, int32_t n)
 {
     if (n < WORD_LANES)
         return convert_narrow_c(out, in, cosited, n);
     FOR_EACH_BLOCK (i, n, WORD_LANES) {
-        const WideBytes own = load_even_and_odd(in + 2 * i);
-        const Words outer = cosited ? load_even_and_odd(in + 2 * i + 2).of[0] : own.of[0];
+        const WideBytes own = words_load_even_and_odd(in + 2 * i);
+        const Words outer = cosited ? words_load_even_and_odd(in + 2 * i + 2).of[0] : own.of[0];
 
         words_store(out + i, own.of[0] + own.of[1] + own.of[1] + outer);
     }

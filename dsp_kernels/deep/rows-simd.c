@@ -99,11 +99,6 @@ static void double_columns(int16_t *out, const DeepPhase *phases, int32_t n)
         double_phases(out, phases, n, false);
 }
 
-ALWAYS_INLINE WideBytes load_even_and_odd(const int16_t *from)
-{
-    return words_deinterleave(words_load(from), words_load(from + WORD_LANES));
-}
-
 static void halve_columns(int16_t *out, const int16_t *in, bool cosited, int32_t n)
 {
     const Words half = words_splat(HALF);
@@ -111,10 +106,11 @@ static void halve_columns(int16_t *out, const int16_t *in, bool cosited, int32_t
     if (n < WORD_LANES)
         return deep_halve_columns_c(out, in, cosited, n);
     FOR_EACH_BLOCK (i, n, WORD_LANES) {
-        WideBytes pairs = load_even_and_odd(in + 2 * i);
+        WideBytes pairs = words_load_even_and_odd(in + 2 * i);
 
         if (cosited)
-            pairs.of[0] = words_lerp(pairs.of[0], load_even_and_odd(in + 2 * i + 2).of[0], half);
+            pairs.of[0] =
+                words_lerp(pairs.of[0], words_load_even_and_odd(in + 2 * i + 2).of[0], half);
         words_store(out + i, words_lerp(pairs.of[0], pairs.of[1], half));
     }
 }

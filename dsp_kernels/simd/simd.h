@@ -73,3 +73,8 @@ ALWAYS_INLINE BytePlanes bytes_load4(const uint8_t *from)
 {
     return bytes_take4(&from, false);
 }
+
+ALWAYS_INLINE WideBytes words_load_even_and_odd(const int16_t *from)
+{
+    return words_deinterleave(words_load(from), words_load(from + WORD_LANES));
+}

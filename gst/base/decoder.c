@@ -1,23 +1,9 @@
 #include "gst/base/decoder.h"
 
+#include "gst/base/upstream.h"
+
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
-
-/* A pipeline may have a loop. */
-#define MAX_STEPS 64
-
-/* The first pad that leads to @source inside its element or bin, or NULL. */
-static GstPad *look_through(GstPad *source)
-{
-    GstIterator *links = gst_pad_iterate_internal_links(source);
-    g_auto(GValue) item = G_VALUE_INIT;
-    GstPad *sink = links && gst_iterator_next(links, &item) == GST_ITERATOR_OK
-                       ? g_value_dup_object(&item)
-                       : NULL;
-
-    g_clear_pointer(&links, gst_iterator_free);
-    return sink;
-}
 
 static gboolean is_fed_by_decoder(GstPad *sink, guint steps_left)
 {
@@ -34,7 +20,7 @@ static gboolean is_fed_by_decoder(GstPad *sink, guint steps_left)
         !gst_base_transform_is_in_place(GST_BASE_TRANSFORM(element)))
         return FALSE;
 
-    g_autoptr(GstPad) earlier = look_through(source);
+    g_autoptr(GstPad) earlier = gst_delcore_pad_get_feeder(source);
 
     return earlier && is_fed_by_decoder(earlier, steps_left - 1);
 }
@@ -43,7 +29,7 @@ void gst_delcore_suit_decoder(GstPad *sink, GstQuery *query)
 {
     guint index;
 
-    if (!is_fed_by_decoder(sink, MAX_STEPS))
+    if (!is_fed_by_decoder(sink, GST_DELCORE_MAX_HOPS))
         return;
     while (gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, &index))
         gst_query_remove_nth_allocation_meta(query, index);

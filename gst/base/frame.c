@@ -333,3 +333,13 @@ void gst_delcore_frame_close(GstDelcoreFrame *frame)
             gst_buffer_unmap(frame->buffer, &frame->maps[last]);
     }
 }
+
+gboolean gst_delcore_buffer_has_default_layout(GstBuffer *buffer, const GstVideoInfo *info)
+{
+    const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
+
+    for (guint i = 0; meta && i < meta->n_planes; i++)
+        if (meta->offset[i] != info->offset[i] || meta->stride[i] != info->stride[i])
+            return FALSE;
+    return !gst_delcore_buffer_has_own_map(buffer);
+}

@@ -57,3 +57,5 @@ gboolean gst_delcore_frame_copy(const GstDelcoreFrame *to, const GstDelcoreFrame
 
 /* Whether only the function in @buffer's video meta knows where its pixels are. */
 gboolean gst_delcore_buffer_has_own_map(GstBuffer *buffer);
+/* Whether an element that ignores video metas would find the pixels. */
+gboolean gst_delcore_buffer_has_default_layout(GstBuffer *buffer, const GstVideoInfo *info);

@@ -55,3 +55,8 @@ gboolean gst_delcore_buffer_is_empty_gap(GstBuffer *buffer);
 /* Whether downstream of @pad asks for M420 by name. Elements whose caps leave the format open
  * cannot parse it. */
 gboolean gst_delcore_peer_names_m420(GstPad *pad);
+
+static inline gboolean gst_delcore_meta_has_tag(const GstMeta *meta, const char *tag)
+{
+    return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag));
+}

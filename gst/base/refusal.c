@@ -1,9 +1,7 @@
 #include "gst/base/refusal.h"
 
 #include "gst/base/forms.h"
-
-/* Against a loop of pads. */
-#define MAX_HOPS 32
+#include "gst/base/upstream.h"
 
 /* The caps that @query has asked about in vain, or NULL. */
 static const GstCaps *get_refused(GstQuery *query)
@@ -20,18 +18,6 @@ static const GstCaps *get_refused(GstQuery *query)
         is_accepted = !result || !gst_caps_is_empty(result);
     }
     return is_accepted ? NULL : asked;
-}
-
-static GstPad *get_pad_behind(GstPad *source)
-{
-    GstIterator *links = gst_pad_iterate_internal_links(source);
-    g_auto(GValue) first = G_VALUE_INIT;
-    GstPad *sink = links && gst_iterator_next(links, &first) == GST_ITERATOR_OK
-                       ? g_value_dup_object(&first)
-                       : NULL;
-
-    g_clear_pointer(&links, gst_iterator_free);
-    return sink;
 }
 
 /* Whether the field @name of @caps rules out all that @sink takes of raw video. */
@@ -64,7 +50,7 @@ static GstEvent *find_refused_stream(GstPad *sink, const GstCaps *refused, const
 
     if (!is_obstacle(sink, refused, name))
         return NULL;
-    for (guint hops = 0; pad && hops < MAX_HOPS; hops++) {
+    for (guint hops = 0; pad && hops < GST_DELCORE_MAX_HOPS; hops++) {
         g_autoptr(GstPad) source = gst_pad_get_peer(pad);
         g_autoptr(GstEvent) event =
             source ? gst_pad_get_sticky_event(source, GST_EVENT_CAPS, 0) : NULL;
@@ -76,7 +62,7 @@ static GstEvent *find_refused_stream(GstPad *sink, const GstCaps *refused, const
                 return g_steal_pointer(&event);
         }
         gst_object_unref(pad);
-        pad = source ? get_pad_behind(source) : NULL;
+        pad = source ? gst_delcore_pad_get_feeder(source) : NULL;
     }
     return NULL;
 }

@@ -299,11 +299,6 @@ DelcoreOp *gst_delcore_conversion_make_op(const GstDelcoreConversion *conversion
                                        &extras, error);
 }
 
-static gboolean has_tag(const GstMeta *meta, const char *tag)
-{
-    return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag));
-}
-
 gboolean gst_delcore_conversion_keeps_meta(const GstDelcoreConversion *conversion,
                                            GstBuffer *output, GstMeta *meta, GstBuffer *input)
 {
@@ -314,12 +309,13 @@ gboolean gst_delcore_conversion_keeps_meta(const GstDelcoreConversion *conversio
     if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
         return TRUE;
     if (api == GST_VIDEO_META_API_TYPE || api == GST_VIDEO_CROP_META_API_TYPE ||
-        api == GST_PARENT_BUFFER_META_API_TYPE || has_tag(meta, GST_META_TAG_MEMORY_STR) ||
-        (has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
+        api == GST_PARENT_BUFFER_META_API_TYPE ||
+        gst_delcore_meta_has_tag(meta, GST_META_TAG_MEMORY_STR) ||
+        (gst_delcore_meta_has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
          scale.in_info->finfo != scale.out_info->finfo))
         return FALSE;
-    if (!has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR) &&
-        !has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR))
+    if (!gst_delcore_meta_has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR) &&
+        !gst_delcore_meta_has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR))
         return TRUE;
     /* A meta knows how to follow plain scaling, and nothing more. */
     if (!moves_nothing(conversion))

@@ -103,16 +103,6 @@ static GstFlowReturn make_output(GstDelcoreDeinterlace *self, DelcoreOp *op,
                                   (GstDelcoreOperand){*output, &media});
 }
 
-static gboolean has_default_layout(GstBuffer *buffer, const GstVideoInfo *info)
-{
-    const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
-
-    for (guint i = 0; meta && i < meta->n_planes; i++)
-        if (meta->offset[i] != info->offset[i] || meta->stride[i] != info->stride[i])
-            return FALSE;
-    return !gst_delcore_buffer_has_own_map(buffer);
-}
-
 /* Upstream has been offered any layout and any memory, which downstream may not take. */
 static GstFlowReturn push_as_it_is(GstDelcoreDeinterlace *self, GstBuffer *buffer)
 {
@@ -123,8 +113,8 @@ static GstFlowReturn push_as_it_is(GstDelcoreDeinterlace *self, GstBuffer *buffe
     if (media.form == self->parent.output.form &&
         self->parent.engine.output_memory == GST_DELCORE_OUTPUT_DEVICE &&
         gst_buffer_get_size(buffer) >= self->parent.output.info.size &&
-        has_default_layout(buffer, &self->parent.output.info) &&
-        has_default_layout(buffer, &media.info) &&
+        gst_delcore_buffer_has_default_layout(buffer, &self->parent.output.info) &&
+        gst_delcore_buffer_has_default_layout(buffer, &media.info) &&
         memcmp(media.info.offset, self->parent.output.info.offset, sizeof media.info.offset) == 0)
         output = gst_buffer_ref(buffer);
     else

@@ -263,17 +263,6 @@ void gst_delcore_multiscale_pad_ask_downstream(GstDelcoreMultiscalePad *pad,
         ask_downstream(pad, engine, !is_neutral(pad));
 }
 
-/* Whether an element that ignores video metas would find the pixels. */
-static gboolean has_default_layout(GstBuffer *buffer, const GstVideoInfo *info)
-{
-    const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
-
-    for (guint i = 0; meta && i < meta->n_planes; i++)
-        if (meta->offset[i] != info->offset[i] || meta->stride[i] != info->stride[i])
-            return FALSE;
-    return !gst_delcore_buffer_has_own_map(buffer);
-}
-
 static void copy_metadata(const GstDelcoreMultiscalePad *pad, GstBuffer *output, GstBuffer *input)
 {
     GstMetaTransformCopy whole = {FALSE, 0, (gsize)-1};
@@ -295,8 +284,8 @@ GstFlowReturn gst_delcore_multiscale_pad_get_buffer(GstDelcoreMultiscalePad *pad
 {
     gst_delcore_multiscale_pad_ask_downstream(pad, engine);
     if (gst_delcore_buffer_is_empty_gap(input) ||
-        (is_neutral(pad) &&
-         (pad->takes_video_meta || has_default_layout(input, &pad->media.info)))) {
+        (is_neutral(pad) && (pad->takes_video_meta ||
+                             gst_delcore_buffer_has_default_layout(input, &pad->media.info)))) {
         *output = gst_buffer_ref(input);
         return GST_FLOW_OK;
     }

@@ -226,19 +226,14 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     return delcore_op_new_tensor(&input, &settings, error);
 }
 
-static gboolean has_tag(const GstMeta *meta, const char *tag)
-{
-    return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag));
-}
-
 /* What speaks of a picture, regions included, would mislead on a tensor. */
 static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMeta *meta,
                                GstBuffer *input)
 {
     return PARENT_CLASS->transform_meta(base, output, meta, input) &&
-           !has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR) &&
-           !has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR) &&
-           !has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR);
+           !gst_delcore_meta_has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR) &&
+           !gst_delcore_meta_has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR) &&
+           !gst_delcore_meta_has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR);
 }
 
 /* A stock meta, so that C and Python read it with no header or binding of ours. */

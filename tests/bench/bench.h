@@ -57,7 +57,6 @@ GstSample *const *bench_get_content(const char *caps);
 Contender *contender_new_element(const BenchCase *test, const char *description);
 /* The same for our elements, each of which is given @properties too. */
 Contender *contender_new_ours(const BenchCase *test, const char *properties);
-GstElement *contender_get_element(const Contender *contender);
 GstCaps *contender_get_output_caps(const Contender *contender);
 gsize contender_get_output_size(const Contender *contender);
 

@@ -125,11 +125,6 @@ Contender *contender_new_ours(const BenchCase *test, const char *properties)
     return contender_new_element(test, description);
 }
 
-GstElement *contender_get_element(const Contender *contender)
-{
-    return ((const Runner *)contender)->harnesses[0]->element;
-}
-
 GstCaps *contender_get_output_caps(const Contender *contender)
 {
     return gst_pad_get_current_caps(((const Runner *)contender)->harnesses[0]->sinkpad);
