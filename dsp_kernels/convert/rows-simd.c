@@ -46,10 +46,15 @@ static void filter_byte_rows(uint8_t *out, const uint8_t *const *rows, const int
     const Lerp first = lerp_prepare_pair(taps[0] / CONVERT_TAP_256TH, taps[1] / CONVERT_TAP_256TH);
     const Lerp second = lerp_prepare_pair(taps[2] / CONVERT_TAP_256TH, taps[3] / CONVERT_TAP_256TH);
     const uint8_t *const ins[] = {rows[0], rows[1], rows[2], rows[3]};
+    /* Such taps halve the height, so the next call takes two rows more. */
+    const intptr_t ahead = ins[3] - ins[1];
 
-    FOR_EACH_BLOCK (i, n, BYTE_LANES)
+    FOR_EACH_BLOCK (i, n, BYTE_LANES) {
+        read_rows_ahead(ins[2] + i, ahead);
+        read_rows_ahead(ins[3] + i, ahead);
         bytes_store(out + i, bytes_lerp4(bytes_load(ins[0] + i), bytes_load(ins[1] + i), first,
                                          bytes_load(ins[2] + i), bytes_load(ins[3] + i), second));
+    }
 }
 
 static void filter_rows(uint8_t *out, const uint8_t *const *rows, const int16_t *taps,

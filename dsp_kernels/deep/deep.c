@@ -1,13 +1,6 @@
 /* Walks a tile in strips, mixes their colours, adds the borders, and packs them into the output. */
 #include "dsp_kernels/deep/strip.h"
 
-static DelcoreRect region_on(const DeepParams *params, DeepGrid grid, DelcoreRect pixels)
-{
-    return grid == DEEP_GRID_PIXELS
-               ? pixels
-               : rect_subsample(pixels, params->target.x_shift, params->target.y_shift);
-}
-
 static DelcoreRect groups_under(const Packing *packing, DelcoreRect pixels)
 {
     return packing_groups(packing, rect_subsample(pixels, packing->x_shift, packing->y_shift));
@@ -32,8 +25,9 @@ static void find_needs(const DeepParams *params, DelcoreRect inside, DeepSource 
             const DeepFetch *fetch = &params->fetches[grid][deep_get_grid(&params->source, c)];
 
             if (fetch->components >> c & 1)
-                *needed = rect_union(
-                    *needed, deep_find_needed(params, fetch, region_on(params, grid, inside)));
+                *needed =
+                    rect_union(*needed, deep_find_needed(params, fetch,
+                                                         deep_get_region(params, grid, inside)));
         }
     }
 }
@@ -113,7 +107,7 @@ FLATTENED static void make_grid(DeepWork *work, DeepGrid grid, const DeepSource 
 {
     const DeepParams *params = work->params;
     const DeepFetch *fetches = params->fetches[grid];
-    const DelcoreRect region = region_on(params, grid, inside);
+    const DelcoreRect region = deep_get_region(params, grid, inside);
     const int32_t fetched = fetches[0].components | fetches[1].components;
     WidePlane planes[N_COMPONENTS];
 
@@ -157,8 +151,8 @@ static WidePlane add_border(DeepWork *work, int32_t component, WidePlane picture
                             DelcoreRect inside, DelcoreRect strip)
 {
     const DeepGrid grid = deep_get_grid(&work->params->target, component);
-    const DelcoreRect inner = region_on(work->params, grid, inside);
-    const DelcoreRect outer = region_on(work->params, grid, strip);
+    const DelcoreRect inner = deep_get_region(work->params, grid, inside);
+    const DelcoreRect outer = deep_get_region(work->params, grid, strip);
     const WidePlane framed = deep_take_plane(work, outer.width, outer.height);
     const WidePlane border = constant_plane(work, work->params->border[component], outer.width);
 

@@ -20,6 +20,7 @@ typedef enum {
     DEEP_COLUMNS_COPIED,
     DEEP_COLUMNS_DOUBLED,
     DEEP_COLUMNS_HALVED,
+    DEEP_COLUMNS_PICKED,   /* each is one of the source's */
     DEEP_COLUMNS_FILTERED, /* transposed, and then filtered as rows are */
 } DeepColumns;
 
@@ -50,7 +51,10 @@ typedef struct {
     DeepFormat source, target;
     int32_t output_port;
     DelcoreRect crops[DEEP_GRIDS]; /* on the source's grids */
-    uint8_t stretched;             /* a bit for each component */
+    /* For each packing of the source: where in taps a bit for each of its rows says whether any tap
+     * lies on it, or -1 if that is so for all. */
+    int32_t used_rows[MAX_PACKINGS];
+    uint8_t stretched; /* a bit for each component */
     DeepLevels levels;
 
     DeepFetch fetches[DEEP_GRIDS][DEEP_GRIDS];      /* to the first grid, from the second */
@@ -82,6 +86,15 @@ static inline DeepGrid deep_get_grid(const DeepFormat *format, int32_t component
 {
     return format->x_shift > 0 && (component == 1 || component == 2) ? DEEP_GRID_CHROMA
                                                                      : DEEP_GRID_PIXELS;
+}
+
+/* The samples on @grid of the output that lie under @pixels. */
+static inline DelcoreRect deep_get_region(const DeepParams *params, DeepGrid grid,
+                                          DelcoreRect pixels)
+{
+    return grid == DEEP_GRID_PIXELS
+               ? pixels
+               : rect_subsample(pixels, params->target.x_shift, params->target.y_shift);
 }
 
 TILE_KERNEL_DECLARE(deep, DeepRows);

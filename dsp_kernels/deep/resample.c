@@ -121,12 +121,30 @@ static WidePlane double_columns(DeepWork *work, WidePlane plane, const ConvertAx
     return doubled;
 }
 
+/* @plane starts at the first column of @span. */
+FLATTENED static WidePlane pick_columns(DeepWork *work, WidePlane plane, const ConvertAxis *axis,
+                                        const ConvertSpan *span, int32_t height)
+{
+    int16_t *columns = deep_take_plane(work, span->n_samples, 1).data;
+    const WidePlane picked = deep_take_plane(work, span->n_samples, height);
+
+    if (!work->rows)
+        return picked;
+    for (int32_t i = 0; i < span->n_samples; i++)
+        columns[i] =
+            (int16_t)((convert_position_of(axis, span->first_sample + i) >> 8) - span->first);
+    work->rows->pick_columns(picked, plane, columns, span->n_samples, height);
+    return picked;
+}
+
 /* Where the operation has found that they need no general filter. */
 FLATTENED static WidePlane resize_columns(DeepWork *work, WidePlane plane, const DeepFetch *fetch,
                                           const ConvertSpan *span, int32_t height)
 {
     if (fetch->columns == DEEP_COLUMNS_DOUBLED)
         return double_columns(work, plane, &fetch->x, span, height);
+    if (fetch->columns == DEEP_COLUMNS_PICKED)
+        return pick_columns(work, plane, &fetch->x, span, height);
     plane.data += (convert_position_of(&fetch->x, span->first_sample) >> 8) - span->first;
     if (fetch->columns == DEEP_COLUMNS_COPIED)
         return plane;

@@ -190,6 +190,7 @@ void deep_rows_use_simd(DeepRows *rows)
     rows->weigh = weigh;
     rows->double_columns = double_columns;
     rows->halve_columns = halve_columns;
+    rows->pick_columns = deep_pick_columns_simd;
     rows->mirror = mirror;
     rows->transpose = transpose;
     rows->stretch = stretch;

@@ -75,7 +75,7 @@ void deep_write_v210_c(uint8_t *out, const int16_t *const *ins, const Sample *sa
 
 void deep_rows_init(DeepRows *rows)
 {
-    plane_rows_init(&rows->planes);
+    plane_rows_init_for_packing(&rows->planes);
     deep_rows_init_for_bytes(rows);
     rows->write_words = deep_write_words_c;
     rows->write_pairs = deep_write_pairs_c;

@@ -169,6 +169,14 @@ void deep_halve_columns_c(int16_t *out, const int16_t *in, bool cosited, int32_t
         out[i] = (int16_t)lerp(cosited ? lerp(in[0], in[2], HALF) : in[0], in[1], HALF);
 }
 
+void deep_pick_columns_c(WidePlane out, WidePlane in, const int16_t *columns, int32_t width,
+                         int32_t height)
+{
+    for (; height > 0; height--, out.data += out.stride, in.data += in.stride)
+        for (int32_t i = 0; i < width; i++)
+            out.data[i] = in.data[columns[i]];
+}
+
 void deep_mirror_c(int16_t *out, const int16_t *in, int32_t n)
 {
     for (int32_t i = 0; i < n; i++)
@@ -233,6 +241,7 @@ void deep_rows_init_for_bytes(DeepRows *rows)
     rows->weigh = deep_weigh_c;
     rows->double_columns = deep_double_columns_c;
     rows->halve_columns = deep_halve_columns_c;
+    rows->pick_columns = deep_pick_columns_c;
     rows->mirror = deep_mirror_c;
     rows->transpose = deep_transpose_c;
     rows->stretch = deep_stretch_c;

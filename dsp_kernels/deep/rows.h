@@ -72,6 +72,9 @@ typedef void DeepWeigh(int16_t *out, const int16_t *const *ins, const DeepWeight
 typedef void DeepDouble(int16_t *out, const DeepPhase *phases, int32_t n);
 /* Makes @n samples with the weights 1 2 1 if @cosited, else 2 2. Reads 2 * @n + 2. */
 typedef void DeepHalve(int16_t *out, const int16_t *in, bool cosited, int32_t n);
+/* Column i of @out is column @columns[i] of @in. They ascend. */
+typedef void DeepPick(WidePlane out, WidePlane in, const int16_t *columns, int32_t width,
+                      int32_t height);
 typedef void DeepMirror(int16_t *out, const int16_t *in, int32_t n);
 /* @width and @height are the input's. */
 typedef void DeepTranspose(WidePlane out, WidePlane in, int32_t width, int32_t height);
@@ -89,6 +92,7 @@ typedef struct {
     DeepWeigh *weigh;
     DeepDouble *double_columns;
     DeepHalve *halve_columns;
+    DeepPick *pick_columns;
     DeepMirror *mirror;
     DeepTranspose *transpose;
     DeepStretch *stretch;
@@ -105,6 +109,7 @@ DeepLerp deep_lerp_c;
 DeepWeigh deep_weigh_c;
 DeepDouble deep_double_columns_c;
 DeepHalve deep_halve_columns_c;
+DeepPick deep_pick_columns_c;
 DeepMirror deep_mirror_c;
 DeepTranspose deep_transpose_c;
 DeepStretch deep_stretch_c;
@@ -117,6 +122,7 @@ void deep_fill(int16_t *out, int16_t value, int32_t n);
 void deep_rows_init_for_bytes(DeepRows *rows);
 void deep_rows_use_simd(DeepRows *rows);
 void deep_packing_use_simd(DeepRows *rows);
+DeepPick deep_pick_columns_simd;
 DeepRead deep_read_v210_simd;
 DeepWrite deep_write_v210_simd;
 

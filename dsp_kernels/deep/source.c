@@ -52,6 +52,13 @@ static void stretch(DeepWork *work, DeepSource *source, int32_t height)
     source->x = source->needed.x;
 }
 
+FLATTENED static inline bool is_row_used(const DeepParams *params, int32_t index, int32_t row)
+{
+    const int32_t bits = params->used_rows[index];
+
+    return bits < 0 || (uint16_t)params->taps[bits + (row >> 4)] >> (row & 15) & 1;
+}
+
 FLATTENED static void read_packing(DeepWork *work, int32_t index, DeepSource *sources)
 {
     const DeepParams *params = work->params;
@@ -86,8 +93,9 @@ FLATTENED static void read_packing(DeepWork *work, int32_t index, DeepSource *so
         for (int32_t c = 0; y > 0 && c < N_COMPONENTS; c++)
             if (outs[c])
                 outs[c] += sources[c].plane.stride;
-        deep_unpack(work, &packer, outs,
-                    packing_address(packing, work->input, groups.x, groups.y + y));
+        if (is_row_used(params, index, groups.y + y))
+            deep_unpack(work, &packer, outs,
+                        packing_address(packing, work->input, groups.x, groups.y + y));
     }
     for (int32_t c = 0; c < N_COMPONENTS; c++) {
         if (!outs[c] || rect_is_empty(sources[c].needed))

@@ -42,6 +42,8 @@ PlaneMerge422 plane_merge_422_c;
 PlaneTranspose plane_transpose_simd;
 
 void plane_rows_init(PlaneRows *rows);
+/* Only copying, splitting and merging. */
+void plane_rows_init_for_packing(PlaneRows *rows);
 void plane_rows_use_orc(PlaneRows *rows);
 void plane_rows_use_simd(PlaneRows *rows);
 

@@ -78,3 +78,13 @@ ALWAYS_INLINE WideBytes words_load_even_and_odd(const int16_t *from)
 {
     return words_deinterleave(words_load(from), words_load(from + WORD_LANES));
 }
+
+/* 16 bytes from each of BYTE_LANES / 16 @offsets, for bytes_shuffle(). */
+ALWAYS_INLINE Bytes bytes_load_lanes(const uint8_t *from, const int32_t *offsets)
+{
+#ifdef __AVX2__
+    return (Bytes)load_lanes(from + offsets[0], from + offsets[1]);
+#else
+    return bytes_load(from + offsets[0]);
+#endif
+}

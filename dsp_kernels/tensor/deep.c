@@ -10,7 +10,7 @@ void deep_tensor_process_tile(const DelcoreTile *tile)
     tensor_finish_tile(tile, &rows->deep.planes, &rows->values);
 }
 
-/* PRAM has no room for planes/rows.c, of which these three are all that is needed. */
+/* PRAM has no room for planes/rows-packing.c, of which these three are all that is needed. */
 static void copy(uint8_t *out, const uint8_t *in, int32_t n)
 {
     for (int32_t i = 0; i < n; i++)

@@ -219,7 +219,7 @@ static DeepColumns choose_columns(const Design *design, const ConvertAxis *axis,
     if (step == 2 && (axis->n_taps == 2 || axis->n_taps == 3) && taps[1] == half &&
         taps[0] == half / (axis->n_taps - 1))
         return DEEP_COLUMNS_HALVED;
-    return DEEP_COLUMNS_FILTERED;
+    return axis->n_taps == 1 ? DEEP_COLUMNS_PICKED : DEEP_COLUMNS_FILTERED;
 }
 
 /* Works back from the components that the output has on @grid. */
@@ -256,6 +256,51 @@ static void design_grid(Design *design, DeepGrid grid)
         params->crops[from] =
             rect_from_edges(fetch->x.low, fetch->y.low, fetch->x.high + 1, fetch->y.high + 1);
     }
+}
+
+/* Sets in @bits the rows of the source that the taps of @axis lie on. */
+static void mark_used_rows(guint16 *bits, const DeepParams *params, const ConvertAxis *axis,
+                           DelcoreRect region)
+{
+    const gint32 start = params->transposed ? region.x : region.y;
+    const gint32 end = start + (params->transposed ? region.width : region.height);
+
+    for (gint32 i = start; i < end; i++) {
+        const gint32 first = convert_position_of(axis, params->reverse_rows ? -i : i) >> 8;
+
+        for (gint32 k = 0; k < axis->n_taps; k++) {
+            const gint32 row = CLAMP(first + k, axis->low, axis->high);
+
+            bits[row >> 4] |= 1 << (row & 15);
+        }
+    }
+}
+
+/* Downscaling with few taps passes over rows, which then need no unpacking. */
+static gint32 design_used_rows(Design *design, const Packing *packing)
+{
+    const DeepParams *params = design->params;
+    const DelcoreRect inside =
+        rect_intersect(params->picture, delcore_video_info_get_stored_area(design->output));
+    guint16 bits[DELCORE_MAX_SIZE / 16] = {0};
+    guint components = 0;
+
+    for (gint c = 0; c < N_COMPONENTS; c++)
+        components |= packing_holds(packing, c) << c;
+    for (gint i = 0; i < DEEP_GRIDS * DEEP_GRIDS; i++) {
+        const DeepFetch *fetch = &params->fetches[i / DEEP_GRIDS][i % DEEP_GRIDS];
+
+        if (!(fetch->components & components))
+            continue;
+        if (fetch->y.step.coarse <= (guint32)fetch->y.n_taps << 8)
+            return -1;
+        mark_used_rows(bits, params, &fetch->y, deep_get_region(params, i / DEEP_GRIDS, inside));
+    }
+
+    const gint32 place = (gint32)design->taps->len;
+
+    g_array_append_vals(design->taps, bits, (design->input->height + 15) / 16);
+    return place;
 }
 
 static void design_border(Design *design)
@@ -296,12 +341,12 @@ static gboolean only_shortens(const DeepParams *params)
     return TRUE;
 }
 
-static gboolean works_down_columns(const DeepParams *params)
+static gboolean has_columns(const DeepParams *params, DeepColumns kind)
 {
     for (gint i = 0; i < DEEP_GRIDS * DEEP_GRIDS; i++)
-        if (params->fetches[i / DEEP_GRIDS][i % DEEP_GRIDS].columns == DEEP_COLUMNS_FILTERED)
+        if (params->fetches[i / DEEP_GRIDS][i % DEEP_GRIDS].columns == kind)
             return TRUE;
-    return params->transposed;
+    return FALSE;
 }
 
 static void describe_tile(const DelcorePass *pass, DelcoreTileNeeds *tile)
@@ -344,11 +389,15 @@ void delcore_deep_design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
     design_matrix(&design, alpha);
     design_grid(&design, DEEP_GRID_PIXELS);
     design_grid(&design, DEEP_GRID_CHROMA);
+    for (gint i = 0; i < design.source->n_packings; i++)
+        params->used_rows[i] = design_used_rows(&design, &design.source->packings[i]);
     design_border(&design);
     params->only_shortens = only_shortens(params);
-    /* Short strips stay in the first cache, but a column should fill several vectors. */
-    params->strip_rows = works_down_columns(params) ? 2 * DELCORE_MAX_SIZE : 8;
-    if (works_down_columns(params)) {
+    /* Short strips stay in the first cache, but rows share the work of listing picked columns, and
+     * a column that is transposed should fill several vectors. */
+    params->strip_rows = has_columns(params, DEEP_COLUMNS_PICKED) ? 32 : 8;
+    if (params->transposed || has_columns(params, DEEP_COLUMNS_FILTERED)) {
+        params->strip_rows = 2 * DELCORE_MAX_SIZE;
         pass->cpu_tile_width = 256;
         pass->cpu_tile_height = 128;
     }

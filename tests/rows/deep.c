@@ -147,6 +147,20 @@ static void call_halve_columns(RowCheck *check, const void *rows, gint32 n)
     ROWS->halve_columns(wide_output(check, n), in, n & 2, n);
 }
 
+/* From upscaling to steps that are too long for a shuffle. */
+static void call_pick_columns(RowCheck *check, const void *rows, gint32 n)
+{
+    const gint32 step = row_check_int(check, 20, 300), start = row_check_int(check, 0, 299);
+    const gint32 width = (start + (n - 1) * step) / 100 + 1, height = row_check_int(check, 1, 3);
+    const WidePlane in = {row_check_words(check, (gsize)width * height, G_MININT16, G_MAXINT16),
+                          width};
+    int16_t *columns = row_check_words(check, n, 0, 0);
+
+    for (gint32 i = 0; i < n; i++)
+        columns[i] = (int16_t)((start + i * step) / 100);
+    ROWS->pick_columns((WidePlane){wide_output(check, n * height), n}, in, columns, n, height);
+}
+
 static void call_mirror(RowCheck *check, const void *rows, gint32 n)
 {
     const int16_t *in = wide_input(check, n);
@@ -192,6 +206,7 @@ const RowCase deep_row_cases[] = {
     ROW_CASE(DeepRows, weigh, call_weigh),
     ROW_CASE(DeepRows, double_columns, call_double_columns),
     ROW_CASE(DeepRows, halve_columns, call_halve_columns),
+    ROW_CASE(DeepRows, pick_columns, call_pick_columns),
     ROW_CASE(DeepRows, mirror, call_mirror),
     ROW_CASE(DeepRows, transpose, call_transpose),
     ROW_CASE(DeepRows, stretch, call_stretch),

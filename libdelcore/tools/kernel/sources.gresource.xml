@@ -7,6 +7,7 @@
     <file>dsp_kernels/planes/packing.h</file>
     <file>dsp_kernels/planes/plane.h</file>
     <file>dsp_kernels/planes/packing.c</file>
+    <file>dsp_kernels/planes/rows-packing.c</file>
     <file>dsp_kernels/planes/rows.c</file>
     <file>dsp_kernels/planes/rows.h</file>
     <file>dsp_kernels/runtime/arithmetic.h</file>
