@@ -139,7 +139,7 @@ static gboolean substitute(GstDelcoreEngine *engine, GstDelcoreOperand *operand,
     if (!operand->buffer || !operand->media->is_foreign)
         return TRUE;
     *stand_in = gst_delcore_stand_ins_find(engine->stand_ins, operand->buffer, operand->media,
-                                           direction, engine->allocator, error);
+                                           direction, engine->allocator, engine->n_threads, error);
     if (!*stand_in ||
         (direction == GST_PAD_SINK && !convert_foreign(engine, *stand_in, operand->buffer, error)))
         return FALSE;

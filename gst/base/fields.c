@@ -15,6 +15,12 @@ gboolean gst_delcore_buffer_has_fields(GstBuffer *buffer, const GstDelcoreMedia 
            (meta && meta->flags & GST_VIDEO_FRAME_FLAG_INTERLACED);
 }
 
+gboolean gst_delcore_buffer_is_top_first(GstBuffer *buffer, const GstDelcoreMedia *media)
+{
+    return GST_VIDEO_INFO_FIELD_ORDER(&media->info) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ||
+           (buffer && GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF));
+}
+
 /* A video meta may lay the frame out without that row. */
 static gboolean has_row(const GstVideoFrame *frame, guint plane, gint row)
 {
@@ -50,4 +56,20 @@ void gst_delcore_buffer_complete_fields(GstBuffer *buffer, const GstDelcoreMedia
             memcpy(data + row * stride, data + MAX(row - 2, 0) * stride, stride);
     }
     gst_video_frame_unmap(&frame);
+}
+
+GstCaps *gst_delcore_caps_state_interlacing(GstCaps *caps)
+{
+    const GstStructure *video = gst_caps_is_fixed(caps) ? gst_caps_get_structure(caps, 0) : NULL;
+
+    if (!video || !gst_structure_has_name(video, "video/x-raw") ||
+        gst_structure_has_field(video, "interlace-mode") ||
+        !gst_structure_has_field(video, "format") || !gst_structure_has_field(video, "width") ||
+        !gst_structure_has_field(video, "height"))
+        return gst_caps_ref(caps);
+
+    GstCaps *stated = gst_caps_copy(caps);
+
+    gst_caps_set_simple(stated, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
+    return stated;
 }

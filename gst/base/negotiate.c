@@ -1,5 +1,6 @@
 #include "gst/base/negotiate.h"
 
+#include "gst/base/fields.h"
 #define CLASS_OF(self) GST_DELCORE_TRANSFORM_CLASS(G_OBJECT_GET_CLASS(self))
 
 /* The subclass's answer for those of @caps that are in @from, given in @to. */
@@ -24,30 +25,13 @@ static GstCaps *transform_forms(GstBaseTransform *base, GstPadDirection directio
     return gst_delcore_caps_from_plain(possible, to);
 }
 
-/* A stream that does not say is progressive, and must not come out labelled otherwise. */
-static GstCaps *state_interlacing(GstCaps *caps)
-{
-    const GstStructure *video = gst_caps_is_fixed(caps) ? gst_caps_get_structure(caps, 0) : NULL;
-
-    if (!video || !gst_structure_has_name(video, "video/x-raw") ||
-        gst_structure_has_field(video, "interlace-mode") ||
-        !gst_structure_has_field(video, "format") || !gst_structure_has_field(video, "width") ||
-        !gst_structure_has_field(video, "height"))
-        return gst_caps_ref(caps);
-
-    GstCaps *stated = gst_caps_copy(caps);
-
-    gst_caps_set_simple(stated, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
-    return stated;
-}
-
 GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDirection direction,
                                               GstCaps *caps, GstCaps *filter)
 {
     g_autoptr(GstCaps) template =
         gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad);
     g_autoptr(GstCaps) stated =
-        direction == GST_PAD_SINK ? state_interlacing(caps) : gst_caps_ref(caps);
+        direction == GST_PAD_SINK ? gst_delcore_caps_state_interlacing(caps) : gst_caps_ref(caps);
     g_autoptr(GstCaps) known = gst_caps_intersect_full(stated, template, GST_CAPS_INTERSECT_FIRST);
     const GstDelcoreForm outputs = gst_delcore_engine_get_output_forms(
         &GST_DELCORE_TRANSFORM(base)->engine, direction == GST_PAD_SRC ? known : NULL);

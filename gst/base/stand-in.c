@@ -103,13 +103,13 @@ static gboolean serves(const GstDelcoreStandIn *stand_in, const GstVideoInfo *fr
 }
 
 static void make_converter(GstDelcoreStandIn *stand_in, const GstVideoInfo *frame,
-                           GstPadDirection direction)
+                           GstPadDirection direction, guint n_threads)
 {
     GstVideoInfo *foreign = &stand_in->foreign, *own = &stand_in->own;
     /* Our own conversions do not dither either. */
-    GstStructure *options =
-        gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
-                          GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, NULL);
+    GstStructure *options = gst_structure_new(
+        "options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD, GST_TYPE_VIDEO_DITHER_METHOD,
+        GST_VIDEO_DITHER_NONE, GST_VIDEO_CONVERTER_OPT_THREADS, G_TYPE_UINT, n_threads, NULL);
 
     empty(stand_in);
     *foreign = *own = *frame;
@@ -153,7 +153,7 @@ static GstDelcoreStandIn *find_by_owner(GPtrArray *stand_ins, const GstDelcoreMe
 GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *buffer,
                                               const GstDelcoreMedia *media,
                                               GstPadDirection direction, GstAllocator *allocator,
-                                              GError **error)
+                                              guint n_threads, GError **error)
 {
     GstVideoInfo frame = media->info;
 
@@ -163,7 +163,7 @@ GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *b
     GstDelcoreStandIn *stand_in = find_by_owner(stand_ins, media, direction);
 
     if (!serves(stand_in, &frame))
-        make_converter(stand_in, &frame, direction);
+        make_converter(stand_in, &frame, direction, n_threads);
     if (!stand_in->converter) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "GStreamer cannot convert %s",
                     GST_VIDEO_INFO_NAME(&frame));

@@ -21,11 +21,12 @@ GPtrArray *gst_delcore_stand_ins_new(void);
 void gst_delcore_stand_ins_age(GPtrArray *stand_ins);
 
 /* The one for @buffer, which is an input or an output by @direction. @media's address tells whose
- * it is. @allocator may be NULL. */
+ * it is. @allocator may be NULL. @n_threads is as the property, and counts when a converter is
+ * made. */
 GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *buffer,
                                               const GstDelcoreMedia *media,
                                               GstPadDirection direction, GstAllocator *allocator,
-                                              GError **error);
+                                              guint n_threads, GError **error);
 
 /* Fills the stand-in from an input, or an output from its stand-in. */
 gboolean gst_delcore_stand_in_convert(GstDelcoreStandIn *stand_in, GstBuffer *buffer,

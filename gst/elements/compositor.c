@@ -374,9 +374,7 @@ static void flag_fields(GstBuffer *output, const Input *input)
     if (GST_BUFFER_FLAG_IS_SET(output, GST_VIDEO_BUFFER_FLAG_INTERLACED))
         return;
     GST_BUFFER_FLAG_SET(output, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-    if (GST_BUFFER_FLAG_IS_SET(input->buffer, GST_VIDEO_BUFFER_FLAG_TFF) ||
-        GST_VIDEO_INFO_FIELD_ORDER(&input->pad->media.info) ==
-            GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST)
+    if (gst_delcore_buffer_is_top_first(input->buffer, &input->pad->media))
         GST_BUFFER_FLAG_SET(output, GST_VIDEO_BUFFER_FLAG_TFF);
 }
 

@@ -1,14 +1,11 @@
 /* The frames' way through delcoredeinterlace: separate fields are woven in pairs, a frame waits for
  * the one after it, and each of its fields leaves as a frame. */
+#include "gst/base/fields.h"
 #include "gst/base/pool.h"
 #include "gst/elements/deinterlace.h"
 
 #include <delcore/convert.h>
 #include <string.h>
-
-#define FIELD_FLAGS                                                                                \
-    (GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF | GST_VIDEO_BUFFER_FLAG_RFF |    \
-     GST_VIDEO_BUFFER_FLAG_ONEFIELD)
 
 gboolean deinterlace_is_idle(const GstDelcoreDeinterlace *self)
 {
@@ -208,7 +205,7 @@ static GstFlowReturn push_current(GstDelcoreDeinterlace *self, const Deinterlace
         flow = make_field(self, frames, index, label, &output);
         if (flow != GST_FLOW_OK)
             break;
-        GST_BUFFER_FLAG_UNSET(output, FIELD_FLAGS);
+        GST_BUFFER_FLAG_UNSET(output, GST_DELCORE_FIELD_FLAGS);
         if (n_outputs == 1)
             GST_BUFFER_DURATION(output) = frame->duration;
         else if (!frame->labels[place])
@@ -272,10 +269,10 @@ static DelcoreField find_first_field(const GstDelcoreDeinterlace *self, GstBuffe
         return which_field(buffer);
     if (self->active.order != ORDER_AUTO)
         return self->active.order == ORDER_TOP_FIRST ? DELCORE_FIELD_TOP : DELCORE_FIELD_BOTTOM;
-    if (!GST_VIDEO_INFO_IS_INTERLACED(info) ||
-        GST_VIDEO_INFO_FIELD_ORDER(info) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST)
-        return DELCORE_FIELD_TOP;
-    return which_field(buffer);
+    return !GST_VIDEO_INFO_IS_INTERLACED(info) ||
+                   gst_delcore_buffer_is_top_first(buffer, &self->parent.input)
+               ? DELCORE_FIELD_TOP
+               : DELCORE_FIELD_BOTTOM;
 }
 
 static guint count_fields(const GstDelcoreDeinterlace *self, GstBuffer *buffer)

@@ -1,5 +1,6 @@
 #include "gst/elements/multiscale-caps.h"
 
+#include "gst/base/fields.h"
 #include "gst/base/pool.h"
 
 #define RATE "framerate"
@@ -202,7 +203,8 @@ static GstCaps *choose_for(GstDelcoreMultiscalePad *pad, const GstDelcoreMultisc
 GstCaps *gst_delcore_multiscale_choose_caps(GstDelcoreMultiscalePad *pad,
                                             const GstDelcoreMultiscaleInput *input)
 {
-    g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(input->caps, GST_DELCORE_FORM_ANY);
+    g_autoptr(GstCaps) stated = gst_delcore_caps_state_interlacing(input->caps);
+    g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(stated, GST_DELCORE_FORM_ANY);
     g_autoptr(GstCaps) chosen = choose_for(pad, input, plain);
 
     if (!gst_caps_is_empty(chosen) ||

@@ -93,7 +93,8 @@ static gboolean take_settings(GstDelcoreMultiscalePad *pad, const GstDelcoreMult
                               GError **error)
 {
     GstDelcoreScaling scaling;
-    const GstDelcoreConversion trial = {&scaling, &input->media, &pad->media, input->window, FALSE};
+    const GstDelcoreConversion trial = {&scaling, &input->media, &pad->media, input->window,
+                                        input->has_fields};
 
     if (!gst_delcore_scaling_resolve(&scaling, &pad->properties, input->tagged, error) ||
         (pad->has_streamed && !pad->needs_caps && !gst_delcore_conversion_check(&trial, error)))
@@ -143,9 +144,11 @@ static void publish_geometry(GstDelcoreMultiscalePad *pad)
 gboolean gst_delcore_multiscale_pad_update(GstDelcoreMultiscalePad *pad,
                                            const GstDelcoreMultiscaleInput *input, GError **error)
 {
-    pad->op_is_stale |= memcmp(&pad->conversion.window, &input->window, sizeof input->window) != 0;
-    pad->conversion =
-        (GstDelcoreConversion){&pad->active, &input->media, &pad->media, input->window, FALSE};
+    pad->op_is_stale |=
+        memcmp(&pad->conversion.window, &input->window, sizeof input->window) != 0 ||
+        pad->conversion.has_fields != input->has_fields;
+    pad->conversion = (GstDelcoreConversion){&pad->active, &input->media, &pad->media,
+                                             input->window, input->has_fields};
     if (!g_atomic_int_compare_and_exchange(&pad->settings_changed, TRUE, FALSE))
         return TRUE;
 

@@ -12,6 +12,7 @@ typedef struct {
     GstCaps *caps; /* NULL until there are some */
     GstDelcoreMedia media;
     GstDelcoreWindow window; /* of the latest buffer */
+    gboolean has_fields;     /* likewise */
     DelcoreDirection tagged; /* the rotation that tags ask for */
 } GstDelcoreMultiscaleInput;
 

@@ -1,4 +1,5 @@
 /* delcoremultiscale: a tee whose branches are converters that share their reads. */
+#include "gst/base/fields.h"
 #include "gst/base/formats.h"
 #include "gst/base/intake.h"
 #include "gst/base/navigation.h"
@@ -268,8 +269,10 @@ static GstFlowReturn chain(G_GNUC_UNUSED GstPad *sink, GstObject *parent, GstBuf
     if (!self->input.caps)
         return GST_FLOW_NOT_NEGOTIATED;
     follow_pads(self);
-    if (!gst_delcore_buffer_is_empty_gap(input))
+    if (!gst_delcore_buffer_is_empty_gap(input)) {
         gst_delcore_window_read(&self->input.window, input, &self->input.media);
+        self->input.has_fields = gst_delcore_buffer_has_fields(input, &self->input.media);
+    }
 
     g_autofree GstBuffer **buffers = g_new0(GstBuffer *, self->pads->len + 1);
     GstFlowReturn flow = process(self, &input, buffers);
@@ -536,8 +539,7 @@ static void finalize(GObject *object)
 static void gst_delcore_multiscale_class_init(GstDelcoreMultiscaleClass *klass)
 {
     GObjectClass *object_class = G_OBJECT_CLASS(klass);
-    g_autoptr(GstCaps) plain =
-        gst_caps_from_string(gst_delcore_describe_video(DELCORE_USE_CONVERT, NULL));
+    g_autoptr(GstCaps) plain = gst_caps_from_string(gst_delcore_describe_any_video());
 
     plain = gst_caps_merge(plain, gst_delcore_caps_with_composition(plain));
 

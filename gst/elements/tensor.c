@@ -1,3 +1,4 @@
+#include "gst/base/fields.h"
 #include "gst/base/numbers.h"
 #include "gst/base/pool.h"
 #include "gst/base/region.h"
@@ -28,6 +29,7 @@ typedef struct {
     /* The streaming thread's. */
     DelcoreTensorSettings shape; /* as negotiated */
     GstDelcoreWindow window;     /* zeroed without a crop meta */
+    DelcoreTensorRows rows;      /* of the latest buffer */
     DelcoreRect region;          /* that the operation is for; empty for all that is shown */
     DelcoreTensorPlacement placement;
     Regions regions;
@@ -166,15 +168,28 @@ static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
     return PARENT_CLASS->decide_allocation(base, query);
 }
 
+/* The earlier field is the one whose time the buffer has. */
+static DelcoreTensorRows choose_rows(GstBuffer *buffer, const GstDelcoreMedia *media)
+{
+    if (!gst_delcore_buffer_has_fields(buffer, media))
+        return DELCORE_TENSOR_ALL_ROWS;
+    return gst_delcore_buffer_is_top_first(buffer, media) ? DELCORE_TENSOR_TOP_FIELD
+                                                          : DELCORE_TENSOR_BOTTOM_FIELD;
+}
+
 static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean changed)
 {
     GstDelcoreTensor *self = (GstDelcoreTensor *)base;
     const GstDelcoreWindow old_window = self->window;
+    const DelcoreTensorRows old_rows = self->rows;
 
     self->regions.next = 0;
-    if (!buffer || !gst_delcore_buffer_is_empty_gap(buffer))
+    if (!buffer || !gst_delcore_buffer_is_empty_gap(buffer)) {
         gst_delcore_window_read(&self->window, buffer, &base->input);
-    return changed || memcmp(&old_window, &self->window, sizeof old_window) != 0;
+        self->rows = choose_rows(buffer, &base->input);
+    }
+    return changed || old_rows != self->rows ||
+           memcmp(&old_window, &self->window, sizeof old_window) != 0;
 }
 
 /* In the whole frame, from whose corner regions count as crop metas do. */
@@ -212,6 +227,7 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     DelcoreVideoInfo input = base->input.video;
 
     settings.method = self->settings.method;
+    settings.rows = self->rows;
     settings.fit = self->settings.fit;
     settings.pad_color = self->settings.pad_color;
     settings.region = self->region.width > 0 ? self->region : get_shown(self);
@@ -269,6 +285,7 @@ static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuff
 
     if (flow == GST_FLOW_OK)
         attach_placement(self, output);
+    GST_BUFFER_FLAG_UNSET(output, GST_DELCORE_FIELD_FLAGS);
     if (self->regions.next > 1)
         GST_BUFFER_FLAG_UNSET(output, GST_BUFFER_FLAG_DISCONT);
     return flow;
@@ -415,25 +432,15 @@ static void install_properties(GObjectClass *klass)
                             NULL, GST_DELCORE_LIVE));
 }
 
-/* A tensor has no fields, so it could only blend them. */
-static char *describe_input(void)
-{
-    g_autoptr(GstCaps) caps = gst_caps_from_string(gst_delcore_describe_any_video());
-
-    gst_caps_set_simple(caps, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
-    return gst_caps_to_string(caps);
-}
-
 static void gst_delcore_tensor_class_init(GstDelcoreTensorClass *klass)
 {
     GObjectClass *object_class = G_OBJECT_CLASS(klass);
     GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS(klass);
-    g_autofree char *sink_caps = describe_input();
 
     gst_delcore_transform_class_describe(
         klass, "DELcore tensor converter", "Filter/Converter/Tensor/Hardware",
         "Scales, converts and normalises video or its regions for a neural network, in one pass",
-        sink_caps, GST_DELCORE_TENSOR_CAPS);
+        gst_delcore_describe_any_video(), GST_DELCORE_TENSOR_CAPS);
     object_class->set_property = set_property;
     object_class->finalize = finalize;
     install_properties(object_class);

@@ -48,15 +48,20 @@ static gboolean is_420(const DelcoreVideoInfo *info)
     return delcore_format_get_info(info->format)->y_shift > 0;
 }
 
+/* Each must have a row of the crop, and a row of chroma. */
+static gboolean has_both_fields(const Whole *whole)
+{
+    return whole->crop_height >= 2 && (!is_420(&whole->input) || whole->input.height > 2);
+}
+
 gboolean delcore_convert_needs_fields(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
                                       const DelcoreConvertSettings *settings)
 {
     const Whole whole = describe_whole(input, output, settings);
     const DelcoreRect picture = whole.settings.picture;
 
-    if (delcore_direction_is_transposed(settings->direction) ||
-        MIN(whole.crop_height, MIN(picture.height, output->height)) < 2 ||
-        (is_420(input) && input->height <= 2))
+    if (delcore_direction_is_transposed(settings->direction) || !has_both_fields(&whole) ||
+        MIN(picture.height, output->height) < 2)
         return FALSE;
     if (whole.is_scaled || is_420(input) != is_420(output))
         return TRUE;
@@ -125,31 +130,68 @@ static gdouble find_chroma_offset(gint32 field)
     return field == TOP ? -0.25 : 0.25;
 }
 
+/* Narrows the crop in @settings to the rows of the field @source, and maps that to the picture's
+ * rows of the whole frame. */
+static FieldMapping crop_field(const Whole *whole, gint32 source, DelcoreConvertSettings *settings)
+{
+    const gint32 top = whole->settings.top;
+
+    *settings = whole->settings;
+    settings->top = count_rows(top, source);
+    settings->bottom =
+        count_rows(whole->input.height, source) - count_rows(top + whole->crop_height, source);
+    return (FieldMapping){
+        .crop_start = place_in_field(top, source),
+        .crop_size = whole->crop_height / 2.0,
+        .picture_start = settings->picture.y,
+        .picture_size = settings->picture.height,
+        .source_chroma_offset = find_chroma_offset(source),
+        .last_chroma_row = count_chroma_rows(&whole->input, source) - 1,
+        .is_scaled = TRUE,
+    };
+}
+
+DelcoreOp *delcore_convert_new_from_field(const DelcoreVideoInfo *input,
+                                          const DelcoreVideoInfo *output,
+                                          const DelcoreConvertSettings *settings,
+                                          gboolean is_bottom, DelcoreRowChoice *rows)
+{
+    const Whole whole = describe_whole(input, output, settings);
+    const gint32 source = is_bottom ? BOTTOM : TOP;
+    const DelcoreVideoInfo field = describe_field(*input, source);
+    const DelcoreConvertExtras extras = DELCORE_CONVERT_EXTRAS_INIT;
+    DelcoreConvertSettings cropped;
+
+    if (!has_both_fields(&whole))
+        return NULL;
+
+    const FieldMapping mapping = crop_field(&whole, source, &cropped);
+    DelcoreOp *op = delcore_convert_new_pass(&field, output, &cropped, &extras, &mapping);
+
+    choose_rows(rows, &op->pass.layouts[0], input, source, source);
+    return op;
+}
+
 static DelcorePass *add_pass(Fields *self, const Whole *whole, const DelcoreConvertExtras *extras,
                              gint32 field, gint32 chroma_field)
 {
-    const gint32 source = find_source_field(whole, field), top = whole->settings.top;
+    const gint32 source = find_source_field(whole, field);
     const DelcoreRect picture = whole->settings.picture;
     const DelcoreVideoInfo input = describe_field(whole->input, source);
-    const FieldMapping mapping = {
-        place_in_field(top, source),
-        whole->crop_height / 2.0,
-        place_in_field(picture.y, field),
-        picture.height / 2.0,
-        find_chroma_offset(source),
-        /* Fused loops make 4:2:0 by plain means of two rows, and the stages must agree. */
-        whole->is_scaled || is_420(&input) ? find_chroma_offset(field) : 0,
-        count_chroma_rows(&whole->input, source) - 1,
-    };
+    DelcoreConvertSettings settings;
+    FieldMapping mapping = crop_field(whole, source, &settings);
     DelcoreVideoInfo stored = whole->output;
-    DelcoreConvertSettings settings = whole->settings;
     gint32 picture_end = picture.y + picture.height;
 
+    mapping.picture_start = place_in_field(picture.y, field);
+    mapping.picture_size = picture.height / 2.0;
+    mapping.is_scaled = whole->is_scaled;
+    /* Fused loops make 4:2:0 by plain means of two rows, and the stages must agree. */
+    if (whole->is_scaled || is_420(&input))
+        mapping.output_chroma_offset = find_chroma_offset(field);
     stored.height = delcore_video_info_get_stored_area(&whole->output).height;
     if (picture_end == whole->output.height)
         picture_end = stored.height;
-    settings.top = count_rows(top, source);
-    settings.bottom = input.height - count_rows(top + whole->crop_height, source);
     settings.picture.y = count_rows(picture.y, field);
     settings.picture.height = count_rows(picture_end, field) - settings.picture.y;
 

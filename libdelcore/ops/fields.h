@@ -23,3 +23,11 @@ DelcoreOp *delcore_convert_new_fields(const DelcoreVideoInfo *input, const Delco
  * either picture. */
 void delcore_convert_declare_fields(DelcoreOp *op, DelcoreGraph *graph,
                                     const DelcoreSurface *inputs, const DelcoreSurface *outputs);
+
+/* A single pass that makes a progressive picture of one field of the crop, which must be upright.
+ * Its input is the rows that this puts in @rows, which has a member for each frame of the picture.
+ * NULL if the crop is too low to have both fields. */
+DelcoreOp *delcore_convert_new_from_field(const DelcoreVideoInfo *input,
+                                          const DelcoreVideoInfo *output,
+                                          const DelcoreConvertSettings *settings,
+                                          gboolean is_bottom, DelcoreRowChoice *rows);

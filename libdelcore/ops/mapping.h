@@ -18,6 +18,7 @@ typedef struct {
     /* How far below the middle of its two rows 4:2:0 chroma lies, unless it is cosited. */
     gdouble source_chroma_offset, output_chroma_offset;
     gint32 last_chroma_row; /* of the source; a bottom field may be one short */
+    gboolean is_scaled;     /* its rows are interpolated, and not just moved */
 } FieldMapping;
 
 /* One direction of the source, and the direction of the output that it becomes. */
@@ -40,8 +41,7 @@ typedef struct {
 
 static inline gboolean mapping_is_scaled(const Mapping *mapping)
 {
-    return mapping->field ? mapping->field->crop_size != mapping->field->picture_size
-                          : mapping->crop_size != mapping->picture_size;
+    return mapping->field ? mapping->field->is_scaled : mapping->crop_size != mapping->picture_size;
 }
 
 void delcore_mappings_find(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,

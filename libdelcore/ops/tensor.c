@@ -1,5 +1,6 @@
 /* A conversion's pass, wrapped in the tensor kernel's. */
 #include "dsp_kernels/tensor/tile.h"
+#include "libdelcore/ops/fields.h"
 #include "libdelcore/ops/format.h"
 #include "libdelcore/ops/tensor-values.h"
 #include "libdelcore/stream/graph.h"
@@ -10,8 +11,10 @@
 
 typedef struct {
     DelcoreOp parent;
-    DelcoreOp *conversion; /* never run: it describes the tiles */
-    DelcoreFrame output;   /* the caller's, cut into planes */
+    DelcoreOp *conversion;                              /* never run: it describes the tiles */
+    DelcoreFrame output;                                /* the caller's, cut into planes */
+    DelcoreLayout input;                                /* of the whole frame */
+    DelcoreRowChoice field[DELCORE_MAX_PICTURE_FRAMES]; /* zeroed if all rows are read */
 } Tensor;
 
 void delcore_tensor_settings_init(DelcoreTensorSettings *settings, gint32 width, gint32 height)
@@ -54,6 +57,8 @@ static gboolean check_settings(const DelcoreTensorSettings *settings, GError **e
         wrong = "choice of channels";
     else if (settings->fit > DELCORE_FIT_CROP)
         wrong = "fit";
+    else if (settings->rows > DELCORE_TENSOR_BOTTOM_FIELD)
+        wrong = "choice of rows";
     else if (!isfinite(settings->pixel_aspect) || settings->pixel_aspect <= 0)
         wrong = "pixel aspect";
     if (wrong)
@@ -106,7 +111,8 @@ gboolean delcore_tensor_find_placement(const DelcoreVideoInfo *input,
 
 static DelcoreOp *new_conversion(const DelcoreVideoInfo *input,
                                  const DelcoreTensorSettings *settings,
-                                 const DelcoreTensorPlacement *placement, GError **error)
+                                 const DelcoreTensorPlacement *placement, DelcoreRowChoice *field,
+                                 GError **error)
 {
     static const DelcoreFormat formats[] = {DELCORE_FORMAT_RGB, DELCORE_FORMAT_BGR,
                                             DELCORE_FORMAT_GRAY8};
@@ -123,7 +129,16 @@ static DelcoreOp *new_conversion(const DelcoreVideoInfo *input,
     convert.top = source.y;
     convert.right = input->width - source.x - source.width;
     convert.bottom = input->height - source.y - source.height;
-    return delcore_op_new_convert(input, &pixels, &convert, error);
+
+    /* This also checks the settings for the field's conversion. */
+    g_autoptr(DelcoreOp) whole = delcore_op_new_convert(input, &pixels, &convert, error);
+    DelcoreOp *of_field =
+        whole && settings->rows != DELCORE_TENSOR_ALL_ROWS
+            ? delcore_convert_new_from_field(input, &pixels, &convert,
+                                             settings->rows == DELCORE_TENSOR_BOTTOM_FIELD, field)
+            : NULL;
+
+    return of_field ? of_field : g_steal_pointer(&whole);
 }
 
 static void choose_pad(TensorParams *params, const DelcoreTensorSettings *settings)
@@ -191,11 +206,13 @@ static gboolean declare(DelcoreOp *op, DelcoreGraph *graph, const DelcoreFrame *
                         const DelcoreFrame *const *outputs, GError **error)
 {
     Tensor *tensor = (Tensor *)op;
+    const DelcoreSurface input = {.frame = inputs,
+                                  .layout = &tensor->input,
+                                  .rows = tensor->field->n_planes > 0 ? tensor->field : NULL};
 
     if (!cut_into_planes(tensor, outputs[0], error))
         return FALSE;
-    delcore_graph_add_pass(graph, &op->pass,
-                           DELCORE_SURFACES({.frame = inputs}, {.frame = &tensor->output}));
+    delcore_graph_add_pass(graph, &op->pass, DELCORE_SURFACES(input, {.frame = &tensor->output}));
     return TRUE;
 }
 
@@ -244,19 +261,20 @@ DelcoreOp *delcore_op_new_tensor(const DelcoreVideoInfo *input,
 {
     static const DelcoreOpClass klass = {.declare = declare, .finalize = finalize};
     DelcoreTensorPlacement placement;
-    DelcoreOp *conversion;
 
-    if (!delcore_tensor_find_placement(input, settings, &placement, error) ||
-        !(conversion = new_conversion(input, settings, &placement, error)))
+    if (!delcore_tensor_find_placement(input, settings, &placement, error))
         return NULL;
 
     Tensor *tensor = g_new0(Tensor, 1);
     g_autoptr(DelcoreOp) op = &tensor->parent;
 
     op->klass = &klass;
-    op->n_inputs = conversion->n_inputs;
-    tensor->conversion = conversion;
-    design_pass(&op->pass, &conversion->pass, settings, placement.picture);
+    tensor->conversion = new_conversion(input, settings, &placement, tensor->field, error);
+    if (!tensor->conversion)
+        return NULL;
+    op->n_inputs = tensor->conversion->n_inputs;
+    tensor->input = delcore_video_info_get_frame_layout(input, 0);
+    design_pass(&op->pass, &tensor->conversion->pass, settings, placement.picture);
 
     TensorParams *params = op->pass.params;
 

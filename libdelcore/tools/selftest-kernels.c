@@ -27,6 +27,15 @@ static DelcoreOp *new_turn(const DelcoreVideoInfo *input, const DelcoreVideoInfo
     return delcore_op_new_convert(input, output, &settings, error);
 }
 
+static DelcoreOp *new_fields(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
+                             GError **error)
+{
+    DelcoreConvertExtras extras = DELCORE_CONVERT_EXTRAS_INIT;
+
+    extras.interlaced = TRUE;
+    return delcore_op_new_convert_full(input, output, NULL, &extras, error);
+}
+
 /* The picture as it is, mirrored, and from a crop. */
 static DelcoreOp *new_multiscale(const DelcoreVideoInfo *input, const DelcoreVideoInfo *output,
                                  GError **error)
@@ -233,8 +242,11 @@ static const Operation operations[] = {
     {"convert", new_convert, 1, PICTURE(NV12, 640, 360), PICTURE(BGRX, 640, 360)},
     {"scale", new_convert, 1, PICTURE(BGRX, 640, 360), PICTURE(I420, 416, 234)},
     {"turn", new_turn, 1, PICTURE(I420, 640, 360), PICTURE(I420, 360, 640)},
+    {"fields", new_fields, 1, PICTURE(UYVY, 640, 360), PICTURE(NV12, 416, 234)},
     {"deep", new_convert, 1, PICTURE(P010_10LE, 640, 360), PICTURE(BGRX, 640, 360)},
     {"deep-scale", new_convert, 1, PICTURE(V210, 672, 360), PICTURE(I420_10LE, 416, 234)},
+    /* Each sample of the output is one of the input's, and two rows of three are not read. */
+    {"deep-pick", new_convert, 1, PICTURE(GRAY16_LE, 636, 360), PICTURE(GRAY16_LE, 212, 120)},
     {"tensor", new_tensor, 1, PICTURE(NV12, 640, 360), PICTURE(RGBX, 224, 3 * 224)},
     {"deep-tensor", new_tensor, 1, PICTURE(P010_10LE, 640, 360), PICTURE(RGBX, 224, 3 * 224)},
     {"multiscale", new_multiscale, 1, PICTURE(NV12, 640, 360), PICTURE(I420, 416, 234)},

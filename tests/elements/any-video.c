@@ -86,6 +86,71 @@ GST_START_TEST(every_format_of_videoconvert_goes_in_and_comes_out)
 }
 GST_END_TEST
 
+/* Of noise, whose caps are @from. The output is read back through GStreamer, which skips padding.
+ */
+static char *digest_conversion(const char *from, const char *to, guint n_threads)
+{
+    g_autofree char *line = g_strdup_printf("delcoreconvert backend=cpu n-threads=%u", n_threads);
+    g_autoptr(GstHarness) harness = test_harness_new(line, from, to);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(from);
+    g_autoptr(GRand) rand = g_rand_new_with_seed(2);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    guint8 row[128 * 8];
+    GstVideoFrame frame;
+    GstVideoInfo info;
+
+    fail_unless(gst_video_info_from_caps(&info, caps));
+
+    guint8 *noise = g_malloc(info.size + sizeof row);
+
+    for (gsize i = 0; i < info.size; i++)
+        noise[i] = (guint8)g_rand_int(rand);
+
+    g_autoptr(GstBuffer) result = gst_harness_push_and_pull(
+        harness,
+        gst_buffer_new_wrapped_full(0, noise, info.size + sizeof row, 0, info.size, noise, g_free));
+    g_autoptr(GstCaps) result_caps = gst_pad_get_current_caps(harness->sinkpad);
+
+    fail_unless(gst_video_info_from_caps(&info, result_caps));
+    fail_unless(gst_video_frame_map(&frame, &info, result, GST_MAP_READ));
+    for (gint y = 0; y < info.height; y++) {
+        memset(row, 0, sizeof row);
+        info.finfo->unpack_func(
+            info.finfo, GST_VIDEO_INFO_IS_INTERLACED(&info) ? GST_VIDEO_PACK_FLAG_INTERLACED : 0,
+            row, frame.data, frame.info.stride, 0, y, info.width);
+        g_checksum_update(sum, row, sizeof row);
+    }
+    gst_video_frame_unmap(&frame);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+/* Its converter takes a thread for each 200 rows at most. These parts start on odd rows. */
+GST_START_TEST(threads_do_not_change_a_foreign_format)
+{
+    GEnumClass *all = g_type_class_ref(GST_TYPE_VIDEO_FORMAT);
+    DelcoreFormat own;
+
+    for (guint i = 0; i < 2 * all->n_values; i++) {
+        const GstVideoFormatInfo *format = gst_video_format_get_info(all->values[i / 2].value);
+
+        if (!format->unpack_func || !format->pack_func ||
+            delcore_format_from_name(format->name, &own))
+            continue;
+
+        const char *shape = __i__ ? "width=128,height=412,framerate=1/1,interlace-mode=interleaved"
+                                  : "width=128,height=410,framerate=1/1";
+        g_autofree char *foreign = g_strdup_printf("video/x-raw,format=%s,%s", format->name, shape);
+        g_autofree char *usual = g_strdup_printf("video/x-raw,format=AYUV,%s", shape);
+        const char *from = i % 2 ? usual : foreign, *to = i % 2 ? foreign : usual;
+        g_autofree char *alone = digest_conversion(from, to, 1);
+        g_autofree char *shared = digest_conversion(from, to, 3);
+
+        fail_unless(g_str_equal(alone, shared), "%s to %s", from, to);
+    }
+    g_type_class_unref(all);
+}
+GST_END_TEST
+
 /* What decoders give for H.264 and MPEG-2 with fields, HEVC Main 10, ProRes, DV, a 16-bit PNG,
  * WebM with alpha and RGB H.264. */
 static const char *const decoded[] = {
@@ -283,6 +348,7 @@ static Suite *any_video_suite(void)
 
     test_ignore_leaks(FALSE);
     tcase_add_loop_test(tests, every_format_of_videoconvert_goes_in_and_comes_out, 0, N_ELEMENTS);
+    tcase_add_loop_test(tests, threads_do_not_change_a_foreign_format, 0, 2);
     tcase_add_loop_test(tests, what_decoders_give_plays_with_nothing_asked, 0, N_ELEMENTS);
     tcase_add_loop_test(tests, encoded_streams_play, 0, N_ELEMENTS);
     tcase_add_loop_test(tests, a_foreign_format_is_one_counted_copy_with_its_reason, 0,

@@ -8,6 +8,8 @@
 /* As AYUV. */
 static const guint8 colours[2][4] = {{255, 200, 90, 160}, {255, 60, 170, 100}};
 
+static const char *const scalers[] = {"delcoreconvert", "delcoremultiscale"};
+
 static GstVideoInfo describe(const char *format, gint height, const char *mode)
 {
     g_autofree char *text =
@@ -89,6 +91,8 @@ GST_START_TEST(fields_stay_apart_and_flags_are_kept)
         {"delcoreconvert", "Y41B", "I420", 16, 40},
         {"delcoreconvert", "I420", "v308", 16, 22},
         {"delcoreconvert top=2", "NV12", "NV12", 24, 22},
+        {"delcoremultiscale", "NV12", "I420", 32, 22},
+        {"delcoremultiscale", "Y41B", "v308", 16, 22},
         {"delcorebalance output-memory=system gamma=1.0001", "I420", "I420", 22, 22},
         {"delcoreoverlay masks=<<0,0,8,8>>", "NV12", "NV12", 22, 22},
     };
@@ -116,8 +120,8 @@ GST_START_TEST(a_mixed_stream_is_followed_frame_by_frame)
 {
     GstVideoInfo input = describe("NV12", 32, "mixed"), output = describe("NV12", 16, "mixed");
     GstVideoInfo progressive = describe("NV12", 32, "progressive");
-    g_autoptr(GstHarness) mixed = new_harness("delcoreconvert", __i__, &input, &output);
-    g_autoptr(GstHarness) plain = new_harness("delcoreconvert", __i__, &progressive, &output);
+    g_autoptr(GstHarness) mixed = new_harness(scalers[__i__ / 2], __i__ % 2, &input, &output);
+    g_autoptr(GstHarness) plain = new_harness("delcoreconvert", __i__ % 2, &progressive, &output);
     g_autoptr(GstBuffer) whole = gst_harness_push_and_pull(plain, paint_fields(&input, 0));
     guint8 expected[WIDTH * 24];
 
@@ -155,15 +159,53 @@ GST_END_TEST
 
 GST_START_TEST(video_that_does_not_say_is_progressive)
 {
-    g_autoptr(GstHarness) harness = test_harness_new(
-        "delcoreconvert", "video/x-raw,format=GRAY8,width=8,height=8,framerate=1/1",
-        "video/x-raw,width=4,interlace-mode=interleaved;video/x-raw,width=4");
+    g_autoptr(GstHarness) harness =
+        test_harness_new(scalers[__i__], "video/x-raw,format=GRAY8,width=8,height=8,framerate=1/1",
+                         "video/x-raw,width=4,interlace-mode=interleaved;video/x-raw,width=4");
     g_autoptr(GstBuffer) result =
         gst_harness_push_and_pull(harness, gst_buffer_new_wrapped(g_malloc0(64), 64));
     g_autoptr(GstCaps) caps = gst_pad_get_current_caps(harness->sinkpad);
 
     fail_unless(result != NULL);
     assert_field(caps, "interlace-mode", "progressive");
+}
+GST_END_TEST
+
+/* By BT.601, of the two colours. */
+static const guint8 colours_in_rgb[2][3] = {{255, 203, 138}, {7, 58, 136}};
+
+GST_START_TEST(a_tensor_shows_the_earlier_field)
+{
+    static const struct {
+        const char *format, *mode;
+        guint flags[2];
+        gint fields[2]; /* that two frames in a row must show */
+    } cases[] = {
+        {"NV12", "interleaved,field-order=top-field-first", {0, 0}, {0, 0}},
+        {"A420", "interleaved,field-order=bottom-field-first", {0, 0}, {1, 1}},
+        {"UYVY", "mixed", {FIELD_FLAGS, GST_VIDEO_BUFFER_FLAG_INTERLACED}, {0, 1}},
+        {"Y41B", "interleaved", {0, GST_VIDEO_BUFFER_FLAG_TFF}, {1, 0}},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        GstVideoInfo input = describe(cases[i].format, 24, cases[i].mode);
+        g_autoptr(GstCaps) caps = gst_video_info_to_caps(&input);
+        g_autofree char *from = gst_caps_to_string(caps);
+        g_autofree char *line = g_strdup_printf("delcoretensor backend=%s type=uint8 layout=nhwc",
+                                                test_backend_name(__i__));
+        g_autoptr(GstHarness) harness = test_harness_new(line, from, NULL);
+
+        for (gint k = 0; k < 2; k++) {
+            g_autoptr(GstBuffer) tensor =
+                gst_harness_push_and_pull(harness, paint_fields(&input, cases[i].flags[k]));
+            guint8 values[24 * WIDTH * 3];
+
+            ck_assert_uint_eq(gst_buffer_extract(tensor, 0, values, sizeof values), sizeof values);
+            for (gsize v = 0; v < sizeof values; v++)
+                ck_assert_int_le(ABS(values[v] - colours_in_rgb[cases[i].fields[k]][v % 3]), 1);
+            ck_assert_uint_eq(GST_BUFFER_FLAGS(tensor) & FIELD_FLAGS, 0);
+        }
+    }
 }
 GST_END_TEST
 
@@ -231,9 +273,10 @@ static Suite *interlaced_suite(void)
     TCase *tests = test_suite_add_case(suite, "interlaced");
 
     tcase_add_loop_test(tests, fields_stay_apart_and_flags_are_kept, 0, TEST_N_BACKENDS);
-    tcase_add_loop_test(tests, a_mixed_stream_is_followed_frame_by_frame, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, a_mixed_stream_is_followed_frame_by_frame, 0, 2 * TEST_N_BACKENDS);
     tcase_add_loop_test(tests, a_crop_meta_keeps_the_fields, 0, 2);
-    tcase_add_test(tests, video_that_does_not_say_is_progressive);
+    tcase_add_loop_test(tests, a_tensor_shows_the_earlier_field, 0, TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, video_that_does_not_say_is_progressive, 0, 2);
     if (GST_CHECK_VERSION(1, 16, 0))
         tcase_add_loop_test(tests, the_compositor_takes_fields_beside_progressive_video, 0,
                             TEST_N_BACKENDS);

@@ -330,7 +330,7 @@ static Suite *layout_suite(void)
     ADD_FOR_SUBJECTS(all, a_crop_upstream_is_made_exactly_once, VIDEO, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, any_colorimetry_negotiates_and_is_kept, VIDEO, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, interlaced_video_is_refused_with_the_remedy, PICTURES,
-                     KEEPS_FIELDS | DEINTERLACES, ON_BOTH);
+                     KEEPS_FIELDS | DEINTERLACES | TENSORS, ON_BOTH);
     ADD_FOR_SUBJECTS(all, fields_are_not_blended_and_flags_are_kept, KEEPS_FIELDS, 0, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_buffer_smaller_than_its_caps_is_an_error, ANY_MEDIUM, 0, ON_BOTH);
     tcase_add_loop_test(test_suite_add_case(all->suite, "red"),

@@ -37,7 +37,7 @@ const Subject subjects[] = {
      VIDEO | STATEFUL | IN_PLACE},
     {"delcoremotion", "minimum-area=1", "draw-boxes=true", "draw-boxes=false", VIDEO | STATEFUL},
     {"delcoremultiscale", "", "src_0::video-direction=180", "src_0::video-direction=identity",
-     VIDEO | MOVES | FORKS},
+     VIDEO | KEEPS_FIELDS | MOVES | FORKS},
     {"delcoreoverlay", "masks=<<0,0,20,14>,<30,8,400,40>>", "mask-mode=pixelate", "mask-mode=fill",
      VIDEO | KEEPS_FIELDS | IN_PLACE},
     {"delcoreoverlay", "polygons=<<0.1,0.1,1.2,0.5,0.2,0.9,0.4,0.5>> draw-roi=car",

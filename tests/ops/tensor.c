@@ -159,7 +159,8 @@ static void check_every_path(const DelcoreVideoInfo *info, const DelcoreTensorSe
     static const char *const levels[] = {"native", "native", "orc"};
     g_autoptr(GBytes) expected = run_plainly(info, settings);
 
-    assert_is_converted(expected, info, settings);
+    if (settings->rows == DELCORE_TENSOR_ALL_ROWS)
+        assert_is_converted(expected, info, settings);
     for (guint i = 0; i < G_N_ELEMENTS(levels); i++) {
         DelcoreStreamConfig config = {i == 1 ? DELCORE_BACKEND_CPU : DELCORE_BACKEND_EMULATOR,
                                       .cores = 1 + i / 2, .threads = 3};
@@ -190,6 +191,63 @@ static void test_every_format(void)
 
         g_test_message("round %d", round);
         check_every_path(&info, &settings, rand);
+    }
+}
+
+static void test_a_field_of_every_format(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(15);
+
+    for (gint round = 0; round < 4 * TEST_N_ALL_FORMATS; round++) {
+        DelcoreVideoInfo info = test_random_video_info(rand, round % 3 ? 120 : 6);
+
+        info.format = round % TEST_N_ALL_FORMATS;
+
+        DelcoreTensorSettings settings = random_settings(rand, &info);
+
+        settings.rows =
+            g_rand_boolean(rand) ? DELCORE_TENSOR_TOP_FIELD : DELCORE_TENSOR_BOTTOM_FIELD;
+        /* A row for each of the field's, which fused loops must not take for a copy. */
+        if (round % 5 == 0 && info.height > 1) {
+            settings.width = info.width;
+            settings.height = info.height / 2;
+            settings.fit = DELCORE_FIT_STRETCH;
+        }
+        g_test_message("round %d", round);
+        check_every_path(&info, &settings, rand);
+    }
+}
+
+/* The field's rows are a ramp of 4 levels to a row of the frame, and the other's are white. */
+static void test_a_field_keeps_its_place(void)
+{
+    const DelcoreVideoInfo info = test_video(DELCORE_FORMAT_GRAY8, 40, 60);
+    g_autoptr(DelcoreStream) stream = test_stream_new(DELCORE_BACKEND_EMULATOR);
+
+    for (gint i = 0; i < 2 * 2 * 3; i++) {
+        const gint field = i % 2, top = 7 + i / 2 % 2, height = (const gint[]){16, 24, 48}[i / 4];
+        g_autoptr(TestFrame) input = test_frame_new(&info, NULL, NULL);
+        guint8 values[48][40];
+        DelcoreTensorSettings settings;
+
+        for (gint k = 0; k < 40 * 60; k++)
+            test_frame_set(input, 0, k % 40, k / 40, k / 40 % 2 == field ? 4 * (k / 40) : 255);
+        delcore_tensor_settings_init(&settings, 40, height);
+        settings.type = DELCORE_TENSOR_UINT8;
+        settings.channels = DELCORE_TENSOR_GRAY;
+        settings.fit = DELCORE_FIT_STRETCH;
+        settings.region = (DelcoreRect){0, top, 40, 48};
+        settings.rows = field ? DELCORE_TENSOR_BOTTOM_FIELD : DELCORE_TENSOR_TOP_FIELD;
+
+        g_autoptr(DelcoreOp) op = delcore_op_new_tensor(&info, &settings, NULL);
+
+        g_assert_true(delcore_stream_run(
+            stream, op, &input->frame, 1,
+            &(DelcoreFrame){.planes = {{values[0], .size = sizeof values}}}, NULL));
+        /* The outer rows repeat the field's edges. */
+        for (gint y = 1; y < height - 1; y++)
+            g_assert_cmpfloat_with_epsilon(values[y][20], 4 * (top + (y + 0.5) * 48 / height - 0.5),
+                                           0.6);
     }
 }
 
@@ -318,6 +376,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/tensor/every-format", test_every_format);
+    g_test_add_func("/tensor/a-field-of-every-format", test_a_field_of_every_format);
+    g_test_add_func("/tensor/a-field-keeps-its-place", test_a_field_keeps_its_place);
     g_test_add_func("/tensor/a-detectors-input", test_a_detectors_input);
     g_test_add_func("/tensor/placement", test_placement);
     g_test_add_func("/tensor/bad-settings", test_bad_settings);

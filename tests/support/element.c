@@ -81,7 +81,8 @@ GstHarness *test_harness_new(const char *description, const char *input_caps,
     g_assert_no_error(error);
     gst_element_set_bus(element, bus);
 
-    GstHarness *harness = gst_harness_new_with_element(element, "sink", "src");
+    const char *source = element->numsrcpads > 0 ? "src" : "src_%u";
+    GstHarness *harness = gst_harness_new_with_element(element, "sink", source);
 
     if (output_caps)
         gst_harness_set_sink_caps_str(harness, output_caps);

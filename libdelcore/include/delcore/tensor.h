@@ -34,6 +34,14 @@ typedef enum {
     DELCORE_FIT_CROP, /**< its middle fills the tensor */
 } DelcoreFit;
 
+/** The rows of the input that are read. A network should see one moment, so take one field of an
+ * interlaced frame. It is scaled from its true place, and the placement is the whole frame's. */
+typedef enum {
+    DELCORE_TENSOR_ALL_ROWS,
+    DELCORE_TENSOR_TOP_FIELD,
+    DELCORE_TENSOR_BOTTOM_FIELD,
+} DelcoreTensorRows;
+
 /** Start from delcore_tensor_settings_init(). */
 typedef struct {
     gint32 width, height;
@@ -46,6 +54,7 @@ typedef struct {
     guint32 pad_color;    /**< as 0xRRGGBB; it goes through mean and scale as pixels do */
     DelcoreRect region;   /**< the part of the input to take; empty for all of it */
     gdouble pixel_aspect; /**< of the input: a pixel's width over its height */
+    DelcoreTensorRows rows;
     gpointer reserved[8];
 } DelcoreTensorSettings;
 
