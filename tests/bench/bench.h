@@ -74,5 +74,7 @@ void bench_use_cpu_time(void);
 /* Each prints its report and returns whether its targets are met. */
 gboolean bench_run_audio(void);
 gboolean bench_run_sweep(void);
+gboolean bench_run_scaling(void);
+gboolean bench_run_foreign(void);
 gboolean bench_run_sizes(void);
 gboolean bench_run_memory(void);

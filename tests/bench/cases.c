@@ -7,6 +7,7 @@
 #define HD(format) VIDEO(format, 1920, 1080)
 #define DEEP_BAYER "video/x-bayer,format=bggr12le,width=1920,height=1080,pixel-aspect-ratio=1/1"
 #define BAYER "video/x-bayer,format=bggr,width=1920,height=1080,pixel-aspect-ratio=1/1"
+#define FIELDS ",interlace-mode=interleaved"
 #define VIDEOCONVERT "videoconvert n-threads=2"
 #define NEAREST "chroma-resampler=nearest"
 /* As in the manual's recorder. */
@@ -52,6 +53,9 @@ const BenchCase bench_cases[] = {
     {"p010-bgrx", HD("P010_10LE"), HD("BGRx"), VIDEOCONVERT, "delcoreconvert", .target = 10},
     {"v210-nv12", HD("v210"), HD("NV12"), VIDEOCONVERT, "delcoreconvert", .target = 6},
     {"p010-720p", HD("P010_10LE"), VIDEO("P010_10LE", 1280, 720), "videoscale n-threads=2", "delcoreconvert", .target = 1},
+    {"p010-nearest", HD("P010_10LE"), VIDEO("P010_10LE", 1280, 720), "videoscale n-threads=2 method=nearest-neighbour",
+     "delcoreconvert method=nearest-neighbour", .target = 1},
+    {"interlaced", HD("NV12") FIELDS, VIDEO("NV12", 1280, 720) FIELDS, "videoscale n-threads=2", "delcoreconvert", .target = 1},
     {"a420-bgra", HD("A420"), HD("BGRA"), VIDEOCONVERT, "delcoreconvert", .target = 1},
     {"levels", HD("GRAY16_LE"), HD("NV12"), NULL, "delcoreconvert levels=<7000,9000>", .target = 0},
     {"multiscale", HD("NV12"), VIDEO("NV12", 1280, 720),

@@ -7,7 +7,9 @@
 static char *describe_source(const char *caps)
 {
     const char *folder = g_getenv("DELCORE_TEST_DATA");
-    const char *last_step = strstr(caps, "x-bayer") ? "rgb2bayer" : "identity";
+    const char *last_step = strstr(caps, "x-bayer")       ? "rgb2bayer"
+                            : strstr(caps, "interleaved") ? "interlace field-pattern=2:2"
+                                                          : "identity";
 
     return g_strdup_printf(
         "%s ! videoscale add-borders=false ! videoconvert ! %s",

@@ -20,10 +20,9 @@ typedef enum {
 static const struct {
     const char *name;
     gboolean (*run)(void);
-} reports[] = {{"audio", bench_run_audio},
-               {"sweep", bench_run_sweep},
-               {"sizes", bench_run_sizes},
-               {"memory", bench_run_memory}};
+} reports[] = {{"audio", bench_run_audio},     {"sweep", bench_run_sweep},
+               {"scaling", bench_run_scaling}, {"foreign", bench_run_foreign},
+               {"sizes", bench_run_sizes},     {"memory", bench_run_memory}};
 
 static Contender *new_ours(const BenchCase *test, const char *backend, const char *more)
 {

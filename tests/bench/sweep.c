@@ -65,39 +65,63 @@ static gboolean is_stock(DelcoreFormat format)
            GST_VIDEO_FORMAT_UNKNOWN;
 }
 
-static void sweep_size(GArray *results, gint width, gint height)
+static void add_pair(GArray *results, const char *input, const char *output, gint width,
+                     gint height)
+{
+    g_autofree char *name = g_strdup_printf("%s to %s at %dx%d", input, output, width, height);
+    const Result result =
+        compare(name, video_caps(input, width, height), video_caps(output, width, height),
+                "videoconvert n-threads=2", "", SHORT_TURN_MS);
+
+    g_array_append_val(results, result);
+}
+
+static void try_pairs(GArray *results, gint width, gint height)
+{
+    for (DelcoreFormat from = 0; delcore_format_get_name(from); from++)
+        for (DelcoreFormat to = 0; delcore_format_get_name(to); to++)
+            if (from != to && is_stock(from) && is_stock(to))
+                add_pair(results, delcore_format_get_name(from), delcore_format_get_name(to), width,
+                         height);
+}
+
+static void try_foreign_formats(GArray *results, gint width, gint height)
+{
+    static const char *const usual[] = {"I420", "NV12", "BGRx"};
+    GEnumClass *all = g_type_class_ref(GST_TYPE_VIDEO_FORMAT);
+    DelcoreFormat own;
+
+    for (guint i = 0; i < all->n_values; i++) {
+        const GstVideoFormatInfo *format = gst_video_format_get_info(all->values[i].value);
+
+        if (!format->unpack_func || !format->pack_func ||
+            delcore_format_from_name(format->name, &own))
+            continue;
+        for (gsize k = 0; k < G_N_ELEMENTS(usual); k++)
+            add_pair(results, format->name, usual[k], width, height);
+        for (gsize k = 0; k < G_N_ELEMENTS(usual); k++)
+            add_pair(results, usual[k], format->name, width, height);
+    }
+    g_type_class_unref(all);
+}
+
+static void try_scaling(GArray *results, gint width, gint height)
 {
     static const char *const methods[] = {"nearest-neighbour", "bilinear",  "4-tap",
                                           "lanczos",           "bilinear2", "catrom"};
     static const gint percentages[] = {20, 50, 67, 150};
 
-    for (DelcoreFormat from = 0; delcore_format_get_name(from); from++) {
-        const char *input = delcore_format_get_name(from);
+    for (DelcoreFormat format = 0; delcore_format_get_name(format); format++) {
+        const char *input = delcore_format_get_name(format);
 
-        if (!is_stock(from))
-            continue;
-        for (DelcoreFormat to = 0; delcore_format_get_name(to); to++) {
-            const char *output = delcore_format_get_name(to);
-            g_autofree char *name =
-                g_strdup_printf("%s to %s at %dx%d", input, output, width, height);
-
-            if (from == to || !is_stock(to))
-                continue;
-
-            const Result result =
-                compare(name, video_caps(input, width, height), video_caps(output, width, height),
-                        "videoconvert n-threads=2", "", SHORT_TURN_MS);
-
-            g_array_append_val(results, result);
-        }
-        /* One method after another, so that every format meets every ratio. */
-        for (gsize i = 0; i < G_N_ELEMENTS(methods) * 2; i++) {
-            const gint percent = percentages[(i + from / 2) % 4];
-            g_autofree char *method =
-                g_strconcat("add-borders=false method=", methods[i / 2], NULL);
+        for (gsize i = 0; is_stock(format) && i < G_N_ELEMENTS(methods) * G_N_ELEMENTS(percentages);
+             i++) {
+            const gint percent = percentages[i % G_N_ELEMENTS(percentages)];
+            const char *nick = methods[i / G_N_ELEMENTS(percentages)];
+            g_autofree char *method = g_strconcat("add-borders=false method=", nick, NULL);
             g_autofree char *stock = g_strconcat("videoscale n-threads=2 ", method, NULL);
-            g_autofree char *name = g_strdup_printf("%s %s to %d%% of %dx%d", input, methods[i / 2],
-                                                    percent, width, height);
+            g_autofree char *name =
+                g_strdup_printf("%s %s to %d%% of %dx%d", input, nick, percent, width, height);
             const Result result =
                 compare(name, video_caps(input, width, height),
                         video_caps(input, width * percent / 100, height * percent / 100), stock,
@@ -122,14 +146,14 @@ static void print_result(const Result *result)
     printf("\n");
 }
 
-gboolean bench_run_sweep(void)
+static gboolean sweep(void (*try_size)(GArray *results, gint width, gint height))
 {
     g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(Result));
     guint slower = 0;
 
-    sweep_size(results, 1920, 1080);
+    try_size(results, 1920, 1080);
     /* Stock videoconvert can crash on 4:2:2 of an odd width. */
-    sweep_size(results, 1278, 719);
+    try_size(results, 1278, 719);
     g_array_sort(results, compare_ratios);
     for (guint i = 0; i < results->len; i++) {
         const Result *result = &g_array_index(results, Result, i);
@@ -141,6 +165,21 @@ gboolean bench_run_sweep(void)
     printf("%u of %u cases are slower than stock; the median is %.1f times\n", slower, results->len,
            ratio_of(&g_array_index(results, Result, results->len / 2)));
     return slower == 0;
+}
+
+gboolean bench_run_sweep(void)
+{
+    return sweep(try_pairs);
+}
+
+gboolean bench_run_scaling(void)
+{
+    return sweep(try_scaling);
+}
+
+gboolean bench_run_foreign(void)
+{
+    return sweep(try_foreign_formats);
 }
 
 /* Returns whether small frames keep up with @stock, and 8K with 1080p. */
