@@ -290,12 +290,13 @@ static gboolean negotiated_src_caps(GstAggregator *base, GstCaps *caps)
         take_unknown_format(base, &output.info);
         return TRUE;
     }
-
+    if (!PARENT_CLASS->negotiated_src_caps(base, caps))
+        return FALSE;
     /* As the inputs are shown to the base class, which wants one interlacing for all. */
-    g_autoptr(GstCaps) progressive = gst_caps_copy(caps);
-
-    gst_caps_set_simple(progressive, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
-    return PARENT_CLASS->negotiated_src_caps(base, progressive);
+    GST_OBJECT_LOCK(base);
+    GST_VIDEO_AGGREGATOR(base)->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+    GST_OBJECT_UNLOCK(base);
+    return TRUE;
 }
 
 static gboolean propose_allocation(GstAggregator *base, GstAggregatorPad *pad,

@@ -162,6 +162,13 @@ static gboolean find_siting(const ConvertParams *params, ConvertSiting *siting)
     return offset == 0 || offset == -64;
 }
 
+/* Loops weigh two rows of chroma in quarters, as a frame needs. A field's chroma lies at eighths.
+ */
+static gboolean has_rows_at_quarters(const ConvertAxis *down)
+{
+    return down->n_taps == 1 || convert_position_of(down, 0) % 64 == 0;
+}
+
 static gboolean can_repack(const ConvertParams *params, ConvertSiting *siting)
 {
     const ConvertLayout from = params->loop.from.layout, to = params->loop.to.layout;
@@ -172,7 +179,8 @@ static gboolean can_repack(const ConvertParams *params, ConvertSiting *siting)
         to >= CONVERT_LAYOUT_OTHER || to == CONVERT_LAYOUT_HALF_PAIRS ||
         (from == CONVERT_LAYOUT_LUMA && to != CONVERT_LAYOUT_LUMA) || params->chroma_y_shift > 0 ||
         params->fetches[CONVERT_GRID_UPSAMPLING].n_sources > 0 ||
-        (params->has_matrix && is_subsampled))
+        (params->has_matrix && is_subsampled) ||
+        !has_rows_at_quarters(&convert_get_chroma_fetch(params)->y))
         return FALSE;
     for (gint k = 0; k < 3 && !params->has_matrix; k++)
         if (get_colour(&params->loop.from, k) != get_colour(&params->loop.to, k))
@@ -213,6 +221,7 @@ static ConvertLoopKind choose_upright_loop(ConvertParams *params, const DelcoreF
         loop->from = describe_side(source->packings, source->n_packings, TRUE);
         if ((loop->from.layout != CONVERT_LAYOUT_HALF_PLANES &&
              loop->from.layout != CONVERT_LAYOUT_HALF_PAIRS) ||
+            !params->fetches[CONVERT_GRID_UPSAMPLING].y.is_copy ||
             !find_rgb_siting(params, &siting))
             return CONVERT_LOOP_STAGES;
         loop->siting = siting;

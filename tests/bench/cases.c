@@ -56,6 +56,7 @@ const BenchCase bench_cases[] = {
     {"p010-nearest", HD("P010_10LE"), VIDEO("P010_10LE", 1280, 720), "videoscale n-threads=2 method=nearest-neighbour",
      "delcoreconvert method=nearest-neighbour", .target = 1},
     {"interlaced", HD("NV12") FIELDS, VIDEO("NV12", 1280, 720) FIELDS, "videoscale n-threads=2", "delcoreconvert", .target = 1},
+    {"interlaced-bgrx", HD("NV12") FIELDS, HD("BGRx") FIELDS, VIDEOCONVERT, "delcoreconvert", .target = 1},
     {"a420-bgra", HD("A420"), HD("BGRA"), VIDEOCONVERT, "delcoreconvert", .target = 1},
     {"levels", HD("GRAY16_LE"), HD("NV12"), NULL, "delcoreconvert levels=<7000,9000>", .target = 0},
     {"multiscale", HD("NV12"), VIDEO("NV12", 1280, 720),

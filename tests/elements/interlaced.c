@@ -220,6 +220,13 @@ static GstPadProbeReturn replace_frame(GstPad *pad, GstPadProbeInfo *probe, gpoi
     return GST_PAD_PROBE_OK;
 }
 
+static GstPadProbeReturn count_caps(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *probe,
+                                    gpointer count)
+{
+    *(guint *)count += GST_EVENT_TYPE(probe->data) == GST_EVENT_CAPS;
+    return GST_PAD_PROBE_OK;
+}
+
 GST_START_TEST(the_compositor_takes_fields_beside_progressive_video)
 {
     static const struct {
@@ -248,7 +255,10 @@ GST_START_TEST(the_compositor_takes_fields_beside_progressive_video)
         g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
         g_autoptr(GstSample) sample = NULL;
         GstVideoInfo output;
+        guint n_caps = 0;
 
+        gst_pad_add_probe(sink->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, count_caps,
+                          &n_caps, NULL);
         gst_pad_add_probe(source->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, replace_frame,
                           GUINT_TO_POINTER(cases[i].flags), NULL);
         test_play_to_end(pipeline);
@@ -257,6 +267,7 @@ GST_START_TEST(the_compositor_takes_fields_beside_progressive_video)
         assert_field(gst_sample_get_caps(sample), "interlace-mode", cases[i].mode);
         ck_assert_uint_eq(GST_BUFFER_FLAGS(gst_sample_get_buffer(sample)) & FIELD_FLAGS,
                           cases[i].output_flags);
+        ck_assert_uint_eq(n_caps, 1);
         ck_assert_int_eq(output.height, 30);
         ck_assert_int_eq(count_wrong_rows(&output, gst_sample_get_buffer(sample), 8,
                                           cases[i].output_flags ? 30 : 28),

@@ -224,6 +224,51 @@ static void test_conversions_keep_the_invariant(void)
     }
 }
 
+static TestFrame *convert_at_level(const Conversion *conversion, const TestFrame *input,
+                                   const char *simd)
+{
+    g_autoptr(DelcoreStream) stream =
+        test_stream_open((DelcoreStreamConfig){.backend = DELCORE_BACKEND_CPU, .threads = 1}, simd);
+    g_autoptr(DelcoreOp) op = make_conversion(conversion);
+
+    return test_run_op(stream, op, input, &conversion->output);
+}
+
+/* Fused loops need a wide picture that is not scaled, and each serves few pairs of formats, so
+ * random conversions seldom reach them. */
+static void test_fused_loops_suit_fields(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(5);
+
+    for (guint i = 0; i < 2 * TEST_N_ALL_FORMATS * TEST_N_ALL_FORMATS; i++) {
+        const DelcoreFormat from = i / 2 / TEST_N_ALL_FORMATS, to = i / 2 % TEST_N_ALL_FORMATS;
+
+        if (!test_format_is_known(from) || !test_format_is_known(to))
+            continue;
+
+        Conversion made = plain_conversion(test_video(from, 48, 16), test_video(to, 48, 16));
+
+        if (i % 2) {
+            made.input.cosited_x = g_rand_boolean(rand);
+            made.input.cosited_y = g_rand_boolean(rand);
+            made.output.cosited_x = g_rand_boolean(rand);
+            made.output.cosited_y = g_rand_boolean(rand);
+            made.settings.chroma_resampler = g_rand_int_range(rand, 0, 3) > 0;
+            made.settings.top = g_rand_int_range(rand, 0, 5);
+            made.settings.bottom = g_rand_int_range(rand, 0, 3);
+            made.output.height -= made.settings.top + made.settings.bottom;
+        }
+
+        g_autoptr(TestFrame) input = test_frame_new_noise(made.input);
+        g_autoptr(TestFrame) expected = convert_at_level(&made, input, "none");
+        g_autoptr(TestFrame) actual = convert_at_level(&made, input, "native");
+        g_autofree char *name = g_strdup_printf(
+            "case %u, %s to %s", i, delcore_format_get_name(from), delcore_format_get_name(to));
+
+        test_frame_assert_identical(expected, actual, name);
+    }
+}
+
 static void test_a_stride_without_room_is_refused(void)
 {
     const Conversion conversion = plain_conversion(test_video(DELCORE_FORMAT_GRAY8, 6, 8),
@@ -341,6 +386,7 @@ int main(int argc, char **argv)
     g_test_add_func("/fields/never-blend", test_fields_never_blend);
     g_test_add_func("/fields/line-up", test_fields_line_up);
     g_test_add_func("/fields/invariant", test_conversions_keep_the_invariant);
+    g_test_add_func("/fields/fused-loops", test_fused_loops_suit_fields);
     g_test_add_func("/fields/short-stride", test_a_stride_without_room_is_refused);
     g_test_add_func("/fields/layer", test_a_layer_keeps_its_fields);
     g_test_add_func("/fields/composition-invariant", test_compositions_keep_the_invariant);

@@ -24,6 +24,7 @@ const CountedCase counted_cases[] = {
     {"p010-720p", .target = 0},
     {"p010-nearest", .target = 0},
     {"interlaced", .target = 0},
+    {"interlaced-bgrx", .target = 0},
     {"a420-bgra", .target = 0},
     {"levels", .target = 0},
     {"multiscale", .target = 0},
