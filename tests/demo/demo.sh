@@ -18,7 +18,7 @@ elif [[ -f $2 && -r $2 ]]; then
     # By descriptor, since gst-launch would parse quotes in a name.
     exec 3<"$2"
     # A file's lens is not known, so the first delcorewarp bends it as the street's lens would.
-    source=(filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! video/x-raw,format=I420 ! deinterlace fields=top
+    source=(filesrc location=/dev/fd/3 ! decodebin ! delcoreconvert name=unpack ! delcoredeinterlace name=deinterlace fields=top
         ! delcoreconvert name=input video-direction=auto method=bilinear2 ! "$full"
         ! delcorewarp name=lens "distortion=<0.5,0.5,0,0,0.5>")
 else
