@@ -8,6 +8,7 @@ plugin_sources = files(
   'base/engine.c',
   'base/fields.c',
   'base/fixate.c',
+  'base/flushing.c',
   'base/formats.c',
   'base/forms.c',
   'base/frame.c',

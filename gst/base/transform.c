@@ -1,5 +1,6 @@
 #include "gst/base/transform.h"
 
+#include "gst/base/flushing.h"
 #include "gst/base/negotiate.h"
 #include "gst/base/refusal.h"
 
@@ -301,16 +302,6 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
     return PARENT_CLASS->sink_event(base, event);
 }
 
-static gboolean is_flushing(GstPad *pad)
-{
-    GST_OBJECT_LOCK(pad);
-
-    const gboolean result = GST_PAD_IS_FLUSHING(pad);
-
-    GST_OBJECT_UNLOCK(pad);
-    return result;
-}
-
 /* The base class warns "not negotiated" when a flush or a stop only cuts its negotiation short. */
 static gboolean post_message(GstElement *element, GstMessage *message)
 {
@@ -319,7 +310,7 @@ static gboolean post_message(GstElement *element, GstMessage *message)
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING)
         gst_message_parse_warning(message, &warning, NULL);
     if (g_error_matches(warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT) &&
-        is_flushing(GST_BASE_TRANSFORM_SRC_PAD(element))) {
+        gst_delcore_pad_is_flushing(GST_BASE_TRANSFORM_SRC_PAD(element))) {
         gst_message_unref(message);
         return TRUE;
     }
@@ -489,4 +480,5 @@ static void gst_delcore_transform_init(GstDelcoreTransform *self)
     self->settings_changed = TRUE;
     self->last_time = GST_CLOCK_TIME_NONE;
     gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(self), TRUE);
+    gst_delcore_pad_report_flushing(GST_BASE_TRANSFORM_SINK_PAD(self));
 }

@@ -1,4 +1,5 @@
 /* delcorelinkmon: passes a stream through, and reports the health of links on the bus. */
+#include "gst/base/flushing.h"
 #include "gst/elements/elements.h"
 
 #include <delcore/link-monitor.h>
@@ -484,4 +485,5 @@ static void gst_delcore_linkmon_init(GstDelcoreLinkMon *self)
     self->source = add_proxy_pad(self, &source_template);
     gst_pad_set_chain_function(self->sink, chain);
     gst_pad_set_chain_list_function(self->sink, chain_list);
+    gst_delcore_pad_report_flushing(self->sink);
 }

@@ -1,5 +1,6 @@
 /* delcoremultiscale: a tee whose branches are converters that share their reads. */
 #include "gst/base/fields.h"
+#include "gst/base/flushing.h"
 #include "gst/base/formats.h"
 #include "gst/base/intake.h"
 #include "gst/base/navigation.h"
@@ -106,7 +107,8 @@ static gboolean push_event(GstDelcoreMultiscalePad *pad, GstEvent *event)
     if (GST_EVENT_TYPE(event) == GST_EVENT_TAG &&
         gst_delcore_multiscale_pad_get_scaling(pad).direction == GST_VIDEO_ORIENTATION_AUTO)
         event = gst_delcore_orientation_settle(event);
-    return gst_pad_push_event(GST_PAD(pad), event);
+    /* A pad that has just been released is no reason for the source to stop. */
+    return gst_pad_push_event(GST_PAD(pad), event) || g_atomic_int_get(&pad->is_released);
 }
 
 static gboolean repeat_early_event(G_GNUC_UNUSED GstPad *sink, GstEvent **event, gpointer pad)
@@ -579,6 +581,7 @@ static void gst_delcore_multiscale_init(GstDelcoreMultiscale *self)
     gst_pad_set_activatemode_function(sink, activate_sink);
     gst_pad_set_chain_function(sink, chain);
     gst_pad_set_event_function(sink, sink_event);
+    gst_delcore_pad_report_flushing(sink);
     gst_pad_set_query_function(sink, answer_query);
     GST_PAD_SET_ACCEPT_TEMPLATE(sink);
     GST_PAD_SET_ACCEPT_INTERSECT(sink);

@@ -2,6 +2,7 @@
 faults_args = ['-Wno-missing-field-initializers']
 faults_dep = declare_dependency(
   link_with: static_library('faults', 'dress.c', 'run.c', 'source.c', 'subjects.c',
+    '../../gst/base/flushing.c',
     c_args: faults_args + ['-DBUILD_FOLDER="@0@"'.format(meson.current_build_dir())],
     dependencies: element_test_dep),
   compile_args: faults_args,

@@ -114,6 +114,50 @@ GST_START_TEST(a_stop_during_negotiation_is_no_fault)
 }
 GST_END_TEST
 
+/* Stops the source pads of @element, as a change of state does first, and then starts a stream. */
+static GstFlowReturn push_while_stopping(GstElement *element)
+{
+    g_autoptr(GstPad) sink = gst_element_get_static_pad(element, "sink");
+    g_autoptr(GstPad) peer = gst_pad_get_peer(sink);
+    g_autoptr(GstPad) source = gst_object_ref_sink(gst_pad_new("source", GST_PAD_SRC));
+    GstSegment segment;
+
+    if (peer)
+        gst_pad_unlink(peer, sink);
+    gst_pad_link_full(source, sink, GST_PAD_LINK_CHECK_NOTHING);
+    gst_pad_set_active(source, TRUE);
+    ck_assert_int_eq(gst_element_set_state(element, GST_STATE_PAUSED), GST_STATE_CHANGE_SUCCESS);
+    for (const GList *item = element->srcpads; item; item = item->next)
+        gst_pad_set_active(item->data, FALSE);
+
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    gst_pad_push_event(source, gst_event_new_stream_start("stream"));
+    gst_pad_push_event(source, gst_event_new_segment(&segment));
+
+    const GstFlowReturn flow = gst_pad_push(source, gst_buffer_new());
+
+    gst_element_set_state(element, GST_STATE_NULL);
+    gst_pad_set_active(source, FALSE);
+    return flow;
+}
+
+GST_START_TEST(a_stop_before_the_first_event_is_no_fault)
+{
+    g_autoptr(Run) run = run_new(case_of(__i__), &(Scene){0});
+
+    ck_assert_int_eq(push_while_stopping(run->subject), GST_FLOW_FLUSHING);
+}
+GST_END_TEST
+
+GST_START_TEST(nor_is_it_for_the_link_monitor)
+{
+    g_autoptr(GstElement) monitor =
+        gst_object_ref_sink(gst_element_factory_make("delcorelinkmon", NULL));
+
+    ck_assert_int_eq(push_while_stopping(monitor), GST_FLOW_FLUSHING);
+}
+GST_END_TEST
+
 static void change_setting(Run *run)
 {
     run_set(run, "subject0", run->which.subject->changed);
@@ -153,6 +197,9 @@ static Suite *negotiation_suite(void)
 
     ADD_FOR_SUBJECTS(all, a_seek_may_undo_a_change_of_caps_at_any_step, ANY_MEDIUM, MIXES, ON_BOTH);
     ADD_FOR_SUBJECTS(all, a_stop_during_negotiation_is_no_fault, ANY_MEDIUM, MIXES, ON_BOTH);
+    ADD_FOR_SUBJECTS(all, a_stop_before_the_first_event_is_no_fault, ANY_MEDIUM, MIXES, ON_CPU);
+    tcase_add_test(test_suite_add_case(all->suite, "delcorelinkmon"),
+                   nor_is_it_for_the_link_monitor);
     ADD_FOR_SUBJECTS(all, a_setting_may_change_at_any_step, ANY_MEDIUM, MIXES | STATEFUL, ON_BOTH);
     return cases_finish(all);
 }

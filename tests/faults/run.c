@@ -1,5 +1,7 @@
 #include "tests/faults/run.h"
 
+#include "gst/base/flushing.h"
+
 /* Far more than a loaded machine needs. Jobs get longer still, unless a test says otherwise. */
 #define PATIENCE_US (5 * G_TIME_SPAN_MINUTE)
 #define JOB_TIMEOUT "timeout=100000000000"
@@ -232,6 +234,10 @@ static void equip(const GValue *item, gpointer data)
         gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_FLUSH,
                           take_event, sink, NULL);
         gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, answer_query, sink, NULL);
+    } else if (g_str_equal(G_OBJECT_TYPE_NAME(element), "GstCapsFilter") ||
+               g_str_equal(G_OBJECT_TYPE_NAME(element), "GstTee")) {
+        /* These, too, turn an event that meets a stop into an error, which is no fault of ours. */
+        gst_delcore_pad_report_flushing(element->sinkpads->data);
     }
 }
 

@@ -116,7 +116,7 @@ def test_outside_program():
 
 
 def test_each_header_stands_alone():
-    headers = sorted(path.name for path in ROOT.glob("*/include/delcore/*.h"))
+    headers = sorted(path.name.removesuffix(".in") for path in ROOT.glob("*/include/delcore/*.h*"))
     assert headers == sorted(path.name for path in PREFIX.glob("include/delcore/*"))
     as_user(f"gcc -std=c99 -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags delcore) -xc {PREFIX}/include/delcore/*")
 
