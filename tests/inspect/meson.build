@@ -24,7 +24,9 @@ if get_option('b_sanitize') != 'none'
 endif
 
 test('tracer', find_program('tracer.py'), args: feed, kwargs: test_defaults + tap_script_env)
-test('tensor-python', find_program('tensor.py'), kwargs: test_defaults + tap_script_env)
+test('tensor-python', find_program('tensor.py'),
+  args: gst_deps[0].version(),
+  kwargs: test_defaults + tap_script_env)
 test('inspect-tools', find_program('tools.py'), kwargs: test_defaults + tap_script_env)
 if json_dep.found()
   test('plan', find_program('plan.py'), kwargs: test_defaults + tap_script_env)

@@ -211,7 +211,9 @@ int main(void)
     g_autoptr(GPtrArray) factories = listing_get_factories();
     g_autoptr(GPtrArray) common = listing_get_properties(g_type_from_name("GstDelcoreTransform"));
 
-    printf("%s| Element | Does |\n|---|---|\n", introduction);
+    printf("%sFormats are listed for GStreamer %d.%d; other versions know fewer or more.\n\n",
+           introduction, GST_VERSION_MAJOR, GST_VERSION_MINOR);
+    printf("| Element | Does |\n|---|---|\n");
     for (guint i = 0; i < factories->len; i++) {
         const char *name = GST_OBJECT_NAME(factories->pdata[i]);
 

@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""delcoretensor against OpenCV, and docs/examples/detect.py. Debian's modules are for this Python."""
+"""tensor.py GSTREAMER_VERSION: delcoretensor against OpenCV, and docs/examples/detect.py.
+
+Debian's modules are for this Python, and for Debian's GStreamer.
+"""
 
 import json
 import subprocess
@@ -19,6 +22,9 @@ try:
     from gi.repository import Gst, GstVideo
 except (ImportError, ValueError) as error:
     print(f"1..1\nok 1 tensor # SKIP {error}")
+    sys.exit()
+if not sys.argv[1].startswith(f"{Gst.VERSION_MAJOR}.{Gst.VERSION_MINOR}."):
+    print("1..1\nok 1 tensor # SKIP Python's bindings are for another version of GStreamer")
     sys.exit()
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "docs/examples/detect.py"

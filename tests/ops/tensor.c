@@ -186,6 +186,8 @@ static void test_every_format(void)
         DelcoreVideoInfo info = test_random_video_info(rand, 120);
 
         info.format = round % TEST_N_ALL_FORMATS;
+        if (!test_format_is_known(info.format))
+            continue;
 
         const DelcoreTensorSettings settings = random_settings(rand, &info);
 
@@ -202,6 +204,8 @@ static void test_a_field_of_every_format(void)
         DelcoreVideoInfo info = test_random_video_info(rand, round % 3 ? 120 : 6);
 
         info.format = round % TEST_N_ALL_FORMATS;
+        if (!test_format_is_known(info.format))
+            continue;
 
         DelcoreTensorSettings settings = random_settings(rand, &info);
 
