@@ -137,8 +137,9 @@ static void build(Chain *chain, Case which)
     Script script = {PERIOD, SHAPES(chain->shapes), .frames_per_shape = FRAMES_PER_SHAPE};
 
     /* Large enough for the crops among the settings. */
+    /* A narrower picture would lie beside one of the overlay's masks, which is an error. */
     for (guint i = 0; i < N_SHAPES; i++)
-        chain->shapes[i] = (Shape){formats[i], 16 + (gint)roll(305), 16 + (gint)roll(225), NULL};
+        chain->shapes[i] = (Shape){formats[i], 32 + (gint)roll(289), 16 + (gint)roll(225), NULL};
     for (guint setting = 0; setting < 2; setting++) {
         g_autoptr(Run) reference =
             run_new((Case){which.subject, "cpu", FALSE}, &(Scene){.script = script});
