@@ -9,9 +9,9 @@ from pathlib import Path
 
 import tap
 
-# The lists of formats can be compared only on the version of GStreamer that the page names.
+# The formats and interlace modes of pads can be compared only on the version of GStreamer that the page names.
 VERSION = r"listed for GStreamer [\d.]+"
-FORMATS = r"(?<=`video/x-raw` in )[^;]+"
+FORMATS = r"(?<=`video/x-raw` in ).*"
 
 
 def test_reference_is_current():

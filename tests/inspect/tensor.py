@@ -5,6 +5,7 @@ Debian's modules are for this Python, and for Debian's GStreamer.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -131,7 +132,9 @@ def write_network(path, style):
 
 
 def run_example(folder, *arguments):
-    return subprocess.run([sys.executable, EXAMPLE, "--width=64", "--height=64", *arguments], cwd=folder, text=True, capture_output=True, timeout=200)
+    """Without GStreamer's log, which ./run leaks turns on."""
+    return subprocess.run([sys.executable, EXAMPLE, "--width=64", "--height=64", *arguments], cwd=folder, text=True, capture_output=True,
+                          timeout=200, env=os.environ | {"GST_DEBUG": "0"})
 
 
 def check_example(style):
