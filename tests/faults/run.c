@@ -261,6 +261,13 @@ static void add_second_inputs(Run *run)
     }
 }
 
+/* A sink that took buffers would block the only thread at a pause, and starve the other sink. */
+static GstPadProbeReturn drop(G_GNUC_UNUSED GstPad *pad, G_GNUC_UNUSED GstPadProbeInfo *info,
+                              G_GNUC_UNUSED gpointer data)
+{
+    return GST_PAD_PROBE_DROP;
+}
+
 static void add_second_outputs(Run *run)
 {
     g_autoptr(GstCaps) caps = gst_caps_from_string("video/x-raw,format=RGB,width=24,height=18");
@@ -271,6 +278,7 @@ static void add_second_outputs(Run *run)
         GstElement *sink = gst_element_factory_make("fakesink", NULL);
 
         g_object_set(sink, "async", FALSE, "enable-last-sample", FALSE, NULL);
+        gst_pad_add_probe(sink->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop, NULL, NULL);
         gst_bin_add(GST_BIN(run->pipeline), sink);
         g_assert_true(gst_element_link_filtered(subject, sink, caps));
     }

@@ -136,8 +136,7 @@ static void build(Chain *chain, Case which)
     static const char *const formats[N_SHAPES] = {"NV12", "I420", "ARGB", "Y444", "BGRA"};
     Script script = {PERIOD, SHAPES(chain->shapes), .frames_per_shape = FRAMES_PER_SHAPE};
 
-    /* Large enough for the crops among the settings. */
-    /* A narrower picture would lie beside one of the overlay's masks, which is an error. */
+    /* Large enough for the crops and masks among the settings. */
     for (guint i = 0; i < N_SHAPES; i++)
         chain->shapes[i] = (Shape){formats[i], 32 + (gint)roll(289), 16 + (gint)roll(225), NULL};
     for (guint setting = 0; setting < 2; setting++) {
