@@ -73,3 +73,36 @@ GstCaps *gst_delcore_caps_state_interlacing(GstCaps *caps)
     gst_caps_set_simple(stated, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
     return stated;
 }
+
+static gboolean omit_choice(G_GNUC_UNUSED GstCapsFeatures *features, GstStructure *video,
+                            gpointer every_mode)
+{
+    const GValue *modes = gst_structure_get_value(video, "interlace-mode");
+
+    if (modes && !gst_value_subtract(NULL, every_mode, modes))
+        gst_structure_remove_field(video, "interlace-mode");
+    return TRUE;
+}
+
+void gst_delcore_query_omit_interlacing(GstQuery *query)
+{
+    g_auto(GValue) every_mode = G_VALUE_INIT;
+    GstCaps *filter, *answer;
+
+    if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS)
+        return;
+    gst_query_parse_caps(query, &filter);
+    gst_query_parse_caps_result(query, &answer);
+    if (!filter || !answer)
+        return;
+    for (guint i = 0; i < gst_caps_get_size(filter); i++)
+        if (gst_structure_has_field(gst_caps_get_structure(filter, i), "interlace-mode"))
+            return;
+
+    g_autoptr(GstCaps) shorter = gst_caps_copy(answer);
+
+    gst_value_deserialize(g_value_init(&every_mode, GST_TYPE_LIST),
+                          "{ progressive, interleaved, mixed }");
+    gst_caps_map_in_place(shorter, omit_choice, &every_mode);
+    gst_query_set_caps_result(query, shorter);
+}

@@ -20,3 +20,8 @@ void gst_delcore_buffer_complete_fields(GstBuffer *buffer, const GstDelcoreMedia
 /* Returns new caps. A stream that does not say is progressive, and must not come out labelled
  * otherwise. */
 GstCaps *gst_delcore_caps_state_interlacing(GstCaps *caps);
+
+/* Call with each @query that a sink pad has answered. If upstream's caps name no interlace mode and
+ * the answer offers a choice, this leaves the choice out, as the stock elements do. Otherwise the
+ * caps filter in `filesrc ! video/x-raw,...` could not fix its caps. */
+void gst_delcore_query_omit_interlacing(GstQuery *query);

@@ -1,5 +1,6 @@
 #include "gst/base/transform.h"
 
+#include "gst/base/fields.h"
 #include "gst/base/flushing.h"
 #include "gst/base/negotiate.h"
 #include "gst/base/refusal.h"
@@ -331,8 +332,10 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
         return FALSE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
         gst_delcore_negotiate_order_offer(GST_DELCORE_TRANSFORM(base), query);
-    if (direction == GST_PAD_SINK)
+    if (direction == GST_PAD_SINK) {
+        gst_delcore_query_omit_interlacing(query);
         gst_delcore_explain_refusal(base->sinkpad, query);
+    }
     if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && !gst_base_transform_is_passthrough(base))
         gst_delcore_engine_suit_upstream(&GST_DELCORE_TRANSFORM(base)->engine, base->sinkpad,
                                          query);

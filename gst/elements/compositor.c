@@ -193,6 +193,7 @@ static gboolean sink_query(GstAggregator *base, GstAggregatorPad *pad, GstQuery 
         asked ? gst_caps_intersect_full(asked, all, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(all);
 
     gst_query_set_caps_result(query, result);
+    gst_delcore_query_omit_interlacing(query);
     return TRUE;
 }
 

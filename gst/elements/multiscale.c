@@ -419,8 +419,10 @@ static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query)
                : gst_caps_ref(caps);
 
     gst_query_set_caps_result(query, result);
-    if (GST_PAD_IS_SINK(pad))
+    if (GST_PAD_IS_SINK(pad)) {
+        gst_delcore_query_omit_interlacing(query);
         gst_delcore_explain_refusal(pad, query);
+    }
     return TRUE;
 }
 

@@ -278,6 +278,37 @@ GST_START_TEST(the_compositor_takes_fields_beside_progressive_video)
 }
 GST_END_TEST
 
+/* Like `filesrc ! video/x-raw,... ! ELEMENT`, where the caps filter has to fix the caps itself. */
+GST_START_TEST(a_source_needs_no_caps_of_its_own)
+{
+    static const char *const elements[] = {
+        "delcoreconvert",
+        "videoconvert ! delcoreconvert",
+        "delcorebalance",
+        "delcoreoverlay",
+        "delcoreblur",
+        "delcoretensor width=8 height=8",
+        "delcoredeinterlace",
+        "delcoremultiscale",
+        GST_CHECK_VERSION(1, 16, 0) ? "delcorecompositor" : NULL,
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(elements) && elements[i]; i++) {
+        GstElement *pipeline = test_play(
+            "fakesrc num-buffers=1 sizetype=fixed sizemax=384 filltype=zero format=time "
+            "datarate=384 ! video/x-raw,format=I420,width=16,height=16,framerate=1/1 ! %s "
+            "! fakesink name=sink",
+            elements[i]);
+        g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
+        g_autoptr(GstSample) sample = NULL;
+
+        g_object_get(sink, "last-sample", &sample, NULL);
+        fail_unless(sample, "%s gave nothing", elements[i]);
+        test_stop(pipeline);
+    }
+}
+GST_END_TEST
+
 static Suite *interlaced_suite(void)
 {
     Suite *suite = suite_create("interlaced");
@@ -288,6 +319,7 @@ static Suite *interlaced_suite(void)
     tcase_add_loop_test(tests, a_crop_meta_keeps_the_fields, 0, 2);
     tcase_add_loop_test(tests, a_tensor_shows_the_earlier_field, 0, TEST_N_BACKENDS);
     tcase_add_loop_test(tests, video_that_does_not_say_is_progressive, 0, 2);
+    tcase_add_test(tests, a_source_needs_no_caps_of_its_own);
     if (GST_CHECK_VERSION(1, 16, 0))
         tcase_add_loop_test(tests, the_compositor_takes_fields_beside_progressive_video, 0,
                             TEST_N_BACKENDS);
