@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Progressive, interleaved and mixed. */
+#define N_WHOLE_FRAME_MODES 3
+
 gboolean gst_delcore_buffer_has_fields(GstBuffer *buffer, const GstDelcoreMedia *media)
 {
     const GstVideoInterlaceMode mode = media->info.interlace_mode;
@@ -75,18 +78,18 @@ GstCaps *gst_delcore_caps_state_interlacing(GstCaps *caps)
 }
 
 static gboolean omit_choice(G_GNUC_UNUSED GstCapsFeatures *features, GstStructure *video,
-                            gpointer every_mode)
+                            G_GNUC_UNUSED gpointer data)
 {
     const GValue *modes = gst_structure_get_value(video, "interlace-mode");
 
-    if (modes && !gst_value_subtract(NULL, every_mode, modes))
+    if (modes && GST_VALUE_HOLDS_LIST(modes) &&
+        gst_value_list_get_size(modes) >= N_WHOLE_FRAME_MODES)
         gst_structure_remove_field(video, "interlace-mode");
     return TRUE;
 }
 
 void gst_delcore_query_omit_interlacing(GstQuery *query)
 {
-    g_auto(GValue) every_mode = G_VALUE_INIT;
     GstCaps *filter, *answer;
 
     if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS)
@@ -101,8 +104,6 @@ void gst_delcore_query_omit_interlacing(GstQuery *query)
 
     g_autoptr(GstCaps) shorter = gst_caps_copy(answer);
 
-    gst_value_deserialize(g_value_init(&every_mode, GST_TYPE_LIST),
-                          "{ progressive, interleaved, mixed }");
-    gst_caps_map_in_place(shorter, omit_choice, &every_mode);
+    gst_caps_map_in_place(shorter, omit_choice, NULL);
     gst_query_set_caps_result(query, shorter);
 }
