@@ -1,5 +1,6 @@
 #include "gst/elements/multiscale-pad.h"
 
+#include "gst/base/flushing.h"
 #include "gst/base/pool.h"
 #include "gst/base/settings.h"
 #include "gst/elements/multiscale-caps.h"
@@ -32,16 +33,6 @@ static void dispatch_properties_changed(GObject *object, guint count, GParamSpec
     if (g_atomic_int_compare_and_exchange(&pad->settings_pending, TRUE, FALSE))
         g_atomic_int_set(&pad->settings_changed, TRUE);
     PARENT_CLASS->dispatch_properties_changed(object, count, pspecs);
-}
-
-gboolean gst_delcore_multiscale_pad_is_flushing(GstDelcoreMultiscalePad *pad)
-{
-    GST_OBJECT_LOCK(pad);
-
-    const gboolean is_flushing = GST_PAD_IS_FLUSHING(pad);
-
-    GST_OBJECT_UNLOCK(pad);
-    return is_flushing;
 }
 
 GstDelcoreScaling gst_delcore_multiscale_pad_get_scaling(GstDelcoreMultiscalePad *pad)
@@ -242,7 +233,7 @@ static void ask_downstream(GstDelcoreMultiscalePad *pad, GstDelcoreEngine *engin
     g_autoptr(GstQuery) query = gst_query_new_allocation(caps, needs_pool);
 
     /* An answer that a flush has cut short is asked for again. */
-    if (!gst_pad_peer_query(GST_PAD(pad), query) && gst_delcore_multiscale_pad_is_flushing(pad))
+    if (!gst_pad_peer_query(GST_PAD(pad), query) && gst_delcore_pad_is_flushing(GST_PAD(pad)))
         return;
     pad->has_asked = TRUE;
     pad->takes_video_meta = gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
@@ -296,7 +287,7 @@ GstFlowReturn gst_delcore_multiscale_pad_get_buffer(GstDelcoreMultiscalePad *pad
         return GST_FLOW_NOT_LINKED;
     if (!pad->pool)
         ask_downstream(pad, engine, TRUE);
-    if (gst_delcore_multiscale_pad_is_flushing(pad))
+    if (gst_delcore_pad_is_flushing(GST_PAD(pad)))
         return GST_FLOW_FLUSHING;
     if (!pad->pool) {
         GST_ELEMENT_ERROR(engine->element, RESOURCE, SETTINGS,

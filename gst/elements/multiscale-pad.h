@@ -49,7 +49,6 @@ typedef struct {
 GType gst_delcore_multiscale_pad_get_type(void);
 
 /* Any thread may call these three. */
-gboolean gst_delcore_multiscale_pad_is_flushing(GstDelcoreMultiscalePad *pad);
 GstDelcoreScaling gst_delcore_multiscale_pad_get_scaling(GstDelcoreMultiscalePad *pad);
 /* Ends any wait for a buffer, and refuses further ones while @is_flushing. */
 void gst_delcore_multiscale_pad_set_flushing(GstDelcoreMultiscalePad *pad, gboolean is_flushing);

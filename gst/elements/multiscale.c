@@ -160,8 +160,8 @@ static GstFlowReturn begin_frame(GstDelcoreMultiscale *self, guint index, GstBuf
     }
     pad->owes_discont |= GST_BUFFER_IS_DISCONT(input);
     if (!catch_up(self, pad, &error))
-        flow = gst_delcore_multiscale_pad_is_flushing(pad) ? GST_FLOW_FLUSHING
-                                                           : GST_FLOW_NOT_NEGOTIATED;
+        flow =
+            gst_delcore_pad_is_flushing(GST_PAD(pad)) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
     else if (gst_delcore_throttle_keeps(&pad->throttle, running_time))
         flow = gst_delcore_multiscale_pad_get_buffer(pad, &self->engine, input, output);
     else if (!gst_pad_is_linked(GST_PAD(pad)))
