@@ -48,7 +48,7 @@ typedef struct {
 #define GST_TYPE_DELCORE_MULTISCALE_PAD (gst_delcore_multiscale_pad_get_type())
 GType gst_delcore_multiscale_pad_get_type(void);
 
-/* Any thread may call these three. */
+/* Any thread may call these two. */
 GstDelcoreScaling gst_delcore_multiscale_pad_get_scaling(GstDelcoreMultiscalePad *pad);
 /* Ends any wait for a buffer, and refuses further ones while @is_flushing. */
 void gst_delcore_multiscale_pad_set_flushing(GstDelcoreMultiscalePad *pad, gboolean is_flushing);
