@@ -17,6 +17,7 @@ plugin_sources = files(
   'base/navigation.c',
   'base/negotiate.c',
   'base/numbers.c',
+  'base/opaque.c',
   'base/orientation.c',
   'base/polygons.c',
   'base/pool.c',

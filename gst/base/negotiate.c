@@ -1,6 +1,8 @@
 #include "gst/base/negotiate.h"
 
 #include "gst/base/fields.h"
+#include "gst/base/opaque.h"
+
 #define CLASS_OF(self) GST_DELCORE_TRANSFORM_CLASS(G_OBJECT_GET_CLASS(self))
 
 /* The subclass's answer for those of @caps that are in @from, given in @to. */
@@ -13,7 +15,7 @@ static GstCaps *transform_forms(GstBaseTransform *base, GstPadDirection directio
         return g_steal_pointer(&plain);
 
     g_autoptr(GstCaps) template =
-        gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->srcpad : base->sinkpad);
+        gst_delcore_pad_get_readable_caps(direction == GST_PAD_SINK ? base->srcpad : base->sinkpad);
     g_autoptr(GstCaps) plain_template = gst_delcore_caps_to_plain(template, GST_DELCORE_FORM_PLAIN);
     g_autoptr(GstCaps) answer =
         CLASS_OF(base)->transform_plain_caps
@@ -25,26 +27,67 @@ static GstCaps *transform_forms(GstBaseTransform *base, GstPadDirection directio
     return gst_delcore_caps_from_plain(possible, to);
 }
 
+static GstCaps *transform_readable(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps)
+{
+    g_autoptr(GstCaps) template =
+        gst_delcore_pad_get_readable_caps(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad);
+    g_autoptr(GstCaps) known = gst_caps_intersect_full(caps, template, GST_CAPS_INTERSECT_FIRST);
+    const GstDelcoreForm outputs = gst_delcore_engine_get_output_forms(
+        &GST_DELCORE_TRANSFORM(base)->engine, direction == GST_PAD_SRC ? known : NULL);
+
+    if (direction == GST_PAD_SINK)
+        return transform_forms(base, direction, known, GST_DELCORE_FORM_ANY, outputs);
+    g_atomic_int_set(&GST_DELCORE_TRANSFORM(base)->downstream_takes_preferred,
+                     gst_delcore_caps_have_preferred(known));
+    return transform_forms(base, direction, known, outputs, GST_DELCORE_FORM_ANY);
+}
+
+/* Those of @caps that are opaque and can pass. */
+static GstCaps *keep_passable(GstDelcoreTransform *self, const GstCaps *caps)
+{
+    GstDelcoreUntouched untouched = GST_DELCORE_UNTOUCHED_NONE;
+    g_autoptr(GstCaps) current =
+        g_atomic_int_get(&self->is_opaque) ? gst_pad_get_current_caps(self->parent.sinkpad) : NULL;
+
+    GST_OBJECT_LOCK(self);
+    if (CLASS_OF(self)->find_untouched)
+        untouched = CLASS_OF(self)->find_untouched(self);
+    GST_OBJECT_UNLOCK(self);
+
+    g_autoptr(GstCaps) limit =
+        untouched == GST_DELCORE_UNTOUCHED_ALL ? gst_caps_new_any()
+        : untouched == GST_DELCORE_UNTOUCHED_PROGRESSIVE
+            ? gst_caps_from_string("video/x-raw(ANY), interlace-mode = (string) progressive")
+            : gst_caps_new_empty();
+
+    /* A setting that rules them out will be taken back before the next frame. */
+    if (current)
+        limit = gst_caps_merge(limit, g_steal_pointer(&current));
+    if (gst_caps_is_empty(limit))
+        return g_steal_pointer(&limit);
+
+    g_autoptr(GstCaps) opaque = gst_delcore_pad_pick_opaque(self->parent.sinkpad, caps);
+
+    return gst_caps_intersect_full(opaque, limit, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* Opaque caps are a last resort, since no setting could be changed under them. */
 GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDirection direction,
                                               GstCaps *caps, GstCaps *filter)
 {
-    g_autoptr(GstCaps) template =
-        gst_pad_get_pad_template_caps(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad);
     g_autoptr(GstCaps) stated =
         direction == GST_PAD_SINK ? gst_delcore_caps_state_interlacing(caps) : gst_caps_ref(caps);
-    g_autoptr(GstCaps) known = gst_caps_intersect_full(stated, template, GST_CAPS_INTERSECT_FIRST);
-    const GstDelcoreForm outputs = gst_delcore_engine_get_output_forms(
-        &GST_DELCORE_TRANSFORM(base)->engine, direction == GST_PAD_SRC ? known : NULL);
-    g_autoptr(GstCaps) others =
-        direction == GST_PAD_SINK
-            ? transform_forms(base, direction, known, GST_DELCORE_FORM_ANY, outputs)
-            : transform_forms(base, direction, known, outputs, GST_DELCORE_FORM_ANY);
+    g_autoptr(GstCaps) readable = transform_readable(base, direction, stated);
+    g_autoptr(GstCaps) opaque = keep_passable(GST_DELCORE_TRANSFORM(base), stated);
 
-    if (direction == GST_PAD_SRC)
-        g_atomic_int_set(&GST_DELCORE_TRANSFORM(base)->downstream_takes_preferred,
-                         gst_delcore_caps_have_preferred(known));
-    return filter ? gst_caps_intersect_full(filter, others, GST_CAPS_INTERSECT_FIRST)
-                  : g_steal_pointer(&others);
+    if (!filter)
+        return gst_caps_merge(g_steal_pointer(&readable), g_steal_pointer(&opaque));
+
+    g_autoptr(GstCaps) wanted = gst_caps_intersect_full(filter, readable, GST_CAPS_INTERSECT_FIRST);
+
+    return gst_caps_is_empty(wanted)
+               ? gst_caps_intersect_full(filter, opaque, GST_CAPS_INTERSECT_FIRST)
+               : g_steal_pointer(&wanted);
 }
 
 /* Plain caps come first: they carry dma-bufs too, and allow a fallback to system memory. */
@@ -52,6 +95,9 @@ GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base,
                                            G_GNUC_UNUSED GstPadDirection direction, GstCaps *caps,
                                            GstCaps *allowed)
 {
+    if (gst_delcore_pad_finds_opaque(base->sinkpad, caps))
+        return gst_caps_fixate(allowed);
+
     g_autoptr(GstCaps) taken = allowed;
     g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
 

@@ -1,6 +1,7 @@
 #include "gst/base/refusal.h"
 
 #include "gst/base/forms.h"
+#include "gst/base/opaque.h"
 #include "gst/base/upstream.h"
 
 /* The caps that @query has asked about in vain, or NULL. */
@@ -20,15 +21,18 @@ static const GstCaps *get_refused(GstQuery *query)
     return is_accepted ? NULL : asked;
 }
 
-/* Whether the field @name of @caps rules out all that @sink takes of raw video. */
+/* Whether the field @name of @caps, or with NULL their features, rule out all that @sink reads of
+ * raw video. */
 static gboolean is_obstacle(GstPad *sink, const GstCaps *caps, const char *name)
 {
-    g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(sink);
+    g_autoptr(GstCaps) template = gst_delcore_pad_get_readable_caps(sink);
     g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
     g_autoptr(GstCaps) probe = gst_caps_new_empty_simple("video/x-raw");
 
     if (gst_caps_is_empty(plain) || !gst_caps_can_intersect(probe, template))
         return FALSE;
+    if (!name)
+        return gst_delcore_pad_finds_opaque(sink, caps);
     for (guint i = 0; i < gst_caps_get_size(plain); i++) {
         const GstStructure *structure = gst_caps_get_structure(plain, i);
 
@@ -78,19 +82,33 @@ static gboolean is_news(GstPad *sink, GstEvent *event)
     return TRUE;
 }
 
+static void explain_features(GstElement *element, const GstCaps *caps)
+{
+    g_autofree char *features = gst_caps_features_to_string(gst_caps_get_features(caps, 0));
+
+    GST_ELEMENT_WARNING(element, CORE, NEGOTIATION,
+                        ("%s cannot read video with the caps features %s; have upstream give plain "
+                         "video/x-raw",
+                         GST_OBJECT_NAME(element), features),
+                        ("upstream gives %" GST_PTR_FORMAT, caps));
+}
+
 void gst_delcore_explain_refusal(GstPad *sink, GstQuery *query)
 {
     const GstCaps *refused = get_refused(query);
     g_autoptr(GstEvent) format = refused ? find_refused_stream(sink, refused, "format") : NULL;
     g_autoptr(GstEvent) fields =
         refused ? find_refused_stream(sink, refused, "interlace-mode") : NULL;
+    g_autoptr(GstEvent) features = refused ? find_refused_stream(sink, refused, NULL) : NULL;
     g_autoptr(GstElement) element = gst_pad_get_parent_element(sink);
-    GstEvent *event = format ? format : fields;
+    GstEvent *event = format ? format : fields ? fields : features;
     GstCaps *caps;
 
     if (!element || !event || !is_news(sink, event))
         return;
     gst_event_parse_caps(event, &caps);
+    if (!format && !fields)
+        return explain_features(element, caps);
 
     g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);
     const GstStructure *video = gst_caps_get_structure(plain, 0);

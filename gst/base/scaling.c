@@ -143,6 +143,16 @@ gboolean gst_delcore_scaling_crops_automatically(const GstDelcoreScaling *scalin
     return (crop->left | crop->right | crop->top | crop->bottom) < 0;
 }
 
+gboolean gst_delcore_scaling_is_neutral(const GstDelcoreScaling *scaling)
+{
+    const GstDelcoreCrop *crop = &scaling->crop;
+
+    return crop->area.width == 0 &&
+           MAX(MAX(crop->left, crop->right), MAX(crop->top, crop->bottom)) <= 0 &&
+           scaling->convert.direction == DELCORE_DIRECTION_IDENTITY && scaling->white == 0 &&
+           delcore_balance_is_neutral(&scaling->convert.balance);
+}
+
 void gst_delcore_scaling_undo(const GstDelcoreScaling *scaling, GstStructure *structure)
 {
     GstDelcoreShape shape = {0, 0, 1, 1};

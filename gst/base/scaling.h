@@ -36,6 +36,8 @@ gboolean gst_delcore_scaling_resolve(GstDelcoreScaling *scaling,
 GstDelcoreShape gst_delcore_scaling_get_natural_shape(const GstDelcoreScaling *scaling,
                                                       const GstVideoInfo *input);
 gboolean gst_delcore_scaling_crops_automatically(const GstDelcoreScaling *scaling);
+/* Whether any picture stays as it is if the output has its caps. */
+gboolean gst_delcore_scaling_is_neutral(const GstDelcoreScaling *scaling);
 
 /* Turns an output's size in @structure into the input's that would give it with no scaling. */
 void gst_delcore_scaling_undo(const GstDelcoreScaling *scaling, GstStructure *structure);

@@ -3,7 +3,10 @@
 #include "gst/base/fields.h"
 #include "gst/base/flushing.h"
 #include "gst/base/negotiate.h"
+#include "gst/base/opaque.h"
 #include "gst/base/refusal.h"
+
+#include <delcore/error.h>
 
 #define GST_CAT_DEFAULT gst_delcore_debug
 
@@ -56,6 +59,7 @@ static gboolean stop(GstBaseTransform *base)
     g_clear_pointer(&self->op, delcore_op_free);
     gst_delcore_intake_clear(&self->intake);
     self->is_negotiated = self->has_streamed = FALSE;
+    g_atomic_int_set(&self->is_opaque, FALSE);
     g_atomic_int_set(&self->settings_changed, TRUE);
     gst_delcore_engine_stop(&self->engine);
     return TRUE;
@@ -109,10 +113,12 @@ static gboolean choose_passthrough(GstDelcoreTransform *self)
 
     GST_OBJECT_LOCK(self);
 
-    const gboolean is_neutral = self->input.form == self->output.form &&
-                                CLASS_OF(self)->is_neutral && CLASS_OF(self)->is_neutral(self);
+    const gboolean is_opaque = g_atomic_int_get(&self->is_opaque);
+    const gboolean is_neutral =
+        is_opaque || (self->input.form == self->output.form && CLASS_OF(self)->is_neutral &&
+                      CLASS_OF(self)->is_neutral(self));
 
-    if (is_neutral && !CLASS_OF(self)->take_settings)
+    if (is_neutral && !is_opaque && !CLASS_OF(self)->take_settings)
         remember_settings(self);
     GST_OBJECT_UNLOCK(self);
     if (is_neutral == gst_base_transform_is_passthrough(base))
@@ -147,17 +153,37 @@ static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output
         g_clear_pointer(&self->op, delcore_op_free);
         gst_delcore_intake_clear(&self->intake);
     }
+    g_atomic_int_set(&self->is_opaque, gst_delcore_pad_finds_opaque(base->sinkpad, input));
+    if (g_atomic_int_get(&self->is_opaque))
+        g_atomic_int_set(&self->settings_changed, TRUE);
     if (self->is_negotiated)
         choose_passthrough(self);
     return self->is_negotiated;
+}
+
+/* With the object lock. */
+static gboolean check_opaque(GstDelcoreTransform *self, GError **error)
+{
+    const GstDelcoreUntouched needed = GST_VIDEO_INFO_IS_INTERLACED(&self->input.info)
+                                           ? GST_DELCORE_UNTOUCHED_ALL
+                                           : GST_DELCORE_UNTOUCHED_PROGRESSIVE;
+
+    if (CLASS_OF(self)->find_untouched(self) >= needed)
+        return TRUE;
+    g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID,
+                "frames with these caps features can only be passed on, not changed; "
+                "have upstream give plain video/x-raw");
+    return FALSE;
 }
 
 static gboolean take_in_settings(GstDelcoreTransform *self, GstBuffer *buffer, GError **error)
 {
     gboolean changed = g_atomic_int_compare_and_exchange(&self->settings_changed, TRUE, FALSE);
 
-    if (changed && CLASS_OF(self)->take_settings &&
-        !try_settings(self, CLASS_OF(self)->take_settings, error)) {
+    if (changed &&
+        ((g_atomic_int_get(&self->is_opaque) && !try_settings(self, check_opaque, error)) ||
+         (CLASS_OF(self)->take_settings &&
+          !try_settings(self, CLASS_OF(self)->take_settings, error)))) {
         g_atomic_int_set(&self->settings_changed, TRUE);
         return FALSE;
     }
@@ -282,6 +308,8 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
     case GST_EVENT_CAPS:
         gst_event_parse_caps(event, &caps);
         self->awaits_caps = !has_same_fields(base->sinkpad, caps);
+        if (!gst_delcore_pad_finds_opaque(base->sinkpad, caps))
+            g_atomic_int_set(&self->is_opaque, FALSE);
         /* A failure is told with the first buffer. */
         take_in_settings(self, NULL, NULL);
         self->awaits_caps = FALSE;
@@ -422,12 +450,15 @@ static void add_pad(GstElementClass *klass, const char *name, GstPadDirection di
                     const char *description, gboolean passes_composition)
 {
     g_autoptr(GstCaps) plain = gst_caps_from_string(description);
+    g_autoptr(GstCaps) readable = gst_caps_copy(plain);
 
     if (passes_composition)
-        plain = gst_caps_merge(plain, gst_delcore_caps_with_composition(plain));
+        readable = gst_caps_merge(readable, gst_delcore_caps_with_composition(plain));
 
-    g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(plain, GST_DELCORE_FORM_ANY);
+    g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(readable, GST_DELCORE_FORM_ANY);
 
+    if (GST_DELCORE_TRANSFORM_CLASS(klass)->find_untouched)
+        caps = gst_delcore_template_add_opaque(caps, plain);
     gst_element_class_add_pad_template(klass,
                                        gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
 }

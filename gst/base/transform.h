@@ -8,12 +8,20 @@
 
 #include <gst/base/gstbasetransform.h>
 
+/* The video that an element's settings leave as it is, whatever its size and format. */
+typedef enum {
+    GST_DELCORE_UNTOUCHED_NONE,
+    GST_DELCORE_UNTOUCHED_PROGRESSIVE,
+    GST_DELCORE_UNTOUCHED_ALL,
+} GstDelcoreUntouched;
+
 typedef struct {
     GstBaseTransform parent;
     GstDelcoreEngine engine;
     /* Both atomic. A setting is pending until the g_object_set() that it came with is over. */
     gint settings_pending, settings_changed;
     gint downstream_takes_preferred; /* atomic: one of the usual formats, when it was last asked */
+    gint is_opaque;                  /* atomic: the present caps are (opaque.h) */
 
     /* The streaming thread's. */
     GstDelcoreMedia input, output; /* if their forms differ, no input may be passed on */
@@ -39,12 +47,14 @@ typedef struct {
      * @changed tells whether a setting has since the last call. Returns whether the operation must
      * be made anew. */
     gboolean (*update)(GstDelcoreTransform *self, GstBuffer *buffer, gboolean changed);
-    /* These three hold the object lock. Optional, for a class that works from a copy of its
+    /* These four hold the object lock. Optional, for a class that works from a copy of its
      * settings: checks and copies them, ahead of update. If this fails while playing, or without
      * it if create_op does, the last good settings come back and it is called again. */
     gboolean (*take_settings)(GstDelcoreTransform *self, GError **error);
     /* Optional: whether buffers may pass untouched. */
     gboolean (*is_neutral)(GstDelcoreTransform *self);
+    /* Optional, and set before the class is described: such video may be opaque. Any thread. */
+    GstDelcoreUntouched (*find_untouched)(GstDelcoreTransform *self);
     /* To keep its state, an element may adjust and return self->op, if there is one. */
     DelcoreOp *(*create_op)(GstDelcoreTransform *self, GError **error);
 
@@ -72,7 +82,7 @@ typedef struct {
 GType gst_delcore_transform_get_type(void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstDelcoreTransform, gst_object_unref)
 
-/* Call first in class_init: adds the pads, with their plain caps in every form, and the
+/* Call early in class_init: adds the pads, with their plain caps in every form, and the
  * description, and prepares the class for gst_delcore_setting_install. */
 void gst_delcore_transform_class_describe(GstDelcoreTransformClass *klass, const char *name,
                                           const char *classification, const char *description,

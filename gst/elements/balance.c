@@ -39,6 +39,11 @@ static gboolean is_neutral(GstDelcoreTransform *base)
     return delcore_balance_is_neutral(&((GstDelcoreBalance *)base)->balance);
 }
 
+static GstDelcoreUntouched find_untouched(GstDelcoreTransform *base)
+{
+    return is_neutral(base) ? GST_DELCORE_UNTOUCHED_ALL : GST_DELCORE_UNTOUCHED_NONE;
+}
+
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
     DelcoreConvertSettings settings;
@@ -128,6 +133,7 @@ void gst_delcore_balance_init_interface(GstColorBalanceInterface *interface)
 
 static void gst_delcore_balance_class_init(GstDelcoreBalanceClass *klass)
 {
+    klass->find_untouched = find_untouched;
     gst_delcore_transform_class_describe(
         klass, "DELcore colour balance", "Filter/Effect/Video/Hardware",
         "Adjusts brightness, contrast, hue, saturation and gamma, and inverts",

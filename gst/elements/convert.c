@@ -148,6 +148,18 @@ static gboolean is_neutral(GstDelcoreTransform *base)
     return gst_delcore_conversion_is_neutral(&((GstDelcoreConvert *)base)->conversion);
 }
 
+static GstDelcoreUntouched find_untouched(GstDelcoreTransform *base)
+{
+    const GstDelcoreConvert *self = (GstDelcoreConvert *)base;
+    GstDelcoreScaling scaling;
+
+    return gst_delcore_scaling_resolve(&scaling, &self->properties, self->orientation.direction,
+                                       NULL) &&
+                   gst_delcore_scaling_is_neutral(&scaling)
+               ? GST_DELCORE_UNTOUCHED_ALL
+               : GST_DELCORE_UNTOUCHED_NONE;
+}
+
 static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
 {
     return gst_delcore_conversion_make_op(&((GstDelcoreConvert *)base)->conversion, error);
@@ -210,6 +222,7 @@ static void gst_delcore_convert_class_init(GstDelcoreConvertClass *klass)
 {
     GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS(klass);
 
+    klass->find_untouched = find_untouched;
     gst_delcore_transform_class_describe(
         klass, "DELcore video converter", "Filter/Converter/Video/Scaler/Colorspace/Hardware",
         "Crops, scales, rotates, balances and converts video in one pass",

@@ -98,6 +98,15 @@ static gboolean is_neutral(GstDelcoreTransform *base)
     return deinterlace_is_idle(SELF(base));
 }
 
+static GstDelcoreUntouched find_untouched(GstDelcoreTransform *base)
+{
+    const DeinterlaceMode mode = SELF(base)->settings.mode;
+
+    return mode == MODE_DISABLED     ? GST_DELCORE_UNTOUCHED_ALL
+           : mode == MODE_INTERLACED ? GST_DELCORE_UNTOUCHED_NONE
+                                     : GST_DELCORE_UNTOUCHED_PROGRESSIVE;
+}
+
 static GstFlowReturn take_buffer(GstDelcoreTransform *base, GstBuffer *buffer)
 {
     const guint per_frame = deinterlace_has_separate_fields(&base->input.info) ? 2 : 1;
@@ -209,6 +218,7 @@ static void gst_delcore_deinterlace_class_init(GstDelcoreDeinterlaceClass *klass
     GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS(klass);
     const char *caps = deinterlace_describe_caps();
 
+    klass->find_untouched = find_untouched;
     gst_delcore_transform_class_describe(
         klass, "DELcore deinterlacer", "Filter/Effect/Video/Deinterlace/Hardware",
         "Makes a whole frame of each field of interlaced video", caps, caps);

@@ -161,7 +161,6 @@ GST_START_TEST(tiled_input_is_refused)
         DMABUF ",format=NV12_64Z32," SIZE,
         DRM("NV12:0x0100000000000002") "," SIZE,
         DRM("NV12:0x00ffffffffffffff") "," SIZE,
-        "video/x-raw(memory:GLMemory),format=NV12," SIZE,
     };
     g_autoptr(GPtrArray) names = list_filters();
 

@@ -15,6 +15,7 @@ element_tests = [
   'motion-zones',
   'multiscale',
   'interlaced',
+  'opaque',
   'overlay',
   'overlay-drawing',
   'tensor',

@@ -143,7 +143,8 @@ static char *describe_caps(const GstCaps *caps)
     for (guint i = 0; i < gst_caps_get_size(caps); i++) {
         const GstStructure *structure = gst_caps_get_structure(caps, i);
 
-        if (!gst_caps_features_is_equal(gst_caps_get_features(caps, i),
+        if (gst_caps_features_is_any(gst_caps_get_features(caps, i)) ||
+            !gst_caps_features_is_equal(gst_caps_get_features(caps, i),
                                         GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
             continue;
         g_string_append_printf(text, "%s`%s`", text->len ? ", or " : "",
