@@ -3,6 +3,13 @@
 #include "dsp_kernels/convert/colour-simd.h"
 #include "dsp_kernels/convert/simd.h"
 
+/* The tile's left edge in one plane. */
+typedef struct {
+    uint8_t *top;
+    intptr_t stride;
+    int32_t first_row;
+} Column;
+
 /* A copy of what the loop asks on every block, which no store can change. */
 typedef struct {
     ConvertSiting siting;
@@ -11,12 +18,13 @@ typedef struct {
     bool source_v_first, target_v_first;
     uint8_t alpha;
     intptr_t first, last; /* the crop's edges, in source chroma from the row's start */
+    Column ins[3], outs[3];
 } Repacking;
 
 typedef struct {
     const uint8_t *in[3];
     const uint8_t *far[2]; /* the chroma row that has a quarter's weight, or a half's */
-    bool is_halfway;
+    bool is_between, is_halfway;
     uint8_t *out[3];
 } Row;
 
@@ -121,8 +129,12 @@ ALWAYS_INLINE Pixels load_pixels(const Repacking *how, const Row *row, intptr_t 
         pixels.planes[1] = chroma.of[0];
         pixels.planes[2] = chroma.of[1];
     } else if (needs_chroma) {
-        pixels.pairs = blend_rows(row, bytes_load_pairs(row->in[1] + i / 2, row->in[2] + i / 2),
-                                  bytes_load_pairs(row->far[0] + i / 2, row->far[1] + i / 2));
+        const intptr_t half = i >> 1;
+
+        pixels.pairs = bytes_load_pairs(row->in[1] + half, row->in[2] + half);
+        if (row->is_between)
+            pixels.pairs = blend_rows(row, pixels.pairs,
+                                      bytes_load_pairs(row->far[0] + half, row->far[1] + half));
     }
     return pixels;
 }
@@ -134,15 +146,15 @@ ALWAYS_INLINE void double_chroma(Pixels *pixels, const Repacking *how, const Row
     Bytes even = own, odd = own;
 
     if (how->siting != CONVERT_SITING_NEAREST) {
-        const Words after = (Words)load_neighbour(how, row, i / 2 + WORD_LANES, from);
+        const Words after = (Words)load_neighbour(how, row, (i >> 1) + WORD_LANES, from);
         const Bytes next = (Bytes)words_slide((Words)own, after, 1);
 
         odd = how->siting == CONVERT_SITING_COSITED ? bytes_average(own, next)
                                                     : weigh_121(own, own, next);
     }
     if (how->siting == CONVERT_SITING_CENTRED)
-        even =
-            weigh_121(own, own, shift_in_from_left(own, load_neighbour(how, row, i / 2 - 1, from)));
+        even = weigh_121(own, own,
+                         shift_in_from_left(own, load_neighbour(how, row, (i >> 1) - 1, from)));
     pixels->planes[1] = pair_even(even, odd);
     pixels->planes[2] = pair_odd(even, odd);
 }
@@ -194,34 +206,48 @@ ALWAYS_INLINE void store_pixels(const Pixels *pixels, const Repacking *how, cons
         if (to == CONVERT_LAYOUT_FULL_PAIRS)
             bytes_store2(row->out[1] + 2 * i, planes[1], planes[2], false);
         if (to == CONVERT_LAYOUT_HALF_PLANES)
-            bytes_store_pairs(row->out[1] + i / 2, row->out[2] + i / 2, pixels->pairs);
+            bytes_store_pairs(row->out[1] + (i >> 1), row->out[2] + (i >> 1), pixels->pairs);
     }
 }
 
-static Row find_row(const DelcoreTile *tile, int32_t y)
+static Column find_column(const Packing *packing, const DelcoreView *views, int32_t pixel)
 {
-    const ConvertParams *params = tile->params;
-    const ConvertLoop *loop = &params->loop;
+    const DelcoreView *view = &views[packing->plane];
+
+    return (Column){
+        delcore_view_at(view, (pixel >> packing->x_shift) * packing->step, view->window.y),
+        view->stride, view->window.y};
+}
+
+ALWAYS_INLINE uint8_t *column_at(Column column, int32_t row)
+{
+    return column.top + (row - column.first_row) * column.stride;
+}
+
+/* Of M420, which has no plain rows, only the luma is ever read. */
+ALWAYS_INLINE Row find_row(const ConvertParams *params, const Column *ins, const Column *outs,
+                           int32_t y, ConvertLayout from)
+{
+    const int32_t source_y = y + params->loop.dy;
+    const uint8_t *luma = column_at(ins[0], packing_row(params->loop.from.packings, source_y));
+    Row row = {.in = {luma},
+               .out = {column_at(outs[0], y), column_at(outs[1], y), column_at(outs[2], y)}};
+
+    if (from == CONVERT_LAYOUT_FOUR_BYTES || from == CONVERT_LAYOUT_422)
+        return row;
+
     const ConvertAxis *down = &convert_get_chroma_fetch(params)->y;
     const int32_t position = convert_position_of(down, y);
     const int32_t quarters = down->n_taps > 1 ? (position >> 6) & 3 : 0;
     const int32_t near = clamp32((position >> 8) + (quarters == 3), down->low, down->high);
     const int32_t far =
         clamp32((position >> 8) + (quarters == 1 || quarters == 2), down->low, down->high);
-    const bool has_chroma_planes = loop->from.layout == CONVERT_LAYOUT_THREE_PLANES ||
-                                   loop->from.layout == CONVERT_LAYOUT_FULL_PAIRS ||
-                                   loop->from.layout == CONVERT_LAYOUT_HALF_PLANES;
-    Row row = {.is_halfway = quarters == 2};
 
-    for (int32_t c = 0; c < 3; c++) {
-        const Packing *source = &loop->from.packings[c], *target = &loop->to.packings[c];
-        const int32_t x = (tile->rect.x + loop->dx) >> source->x_shift;
-        const bool is_chroma = c > 0 && has_chroma_planes;
-
-        row.in[c] = packing_address(source, tile->views[0], x, is_chroma ? near : y + loop->dy);
-        if (is_chroma)
-            row.far[c - 1] = packing_address(source, tile->views[0], x, far);
-        row.out[c] = packing_address(target, tile->views[1], tile->rect.x >> target->x_shift, y);
+    row.is_between = near != far;
+    row.is_halfway = quarters == 2;
+    for (int32_t c = 1; c < 3; c++) {
+        row.in[c] = column_at(ins[c], near);
+        row.far[c - 1] = column_at(ins[c], far);
     }
     return row;
 }
@@ -231,7 +257,8 @@ ALWAYS_INLINE void repack(const DelcoreTile *tile, const Repacking *shared, Conv
 {
     const Repacking how = *shared;
     const DelcoreRect rect = tile->rect;
-    const ConvertMix *mixes = ((const ConvertParams *)tile->params)->loop.matrix;
+    const ConvertParams *params = tile->params;
+    const ConvertMix *mixes = params->loop.matrix;
     const Factors matrix[] = {mix_prepare(&mixes[0]), mix_prepare(&mixes[1]),
                               mix_prepare(&mixes[2])};
     const bool is_from_subsampled = convert_layout_is_subsampled(from);
@@ -241,7 +268,7 @@ ALWAYS_INLINE void repack(const DelcoreTile *tile, const Repacking *shared, Conv
                                                                 : 1;
 
     for (int32_t y = rect.y; y < rect.y + rect.height; y++) {
-        const Row row = find_row(tile, y);
+        const Row row = find_row(params, shared->ins, shared->outs, y, from);
         const bool alike =
             to != CONVERT_LAYOUT_THREE_PLANES || (are_aligned_alike(row.out[0], row.out[1]) &&
                                                   are_aligned_alike(row.out[0], row.out[2]));
@@ -289,7 +316,7 @@ void convert_repack_simd(const DelcoreTile *tile)
     const ConvertAxis *across = &convert_get_chroma_fetch(params)->x;
     const ConvertLayout from = loop->from.layout, to = loop->to.layout;
     const int32_t x = (tile->rect.x + loop->dx) >> convert_layout_is_subsampled(from);
-    const Repacking how = {
+    Repacking how = {
         .siting = loop->siting,
         .mixes = params->has_matrix,
         .needs_chroma = from != CONVERT_LAYOUT_LUMA,
@@ -303,6 +330,10 @@ void convert_repack_simd(const DelcoreTile *tile)
         .last = across->high - x,
     };
 
+    for (int32_t c = 0; c < 3; c++) {
+        how.ins[c] = find_column(&loop->from.packings[c], tile->views[0], tile->rect.x + loop->dx);
+        how.outs[c] = find_column(&loop->to.packings[c], tile->views[1], tile->rect.x);
+    }
     if (from == CONVERT_LAYOUT_FOUR_BYTES)
         repack_from(tile, &how, CONVERT_LAYOUT_FOUR_BYTES, to);
     else if (from == CONVERT_LAYOUT_422)

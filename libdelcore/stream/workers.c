@@ -27,6 +27,7 @@ typedef struct {
     DelcoreWorkers *workers;
     GThread *thread; /* NULL for the caller's own */
     Space scratch, input_copy;
+    gint next_tile; /* atomic; in the part of the frame that has this worker's index */
 } Worker;
 
 struct DelcoreWorkers {
@@ -42,7 +43,6 @@ struct DelcoreWorkers {
     const DelcorePlan *plan;
     const DelcoreFrame *frames;
     guint n_parts;
-    gint next_turn;
 
     guint n_threads;
     Worker workers[];
@@ -91,27 +91,36 @@ static gboolean should_bypass_cache(const DelcoreWorkers *workers)
     return workers->plan->bytes > (is_ragged ? MOST_CACHED_RAGGED_BYTES : MOST_CACHED_BYTES);
 }
 
-static void run_tiles(Worker *worker)
+/* A thread keeps to the same part of every frame, which may still be in its cache, and only then
+ * helps with the others. *@n_done counts the parts that it has found finished. */
+static const DelcoreTileNeeds *take_tile(DelcoreWorkers *workers, guint own_part, guint *n_done)
+{
+    const GArray *tiles = workers->plan->tiles;
+    const guint n_parts = workers->n_parts;
+
+    for (; *n_done < n_parts; ++*n_done) {
+        const guint part = (own_part + *n_done) % n_parts;
+        const guint i =
+            part * tiles->len / n_parts + g_atomic_int_add(&workers->workers[part].next_tile, 1);
+
+        if (i < (part + 1) * tiles->len / n_parts)
+            return &g_array_index(tiles, DelcoreTileNeeds, i);
+    }
+    return NULL;
+}
+
+static void run_tiles(Worker *worker, guint own_part)
 {
     DelcoreWorkers *workers = worker->workers;
     const DelcorePass *pass = workers->pass;
-    const GArray *tiles = workers->plan->tiles;
     const guint n_ports = pass->n_inputs + pass->n_outputs;
     DelcoreTile tile = {.params = pass->params,
                         .scratch = reserve(&worker->scratch, workers->plan->scratch_size),
                         .rows = delcore_kernel_get_rows(pass->kernel),
                         .bypass_cache = should_bypass_cache(workers)};
-    /* Threads take turns between parts of the frame, since neighbouring tiles share cache lines. */
-    const guint n_parts = workers->n_parts, part_size = (tiles->len + n_parts - 1) / n_parts;
+    guint n_done = 0;
 
-    for (guint turn; (turn = g_atomic_int_add(&workers->next_turn, 1)) < n_parts * part_size;) {
-        const guint i = turn % n_parts * part_size + turn / n_parts;
-
-        if (i >= tiles->len)
-            continue;
-
-        const DelcoreTileNeeds *needs = &g_array_index(tiles, DelcoreTileNeeds, i);
-
+    for (const DelcoreTileNeeds *needs; (needs = take_tile(workers, own_part, &n_done));) {
         tile.rect = needs->rect;
         for (guint port = 0; port < n_ports; port++)
             for (guint plane = 0; plane < pass->layouts[port].n_planes; plane++)
@@ -157,11 +166,11 @@ static gpointer serve(gpointer data)
         }
 
         const gboolean runs_follow_at_once = workers->offered_us < idle_since + LINGER_US;
+        const guint part = workers->vacancies--;
 
-        workers->vacancies--;
         workers->n_busy++;
         g_mutex_unlock(&workers->lock);
-        run_tiles(worker);
+        run_tiles(worker, part);
         g_mutex_lock(&workers->lock);
         workers->vacancies = 0;
         if (--workers->n_busy == 0) {
@@ -223,7 +232,8 @@ void delcore_workers_run(DelcoreWorkers *workers, const DelcorePass *pass, const
     workers->plan = plan;
     workers->frames = frames;
     workers->n_parts = n_threads;
-    workers->next_turn = 0;
+    for (guint i = 0; i < n_threads; i++)
+        workers->workers[i].next_tile = 0;
     workers->vacancies = n_threads - 1;
     workers->offered_us = n_threads > 1 ? g_get_monotonic_time() : 0;
     g_mutex_unlock(&workers->lock);
@@ -232,7 +242,7 @@ void delcore_workers_run(DelcoreWorkers *workers, const DelcorePass *pass, const
         g_cond_broadcast(&workers->work_offered);
     }
 
-    run_tiles(&workers->workers[0]);
+    run_tiles(&workers->workers[0], 0);
 
     /* A thread that has not woken by now is not waited for. */
     g_mutex_lock(&workers->lock);

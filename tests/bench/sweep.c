@@ -65,10 +65,22 @@ static gboolean is_stock(DelcoreFormat format)
            GST_VIDEO_FORMAT_UNKNOWN;
 }
 
+/* DELCORE_BENCH_ONLY is a regular expression for the names of the cases to run. */
+static gboolean is_wanted(const char *name)
+{
+    const char *pattern = g_getenv("DELCORE_BENCH_ONLY");
+
+    return !pattern || g_regex_match_simple(pattern, name, 0, 0);
+}
+
 static void add_pair(GArray *results, const char *input, const char *output, gint width,
                      gint height)
 {
     g_autofree char *name = g_strdup_printf("%s to %s at %dx%d", input, output, width, height);
+
+    if (!is_wanted(name))
+        return;
+
     const Result result =
         compare(name, video_caps(input, width, height), video_caps(output, width, height),
                 "videoconvert n-threads=2", "", SHORT_TURN_MS);
@@ -122,6 +134,10 @@ static void try_scaling(GArray *results, gint width, gint height)
             g_autofree char *stock = g_strconcat("videoscale n-threads=2 ", method, NULL);
             g_autofree char *name =
                 g_strdup_printf("%s %s to %d%% of %dx%d", input, nick, percent, width, height);
+
+            if (!is_wanted(name))
+                continue;
+
             const Result result =
                 compare(name, video_caps(input, width, height),
                         video_caps(input, width * percent / 100, height * percent / 100), stock,
@@ -154,12 +170,14 @@ static gboolean sweep(void (*try_size)(GArray *results, gint width, gint height)
     try_size(results, 1920, 1080);
     /* Stock videoconvert can crash on 4:2:2 of an odd width. */
     try_size(results, 1278, 719);
+    if (results->len == 0)
+        g_error("no case matches DELCORE_BENCH_ONLY");
     g_array_sort(results, compare_ratios);
     for (guint i = 0; i < results->len; i++) {
         const Result *result = &g_array_index(results, Result, i);
 
         slower += ratio_of(result) < 1;
-        if (i < 10 || ratio_of(result) < 1)
+        if (i < 10 || ratio_of(result) < 1 || g_getenv("DELCORE_BENCH_ONLY"))
             print_result(result);
     }
     printf("%u of %u cases are slower than stock; the median is %.1f times\n", slower, results->len,
