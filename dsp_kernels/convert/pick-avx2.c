@@ -1,5 +1,5 @@
-/* Mirrors or scales by the nearest pixel without taking pixels apart: those of four bytes, whose
- * order may change, and RGB16. */
+/* Mirrors pixels of four bytes, or scales them by the nearest, without taking them apart. The order
+ * of the bytes may change. */
 #include "dsp_kernels/convert/gather-avx2.h"
 #include "dsp_kernels/convert/reorder-simd.h"
 
@@ -15,8 +15,9 @@ typedef struct {
 } Columns;
 
 static void find_columns(Columns *columns, const ConvertParams *params, const ConvertAxis *axis,
-                         DelcoreRect groups, int32_t size)
+                         DelcoreRect groups)
 {
+    const int32_t size = 4;
     int32_t *offsets = columns->offsets;
 
     columns->first = size * convert_find_nearest(axis, groups.x, params->reverse_columns);
@@ -31,45 +32,14 @@ static void find_columns(Columns *columns, const ConvertParams *params, const Co
     columns->is_dense &= columns->last_load >= 0;
 }
 
-/* The offsets of eight dense groups from @i on, from the *@base of a load that covers them. */
-ALWAYS_INLINE __m256i find_in_load(const Columns *columns, intptr_t i, intptr_t *base)
-{
-    *base = min32(columns->offsets[i], columns->last_load);
-    return _mm256_sub_epi32(load32(columns->offsets + i), _mm256_set1_epi32((int32_t)*base));
-}
-
+/* Eight dense groups from @i on, out of one load that covers them. */
 ALWAYS_INLINE __m256i pick_groups(const uint8_t *in, const Columns *columns, intptr_t i)
 {
-    intptr_t base;
-    const __m256i places = _mm256_srli_epi32(find_in_load(columns, i, &base), 2);
+    const int32_t base = min32(columns->offsets[i], columns->last_load);
+    const __m256i places = _mm256_srli_epi32(
+        _mm256_sub_epi32(load32(columns->offsets + i), _mm256_set1_epi32(base)), 2);
 
     return _mm256_permutevar8x32_epi32(load32(in + base), places);
-}
-
-ALWAYS_INLINE __m256i pick_rgb16(const uint8_t *in, const Columns *columns, intptr_t i)
-{
-    intptr_t low, high;
-    const __m256i first = find_in_load(columns, i, &low),
-                  second = find_in_load(columns, i + 8, &high);
-    const __m256i starts = swap_middle_quarters(_mm256_packus_epi32(first, second));
-
-    return _mm256_shuffle_epi8(
-        load_lanes(in + low, in + high),
-        _mm256_add_epi16(_mm256_mullo_epi16(starts, _mm256_set1_epi16(0x101)),
-                         _mm256_set1_epi16(0x100)));
-}
-
-ALWAYS_INLINE void move_rgb16(uint8_t *out, const uint8_t *in, const Columns *restrict columns,
-                              int32_t n, bool bypass_cache)
-{
-    const Streaming streaming = plan_streaming(out, n, 2, 16, 1, bypass_cache);
-
-    if (columns->is_dense && n >= 16)
-        FOR_EACH_BLOCK_AFTER (i, n, 16, streaming.lead)
-            store_output(out + 2 * i, pick_rgb16(in, columns, i), is_streamed(streaming, i));
-    else
-        for (intptr_t i = 0; i < n; i++)
-            memcpy(out + 2 * i, in + columns->offsets[i], 2);
 }
 
 ALWAYS_INLINE void move_groups(uint8_t *out, const uint8_t *in, const Columns *restrict columns,
@@ -92,20 +62,16 @@ static void reorder_groups(const DelcoreTile *tile, const ConvertFetch *fetch, D
 {
     const ConvertParams *params = tile->params;
     const Reordering reordering = reordering_prepare(params);
-    const int32_t size = params->targets[0].step;
     Columns columns;
 
-    find_columns(&columns, params, &fetch->x, groups, size);
+    find_columns(&columns, params, &fetch->x, groups);
     for (int32_t y = groups.y; y < groups.y + groups.height; y++) {
         const uint8_t *in =
             delcore_view_at(tile->views[0], columns.first,
                             convert_find_nearest(&fetch->y, y, params->reverse_rows));
-        uint8_t *out = delcore_view_at(tile->views[1], size * groups.x, y);
+        uint8_t *out = delcore_view_at(tile->views[1], 4 * groups.x, y);
 
-        if (size == 2)
-            move_rgb16(out, in, &columns, groups.width, tile->bypass_cache);
-        else
-            move_groups(out, in, &columns, reordering, groups.width, tile->bypass_cache);
+        move_groups(out, in, &columns, reordering, groups.width, tile->bypass_cache);
     }
 }
 

@@ -263,6 +263,7 @@ void convert_rows_use_simd(ConvertRows *rows)
     rows->mix16 = mix16;
     rows->to_rgb = convert_to_rgb_simd;
     rows->loops[CONVERT_LOOP_REORDER] = convert_reorder_simd;
+    rows->loops[CONVERT_LOOP_PICK_RGB16] = convert_pick_rgb16_simd;
     rows->loops[CONVERT_LOOP_REPACK] = convert_repack_simd;
     rows->loops[CONVERT_LOOP_SUBSAMPLE_RGB] = convert_subsample_rgb_simd;
     rows->loops[CONVERT_LOOP_SUBSAMPLE_422] = convert_subsample_422_simd;

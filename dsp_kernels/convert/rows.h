@@ -98,7 +98,8 @@ typedef enum {
     CONVERT_LOOP_STAGES,
     CONVERT_LOOP_COPY,    /* the two formats have the same rows */
     CONVERT_LOOP_REORDER, /* the same groups of four bytes, in another order */
-    CONVERT_LOOP_PICK,    /* those or RGB16, mirrored or scaled by the nearest pixel */
+    CONVERT_LOOP_PICK,    /* those, mirrored or scaled by the nearest pixel */
+    CONVERT_LOOP_PICK_RGB16,
     CONVERT_LOOP_REPACK,
     CONVERT_LOOP_SUBSAMPLE_RGB,
     CONVERT_LOOP_SUBSAMPLE_422,

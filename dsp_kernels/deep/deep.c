@@ -246,6 +246,11 @@ void deep_process_tile(const DelcoreTile *tile)
                      {tile->scratch, 0},
                      tile->bypass_cache};
 
+#if __STDC_HOSTED__
+    if (params->only_picks && work.rows->pick_pixels &&
+        rect_equal(rect_intersect(tile->rect, params->picture), tile->rect))
+        return work.rows->pick_pixels(tile);
+#endif
     make_strips(&work, tile->rect);
 }
 

@@ -73,6 +73,7 @@ typedef struct {
     bool v_first; /* its first colour is red */
     ConvertRgb rgb;
     bool only_shortens; /* each byte of the picture is one of the source's words, rounded */
+    bool only_picks;    /* each pixel is a word, and one of the source's as it stands */
 
     DelcoreRect picture; /* the rest of the output is border */
     int16_t border[N_COMPONENTS];

@@ -194,4 +194,5 @@ void deep_rows_use_simd(DeepRows *rows)
     rows->mirror = mirror;
     rows->transpose = transpose;
     rows->stretch = stretch;
+    rows->pick_pixels = deep_pick_pixels_simd;
 }

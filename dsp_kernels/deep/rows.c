@@ -245,4 +245,5 @@ void deep_rows_init_for_bytes(DeepRows *rows)
     rows->mirror = deep_mirror_c;
     rows->transpose = deep_transpose_c;
     rows->stretch = deep_stretch_c;
+    rows->pick_pixels = NULL;
 }

@@ -96,6 +96,7 @@ typedef struct {
     DeepMirror *mirror;
     DeepTranspose *transpose;
     DeepStretch *stretch;
+    ConvertTileLoop *pick_pixels; /* for DeepParams.only_picks; NULL without SIMD */
 } DeepRows;
 
 /* The portable routines. SIMD routines call them for rows that are too short. */
@@ -123,6 +124,7 @@ void deep_rows_init_for_bytes(DeepRows *rows);
 void deep_rows_use_simd(DeepRows *rows);
 void deep_packing_use_simd(DeepRows *rows);
 DeepPick deep_pick_columns_simd;
+ConvertTileLoop deep_pick_pixels_simd;
 DeepRead deep_read_v210_simd;
 DeepWrite deep_write_v210_simd;
 

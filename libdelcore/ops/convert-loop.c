@@ -286,7 +286,8 @@ void delcore_convert_choose_loop(ConvertParams *params, const DelcoreFormatInfo 
     if (loop->kind != CONVERT_LOOP_COPY && moves_whole_groups(params)) {
         arrange_bytes(loop);
         loop->width_mask = params->chroma_x_shift;
-        loop->kind = keeps_columns && params->targets[0].step == 4 ? CONVERT_LOOP_REORDER
-                                                                   : CONVERT_LOOP_PICK;
+        loop->kind = params->targets[0].kind == PACKING_RGB16 ? CONVERT_LOOP_PICK_RGB16
+                     : keeps_columns                          ? CONVERT_LOOP_REORDER
+                                                              : CONVERT_LOOP_PICK;
     }
 }

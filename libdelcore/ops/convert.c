@@ -186,6 +186,8 @@ static gint32 choose_strip_rows(const ConvertParams *params)
 
 static gboolean rereads_source(const ConvertParams *params)
 {
+    if (params->loop.kind == CONVERT_LOOP_PICK_RGB16)
+        return TRUE;
     /* Unless they are scaled, planes of chroma are upsampled where they lie. */
     if (!params->is_scaled)
         return params->fetches[CONVERT_GRID_UPSAMPLING].n_sources > 1;

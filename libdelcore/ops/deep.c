@@ -318,9 +318,27 @@ static void design_border(Design *design)
         to_wide(scale_of(&rgb, 0), design->target->has_alpha ? argb >> 24 : 255);
 }
 
+static gboolean keeps_values(const DeepParams *params)
+{
+    for (gint c = 0; c < 3; c++)
+        if (params->balance[c].count > 0 || params->matrix[c].count > 0)
+            return FALSE;
+    return !params->stretched && !params->curved;
+}
+
+static gboolean only_picks(const Design *design)
+{
+    const DeepParams *params = design->params;
+    const DeepFetch *fetch = &params->fetches[DEEP_GRID_PIXELS][DEEP_GRID_PIXELS];
+
+    return design->source == design->target && design->source->family == DELCORE_FAMILY_GRAY &&
+           design->source->sample.depth == 16 && keeps_values(params) && !params->transposed &&
+           fetch->x.n_taps == 1 && fetch->y.n_taps == 1 && !fetch->x.is_copy;
+}
+
 static gboolean only_shortens(const DeepParams *params)
 {
-    if (params->source.sample.type != SAMPLE_WORD_LE || params->stretched || params->curved ||
+    if (params->source.sample.type != SAMPLE_WORD_LE || !keeps_values(params) ||
         params->transposed || params->reverse_rows || params->reverse_columns ||
         params->source.n_packings != params->target.n_packings)
         return FALSE;
@@ -335,9 +353,6 @@ static gboolean only_shortens(const DeepParams *params)
             memcmp(from->components, to->components, sizeof to->components) != 0)
             return FALSE;
     }
-    for (gint c = 0; c < 3; c++)
-        if (params->balance[c].count > 0 || params->matrix[c].count > 0)
-            return FALSE;
     return TRUE;
 }
 
@@ -393,13 +408,15 @@ void delcore_deep_design_pass(DelcorePass *pass, const DelcoreVideoInfo *input,
         params->used_rows[i] = design_used_rows(&design, &design.source->packings[i]);
     design_border(&design);
     params->only_shortens = only_shortens(params);
+    pass->rereads_input = params->only_picks = only_picks(&design);
     /* Short strips stay in the first cache, but rows share the work of listing picked columns, and
      * a column that is transposed should fill several vectors. */
     params->strip_rows = has_columns(params, DEEP_COLUMNS_PICKED) ? 32 : 8;
     if (params->transposed || has_columns(params, DEEP_COLUMNS_FILTERED)) {
         params->strip_rows = 2 * DELCORE_MAX_SIZE;
         pass->cpu_tile_width = 256;
-        pass->cpu_tile_height = 128;
+        /* Bands of equal height, since a thin last one could not be transposed in vectors. */
+        pass->cpu_tile_height = round_up(output->height / ((output->height + 127) / 128) + 1, 8);
     }
 
     pass->kernel = delcore_kernel_find("deep");

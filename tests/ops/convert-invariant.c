@@ -218,10 +218,38 @@ static void test_reordering_keeps_the_invariant(void)
         conversion.input.format = first + g_rand_int_range(rand, 0, i % 2 ? 8 : 4);
         conversion.output = conversion.input;
         conversion.output.format = first + g_rand_int_range(rand, 0, i % 2 ? 8 : 4);
-        if (i % 7 == 0)
-            conversion.input.format = conversion.output.format = DELCORE_FORMAT_RGB16;
         conversion.output.width = output.width;
         conversion.output.height = output.height;
+        conversion.settings.method = DELCORE_METHOD_NEAREST;
+        check_invariant(&conversion, name, rand);
+    }
+}
+
+/* The last few are wider than a piece of the loop. */
+static void test_picking_words_keeps_the_invariant(void)
+{
+    static const DelcoreFormat formats[] = {DELCORE_FORMAT_RGB16, DELCORE_FORMAT_GRAY16_LE,
+                                            DELCORE_FORMAT_GRAY16_BE, DELCORE_FORMAT_Y444_10LE};
+
+    for (guint32 i = 0; i < (g_test_thorough() ? 20000 : 160); i++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(i);
+        g_autofree char *name = g_strdup_printf("words %u", i);
+        Conversion conversion = random_conversion(rand);
+
+        conversion.input.format = conversion.output.format = formats[i % 4];
+        if (i % 5 > 0) {
+            conversion.output.matrix = conversion.input.matrix;
+            conversion.output.range = conversion.input.range;
+        }
+        if (i % 160 >= 148) {
+            conversion.output = conversion.input;
+            conversion.output.width = g_rand_int_range(rand, 2049, 2090);
+            conversion.input.width = g_rand_int_range(rand, 900, 4300);
+            conversion.input.height = conversion.output.height = 3;
+            conversion = conversion_of(conversion.input, conversion.output);
+            conversion.settings.direction =
+                i % 3 ? DELCORE_DIRECTION_IDENTITY : DELCORE_DIRECTION_180;
+        }
         conversion.settings.method = DELCORE_METHOD_NEAREST;
         check_invariant(&conversion, name, rand);
     }
@@ -280,6 +308,7 @@ int main(int argc, char **argv)
     g_test_add_func("/convert/invariant", test_the_bytes_depend_only_on_the_parameters);
     g_test_add_func("/convert/common-pairs", test_the_common_pairs_keep_the_invariant);
     g_test_add_func("/convert/reordering", test_reordering_keeps_the_invariant);
+    g_test_add_func("/convert/picking-words", test_picking_words_keeps_the_invariant);
     g_test_add_func("/convert/large-frames", test_large_frames_keep_the_invariant);
     g_test_add_func("/convert/the-longest-sides", test_the_longest_sides);
     g_test_add_func("/convert/scaled-rgb", test_scaled_rgb_keeps_the_invariant);
