@@ -121,11 +121,11 @@ static gboolean run_on_own_formats(GstDelcoreEngine *engine, DelcoreOp *op,
 }
 
 static gboolean convert_foreign(GstDelcoreEngine *engine, GstDelcoreStandIn *stand_in,
-                                GstBuffer *buffer, GError **error)
+                                GstBuffer *buffer, GstBuffer *own_buffer, GError **error)
 {
     const gint64 start_ns = gst_delcore_now_ns();
 
-    if (!gst_delcore_stand_in_convert(stand_in, buffer, error))
+    if (!gst_delcore_stand_in_convert(stand_in, buffer, own_buffer, error))
         return FALSE;
     gst_delcore_engine_count_copy(engine, gst_delcore_stand_in_explain(stand_in),
                                   stand_in->foreign.size, start_ns);
@@ -139,12 +139,33 @@ static gboolean substitute(GstDelcoreEngine *engine, GstDelcoreOperand *operand,
     if (!operand->buffer || !operand->media->is_foreign)
         return TRUE;
     *stand_in = gst_delcore_stand_ins_find(engine->stand_ins, operand->buffer, operand->media,
-                                           direction, engine->allocator, engine->n_threads, error);
-    if (!*stand_in ||
-        (direction == GST_PAD_SINK && !convert_foreign(engine, *stand_in, operand->buffer, error)))
+                                           operand->media->video.format, direction,
+                                           engine->n_threads, error);
+    if (!*stand_in)
         return FALSE;
-    *operand = (GstDelcoreOperand){(*stand_in)->buffer, &(*stand_in)->media};
+
+    GstBuffer *own_buffer = gst_delcore_stand_in_get_buffer(*stand_in, engine->allocator);
+
+    if (direction == GST_PAD_SINK &&
+        !convert_foreign(engine, *stand_in, operand->buffer, own_buffer, error))
+        return FALSE;
+    *operand = (GstDelcoreOperand){own_buffer, &(*stand_in)->media};
     return TRUE;
+}
+
+/* @error is NULL after a good run. */
+static GstFlowReturn finish_run(GstDelcoreEngine *engine, const GError *error)
+{
+    gst_delcore_stand_ins_age(engine->stand_ins);
+    post_warnings(engine);
+    gst_delcore_pools_give_back();
+    if (!error)
+        return GST_FLOW_OK;
+    if (g_error_matches(error, DELCORE_ERROR, DELCORE_ERROR_INVALID))
+        GST_ELEMENT_ERROR(engine->element, STREAM, FORMAT, ("%s", error->message), (NULL));
+    else
+        gst_delcore_engine_post_error(engine, error);
+    return GST_FLOW_ERROR;
 }
 
 GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op,
@@ -166,18 +187,30 @@ GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op
     ok = ok && run_on_own_formats(engine, op, own, n_inputs, own + n_inputs, n_outputs, &error);
     for (guint i = 0; ok && i < n_outputs; i++)
         ok = !stand_ins[n_inputs + i] ||
-             convert_foreign(engine, stand_ins[n_inputs + i], outputs[i].buffer, &error);
-    gst_delcore_stand_ins_age(engine->stand_ins);
+             convert_foreign(engine, stand_ins[n_inputs + i], outputs[i].buffer,
+                             own[n_inputs + i].buffer, &error);
+    return finish_run(engine, error);
+}
 
-    post_warnings(engine);
-    gst_delcore_pools_give_back();
-    if (ok)
-        return GST_FLOW_OK;
-    if (g_error_matches(error, DELCORE_ERROR, DELCORE_ERROR_INVALID))
-        GST_ELEMENT_ERROR(engine->element, STREAM, FORMAT, ("%s", error->message), (NULL));
-    else
-        gst_delcore_engine_post_error(engine, error);
-    return GST_FLOW_ERROR;
+GstFlowReturn gst_delcore_engine_repack(GstDelcoreEngine *engine, GstDelcoreOperand input,
+                                        GstDelcoreOperand output)
+{
+    const gboolean reads = input.media->is_foreign;
+    const GstDelcoreOperand foreign = reads ? input : output, own = reads ? output : input;
+    g_autoptr(GError) error = NULL;
+    GstDelcoreStandIn *stand_in = gst_delcore_stand_ins_find(
+        engine->stand_ins, foreign.buffer, foreign.media, own.media->video.format,
+        reads ? GST_PAD_SINK : GST_PAD_SRC, engine->n_threads, &error);
+
+    if (stand_in && check_output_memory(&output, &error) &&
+        convert_foreign(engine, stand_in, foreign.buffer, own.buffer, &error)) {
+        if (reads)
+            gst_delcore_buffer_complete_fields(output.buffer, output.media);
+        GST_OBJECT_LOCK(engine->element);
+        engine->own_frames++;
+        GST_OBJECT_UNLOCK(engine->element);
+    }
+    return finish_run(engine, error);
 }
 
 GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op,

@@ -61,7 +61,7 @@ static void read_stats(const GstDelcoreEngine *engine, DelcoreStream *stream, De
 {
     delcore_stream_get_stats(stream, stats);
     stats->copies += engine->own_copies;
-    stats->frames -= engine->preparations;
+    stats->frames += engine->own_frames - engine->preparations;
 }
 
 static GstStructure *describe_stats(GstDelcoreEngine *engine)
@@ -132,7 +132,7 @@ gboolean gst_delcore_engine_start(GstDelcoreEngine *engine)
     engine->allocator = device ? gst_delcore_allocator_new(device) : NULL;
     engine->has_reported_import = engine->has_reported_forms = FALSE;
     engine->copy_reason = NULL;
-    engine->own_copies = engine->preparations = 0;
+    engine->own_copies = engine->own_frames = engine->preparations = 0;
     GST_OBJECT_UNLOCK(engine->element);
     return TRUE;
 }

@@ -24,7 +24,7 @@ typedef struct {
     DelcoreStream *stream;   /* from start to stop */
     GstAllocator *allocator; /* NULL on the CPU */
     DelcoreStats last_stats;
-    guint64 own_copies;   /* made here, so that the stream has not counted them */
+    guint64 own_copies, own_frames; /* made here, so that the stream has not counted them */
     guint64 preparations; /* runs that the stream has counted as frames, and that are none */
     gboolean has_reported_import, has_reported_forms;
     const char *copy_reason;
@@ -73,6 +73,9 @@ GstFlowReturn gst_delcore_engine_run(GstDelcoreEngine *engine, DelcoreOp *op,
 GstFlowReturn gst_delcore_engine_run_all(GstDelcoreEngine *engine, DelcoreOp *op,
                                          const GstDelcoreOperand *inputs, guint n_inputs,
                                          const GstDelcoreOperand *outputs, guint n_outputs);
+/* Without an operation, where gst_delcore_can_stand_in() allows it. */
+GstFlowReturn gst_delcore_engine_repack(GstDelcoreEngine *engine, GstDelcoreOperand input,
+                                        GstDelcoreOperand output);
 /* For a step that only gets an input ready, and so is not counted as a frame. */
 GstFlowReturn gst_delcore_engine_prepare(GstDelcoreEngine *engine, DelcoreOp *op,
                                          const GstDelcoreOperand *inputs, guint n_inputs,

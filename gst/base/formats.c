@@ -150,14 +150,18 @@ static gint cost_of_detour(const GstVideoFormatInfo *foreign, const GstVideoForm
         GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY;
     const gint bits = (gint)own->depth[0] - (gint)MAX(foreign->depth[0], 8);
     const gboolean has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(own);
+    /* The colours of a palette have alpha, though its format does not say so. */
+    const gint alpha_bits = GST_VIDEO_FORMAT_INFO_HAS_PALETTE(foreign) ? 8
+                            : GST_VIDEO_FORMAT_INFO_HAS_ALPHA(foreign)
+                                ? (gint)MIN(foreign->depth[3], 8)
+                                : 0;
 
     return ((foreign->flags & families) != (own->flags & families)) * COST_FAMILY +
            cost_of_chroma((gint)foreign->w_sub[1] - (gint)own->w_sub[1]) +
            cost_of_chroma((gint)foreign->h_sub[1] - (gint)own->h_sub[1]) +
            (bits < 0 ? MIN(-bits, 4) * COST_LOST_BIT : bits * COST_EXTRA_BIT) +
-           (GST_VIDEO_FORMAT_INFO_HAS_ALPHA(foreign)
-                ? !has_alpha * (gint)MIN(foreign->depth[3], 8) * COST_LOST_ALPHA_BIT
-                : has_alpha * COST_EXTRA_ALPHA) +
+           (alpha_bits > 0 ? !has_alpha * alpha_bits * COST_LOST_ALPHA_BIT
+                           : has_alpha * COST_EXTRA_ALPHA) +
            (own->n_planes != foreign->n_planes) * COST_OTHER_PLANES +
            (own->pixel_stride[0] == 3) * COST_THREE_BYTES;
 }

@@ -3,6 +3,7 @@
 #include "gst/base/numbers.h"
 #include "gst/base/region.h"
 #include "gst/base/settings.h"
+#include "gst/base/stand-in.h"
 
 #include <delcore/error.h>
 #include <math.h>
@@ -277,11 +278,22 @@ static gboolean moves_nothing(const GstDelcoreConversion *conversion)
             (settings.picture.width == output->width && settings.picture.height == output->height));
 }
 
+static gboolean changes_nothing(const GstDelcoreConversion *conversion)
+{
+    return moves_nothing(conversion) && conversion->scaling->white == 0 &&
+           delcore_balance_is_neutral(&conversion->scaling->convert.balance);
+}
+
 gboolean gst_delcore_conversion_is_neutral(const GstDelcoreConversion *conversion)
 {
     return gst_delcore_media_is_same_picture(conversion->input, conversion->output) &&
-           moves_nothing(conversion) && conversion->scaling->white == 0 &&
-           delcore_balance_is_neutral(&conversion->scaling->convert.balance);
+           changes_nothing(conversion);
+}
+
+gboolean gst_delcore_conversion_only_repacks(const GstDelcoreConversion *conversion)
+{
+    return gst_delcore_can_stand_in(conversion->input, conversion->output) &&
+           changes_nothing(conversion);
 }
 
 /* From the input's own depth to that of the format in which it is read. White stays above 0. */

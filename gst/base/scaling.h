@@ -61,6 +61,8 @@ gboolean gst_delcore_conversion_check(const GstDelcoreConversion *conversion, GE
 GstDelcoreGeometry gst_delcore_conversion_get_geometry(const GstDelcoreConversion *conversion);
 /* Whether the input is the output already. */
 gboolean gst_delcore_conversion_is_neutral(const GstDelcoreConversion *conversion);
+/* Whether GStreamer's converter for a foreign side would leave the operation nothing to do. */
+gboolean gst_delcore_conversion_only_repacks(const GstDelcoreConversion *conversion);
 DelcoreOp *gst_delcore_conversion_make_op(const GstDelcoreConversion *conversion, GError **error);
 
 /* Whether @meta is to be copied as it is. One that can follow in its own way has done so. */

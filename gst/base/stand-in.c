@@ -95,15 +95,15 @@ static gboolean describe_frame(GstVideoInfo *info, GstBuffer *buffer, GError **e
     return FALSE;
 }
 
-static gboolean serves(const GstDelcoreStandIn *stand_in, const GstVideoInfo *frame)
+static gboolean serves(const GstDelcoreStandIn *stand_in, const GstVideoInfo *frame,
+                       DelcoreFormat format)
 {
     return stand_in->converter && gst_video_info_is_equal(&stand_in->foreign, frame) &&
-           g_str_equal(GST_VIDEO_INFO_NAME(&stand_in->own),
-                       delcore_format_get_name(stand_in->owner->video.format));
+           g_str_equal(GST_VIDEO_INFO_NAME(&stand_in->own), delcore_format_get_name(format));
 }
 
 static void make_converter(GstDelcoreStandIn *stand_in, const GstVideoInfo *frame,
-                           GstPadDirection direction, guint n_threads)
+                           DelcoreFormat format, guint n_threads)
 {
     GstVideoInfo *foreign = &stand_in->foreign, *own = &stand_in->own;
     /* Our own conversions do not dither either. */
@@ -113,24 +113,28 @@ static void make_converter(GstDelcoreStandIn *stand_in, const GstVideoInfo *fram
 
     empty(stand_in);
     *foreign = *own = *frame;
-    reshape(own, delcore_format_get_name(stand_in->owner->video.format), frame->width,
-            frame->height);
+    reshape(own, delcore_format_get_name(format), frame->width, frame->height);
     own->colorimetry = frame->colorimetry;
     own->chroma_site = frame->chroma_site;
-    stand_in->converter = direction == GST_PAD_SINK
+    stand_in->converter = stand_in->direction == GST_PAD_SINK
                               ? gst_video_converter_new(foreign, own, options)
                               : gst_video_converter_new(own, foreign, options);
 }
 
-static void make_buffer(GstDelcoreStandIn *stand_in, GstAllocator *allocator)
+GstBuffer *gst_delcore_stand_in_get_buffer(GstDelcoreStandIn *stand_in, GstAllocator *allocator)
 {
     GstVideoInfo *own = &stand_in->own;
 
+    /* In place of a substitute, the device may have room again. */
+    if (stand_in->buffer &&
+        !gst_delcore_memory_is_substitute(gst_buffer_peek_memory(stand_in->buffer, 0)))
+        return stand_in->buffer;
     gst_buffer_replace(&stand_in->buffer, NULL);
     stand_in->buffer = gst_buffer_new_allocate(allocator, own->size, NULL);
     gst_buffer_add_video_meta_full(stand_in->buffer, GST_VIDEO_FRAME_FLAG_NONE,
                                    GST_VIDEO_INFO_FORMAT(own), own->width, own->height,
                                    GST_VIDEO_INFO_N_PLANES(own), own->offset, own->stride);
+    return stand_in->buffer;
 }
 
 static GstDelcoreStandIn *find_by_owner(GPtrArray *stand_ins, const GstDelcoreMedia *owner,
@@ -151,9 +155,9 @@ static GstDelcoreStandIn *find_by_owner(GPtrArray *stand_ins, const GstDelcoreMe
 }
 
 GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *buffer,
-                                              const GstDelcoreMedia *media,
-                                              GstPadDirection direction, GstAllocator *allocator,
-                                              guint n_threads, GError **error)
+                                              const GstDelcoreMedia *media, DelcoreFormat format,
+                                              GstPadDirection direction, guint n_threads,
+                                              GError **error)
 {
     GstVideoInfo frame = media->info;
 
@@ -162,19 +166,16 @@ GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *b
 
     GstDelcoreStandIn *stand_in = find_by_owner(stand_ins, media, direction);
 
-    if (!serves(stand_in, &frame))
-        make_converter(stand_in, &frame, direction, n_threads);
+    if (!serves(stand_in, &frame, format))
+        make_converter(stand_in, &frame, format, n_threads);
     if (!stand_in->converter) {
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_INVALID, "GStreamer cannot convert %s",
                     GST_VIDEO_INFO_NAME(&frame));
         return NULL;
     }
-    /* The device may have room again. */
-    if (!stand_in->buffer ||
-        gst_delcore_memory_is_substitute(gst_buffer_peek_memory(stand_in->buffer, 0)))
-        make_buffer(stand_in, allocator);
     stand_in->media = *media;
     stand_in->media.info = stand_in->own;
+    stand_in->media.video.format = format;
     stand_in->media.form = GST_DELCORE_FORM_PLAIN;
     stand_in->media.is_foreign = FALSE;
     stand_in->n_idle_runs = 0;
@@ -182,18 +183,22 @@ GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *b
 }
 
 gboolean gst_delcore_stand_in_convert(GstDelcoreStandIn *stand_in, GstBuffer *buffer,
-                                      GError **error)
+                                      GstBuffer *own_buffer, GError **error)
 {
     const GstMapFlags read = GST_MAP_READ | GST_VIDEO_FRAME_MAP_FLAG_NO_REF;
     const GstMapFlags write = GST_MAP_WRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF;
     const gboolean is_input = stand_in->direction == GST_PAD_SINK;
     GstVideoFrame foreign, own;
+    GstVideoInfo own_info = stand_in->own;
+
+    if (!describe_frame(&own_info, own_buffer, error))
+        return FALSE;
+
     gboolean is_mapped =
         gst_video_frame_map(&foreign, &stand_in->foreign, buffer, is_input ? read : write);
 
     if (is_mapped) {
-        is_mapped =
-            gst_video_frame_map(&own, &stand_in->own, stand_in->buffer, is_input ? write : read);
+        is_mapped = gst_video_frame_map(&own, &own_info, own_buffer, is_input ? write : read);
         if (is_mapped) {
             own.flags = foreign.flags;
             gst_video_converter_frame(stand_in->converter, is_input ? &foreign : &own,
@@ -206,6 +211,42 @@ gboolean gst_delcore_stand_in_convert(GstDelcoreStandIn *stand_in, GstBuffer *bu
         g_set_error(error, DELCORE_ERROR, DELCORE_ERROR_FAILED, "a frame of %s cannot be mapped",
                     GST_VIDEO_INFO_NAME(&stand_in->foreign));
     return is_mapped;
+}
+
+static gboolean has_same_samples(const GstVideoFormatInfo *a, const GstVideoFormatInfo *b)
+{
+    const GstVideoFormatFlags families =
+        GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY;
+
+    return (a->flags & families) == (b->flags & families) && a->w_sub[1] == b->w_sub[1] &&
+           a->h_sub[1] == b->h_sub[1];
+}
+
+gboolean gst_delcore_can_stand_in(const GstDelcoreMedia *input, const GstDelcoreMedia *output)
+{
+    const GstDelcoreMedia *foreign = input->is_foreign ? input : output;
+    const GstDelcoreMedia *other = input->is_foreign ? output : input;
+
+    /* Unlike a job, the converter does not fill a row's last beat with zeroes. */
+    if (input->is_foreign == output->is_foreign || other->form != GST_DELCORE_FORM_PLAIN ||
+        (other == output && output->video.width % 8 != 0))
+        return FALSE;
+
+    const GstVideoFormatInfo *nearest = gst_video_format_get_info(
+        gst_video_format_from_string(delcore_format_get_name(foreign->video.format)));
+    const GstVideoFormatInfo *own = other->info.finfo;
+    GstDelcoreMedia repacked = *foreign;
+
+    /* It would take alpha from a padding byte, and not from the settings. */
+    if (GST_VIDEO_FORMAT_INFO_HAS_ALPHA(other == output ? own : nearest) &&
+        !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(other == output ? nearest : own))
+        return FALSE;
+    repacked.info.finfo = own;
+    repacked.video.format = other->video.format;
+    return gst_delcore_media_is_same_picture(&repacked, other) &&
+           (own == nearest ||
+            (own->depth[0] == 8 && nearest->depth[0] == 8 && has_same_samples(own, nearest) &&
+             has_same_samples(own, foreign->info.finfo)));
 }
 
 const char *gst_delcore_stand_in_explain(const GstDelcoreStandIn *stand_in)

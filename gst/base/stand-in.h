@@ -6,7 +6,7 @@
 
 typedef struct {
     GstDelcoreMedia media;
-    GstBuffer *buffer;
+    GstBuffer *buffer; /* NULL until it is asked for */
 
     const GstDelcoreMedia *owner;
     GstPadDirection direction;
@@ -20,17 +20,23 @@ GPtrArray *gst_delcore_stand_ins_new(void);
 /* Call after each run, to let go of those that are no longer used. */
 void gst_delcore_stand_ins_age(GPtrArray *stand_ins);
 
-/* The one for @buffer, which is an input or an output by @direction. @media's address tells whose
- * it is. @allocator may be NULL. @n_threads is as the property, and counts when a converter is
- * made. */
+/* The one in @format for @buffer, which is an input or an output by @direction. @media's address
+ * tells whose it is. @n_threads is as the property, and counts when a converter is made. */
 GstDelcoreStandIn *gst_delcore_stand_ins_find(GPtrArray *stand_ins, GstBuffer *buffer,
-                                              const GstDelcoreMedia *media,
-                                              GstPadDirection direction, GstAllocator *allocator,
-                                              guint n_threads, GError **error);
+                                              const GstDelcoreMedia *media, DelcoreFormat format,
+                                              GstPadDirection direction, guint n_threads,
+                                              GError **error);
 
-/* Fills the stand-in from an input, or an output from its stand-in. */
+/* @allocator may be NULL. */
+GstBuffer *gst_delcore_stand_in_get_buffer(GstDelcoreStandIn *stand_in, GstAllocator *allocator);
+
+/* Fills @own_buffer from an input's @buffer, or an output's @buffer from @own_buffer. */
 gboolean gst_delcore_stand_in_convert(GstDelcoreStandIn *stand_in, GstBuffer *buffer,
-                                      GError **error);
+                                      GstBuffer *own_buffer, GError **error);
+
+/* Whether one of the two is foreign, and a frame of the other can itself be its stand-in: a job
+ * between them would move the samples and change none. */
+gboolean gst_delcore_can_stand_in(const GstDelcoreMedia *input, const GstDelcoreMedia *output);
 
 /* The reason for that copy, as a string that lives for ever. */
 const char *gst_delcore_stand_in_explain(const GstDelcoreStandIn *stand_in);

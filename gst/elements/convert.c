@@ -165,6 +165,17 @@ static DelcoreOp *create_op(GstDelcoreTransform *base, GError **error)
     return gst_delcore_conversion_make_op(&((GstDelcoreConvert *)base)->conversion, error);
 }
 
+static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+{
+    GstDelcoreConvert *self = (GstDelcoreConvert *)base;
+
+    if (!self->parent.is_negotiated || !gst_delcore_conversion_only_repacks(&self->conversion))
+        return PARENT_CLASS->transform(base, input, output);
+    return gst_delcore_engine_repack(&self->parent.engine,
+                                     (GstDelcoreOperand){input, &self->parent.input},
+                                     (GstDelcoreOperand){output, &self->parent.output});
+}
+
 static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMeta *meta,
                                GstBuffer *input)
 {
@@ -233,6 +244,7 @@ static void gst_delcore_convert_class_init(GstDelcoreConvertClass *klass)
         G_OBJECT_CLASS(klass),
         G_STRUCT_OFFSET(GstDelcoreConvert, properties.scaling.convert.balance));
     base_class->set_caps = set_caps;
+    base_class->transform = transform;
     base_class->transform_meta = transform_meta;
     base_class->copy_metadata = copy_metadata;
     base_class->propose_allocation = propose_allocation;

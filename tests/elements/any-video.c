@@ -88,9 +88,8 @@ GST_END_TEST
 
 /* Of noise, whose caps are @from. The output is read back through GStreamer, which skips padding.
  */
-static char *digest_conversion(const char *from, const char *to, guint n_threads)
+static char *digest_conversion(const char *from, const char *to, const char *line)
 {
-    g_autofree char *line = g_strdup_printf("delcoreconvert backend=cpu n-threads=%u", n_threads);
     g_autoptr(GstHarness) harness = test_harness_new(line, from, to);
     g_autoptr(GstCaps) caps = gst_caps_from_string(from);
     g_autoptr(GRand) rand = g_rand_new_with_seed(2);
@@ -118,6 +117,9 @@ static char *digest_conversion(const char *from, const char *to, guint n_threads
         info.finfo->unpack_func(
             info.finfo, GST_VIDEO_INFO_IS_INTERLACED(&info) ? GST_VIDEO_PACK_FLAG_INTERLACED : 0,
             row, frame.data, frame.info.stride, 0, y, info.width);
+        for (gint x = 0;
+             !GST_VIDEO_INFO_HAS_ALPHA(&info) && info.finfo->bits == 8 && x < info.width; x++)
+            row[4 * x] = 0;
         g_checksum_update(sum, row, sizeof row);
     }
     gst_video_frame_unmap(&frame);
@@ -142,12 +144,127 @@ GST_START_TEST(threads_do_not_change_a_foreign_format)
         g_autofree char *foreign = g_strdup_printf("video/x-raw,format=%s,%s", format->name, shape);
         g_autofree char *usual = g_strdup_printf("video/x-raw,format=AYUV,%s", shape);
         const char *from = i % 2 ? usual : foreign, *to = i % 2 ? foreign : usual;
-        g_autofree char *alone = digest_conversion(from, to, 1);
-        g_autofree char *shared = digest_conversion(from, to, 3);
+        g_autofree char *alone =
+            digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=1");
+        g_autofree char *shared =
+            digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=3");
 
         fail_unless(g_str_equal(alone, shared), "%s to %s", from, to);
     }
     g_type_class_unref(all);
+}
+GST_END_TEST
+
+/* The two mirrors put a job on each frame's way, and leave the picture as it is. */
+GST_START_TEST(a_job_that_is_spared_would_have_changed_nothing)
+{
+    static const char *const usual[] = {"I420", "NV12", "YUY2", "Y42B", "Y444",      "AYUV",
+                                        "BGRx", "RGBA", "GBR",  "RGB",  "I420_10LE", "P010_10LE"};
+    GEnumClass *all = g_type_class_ref(GST_TYPE_VIDEO_FORMAT);
+    const char *shape = __i__ ? "width=128,height=412,framerate=1/1,interlace-mode=interleaved"
+                              : "width=128,height=409,framerate=1/1";
+    DelcoreFormat own;
+
+    for (guint i = 0; i < 2 * all->n_values; i++) {
+        const GstVideoFormatInfo *format = gst_video_format_get_info(all->values[i / 2].value);
+
+        if (!format->unpack_func || !format->pack_func ||
+            delcore_format_from_name(format->name, &own))
+            continue;
+        for (gsize k = 0; k < G_N_ELEMENTS(usual); k++) {
+            const GstVideoFormatInfo *other =
+                gst_video_format_get_info(gst_video_format_from_string(usual[k]));
+
+            /* Otherwise mirrors would move chroma, or round. */
+            if (GST_VIDEO_FORMAT_INFO_IS_RGB(other) != GST_VIDEO_FORMAT_INFO_IS_RGB(format) ||
+                other->w_sub[1] != format->w_sub[1] || other->h_sub[1] != format->h_sub[1])
+                continue;
+
+            g_autofree char *foreign =
+                g_strdup_printf("video/x-raw,format=%s,%s", format->name, shape);
+            g_autofree char *ours = g_strdup_printf("video/x-raw,format=%s,%s", usual[k], shape);
+            const char *from = i % 2 ? ours : foreign, *to = i % 2 ? foreign : ours;
+            g_autofree char *mirrored =
+                g_strdup_printf("delcoreconvert backend=cpu video-direction=horiz ! %s ! "
+                                "delcoreconvert backend=cpu video-direction=horiz",
+                                ours);
+            g_autofree char *plain =
+                digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=3");
+            g_autofree char *with_jobs = digest_conversion(from, to, mirrored);
+
+            fail_unless(g_str_equal(plain, with_jobs), "%s to %s", from, to);
+        }
+    }
+    g_type_class_unref(all);
+}
+GST_END_TEST
+
+GST_START_TEST(a_job_runs_only_if_the_converter_leaves_it_work)
+{
+    static const struct {
+        const char *from, *settings, *to;
+        gboolean has_job;
+    } cases[] = {
+        {"NV12_64Z32", "", "NV12", FALSE},
+        {"NV12_64Z32", "", "I420", FALSE},
+        {"BGRx", "", "BGR16", FALSE},
+        {"I420_10BE", "", "I420_10LE", FALSE},
+        {"I420_10BE", "", "I420", TRUE},
+        {"Y41B", "", "YUY2", TRUE},
+        {"NV12_64Z32", "", "M420", TRUE},
+        {"NV12_64Z32", "", "NV12,width=64", TRUE},
+        {"NV12_64Z32", "", "NV12,colorimetry=bt709", TRUE},
+        {"NV12_64Z32", "", "NV12,chroma-site=cosited", TRUE},
+        {"NV12_64Z32", "video-direction=vert", "NV12", TRUE},
+        {"NV12_64Z32", "left=2", "NV12,width=128", TRUE},
+        {"NV12_64Z32", "invert=true", "NV12", TRUE},
+        {"NV12_64Z32", "levels=<20,200>", "NV12", TRUE},
+        {"BGR16", "alpha-value=0.5", "RGBA", TRUE},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        GstElement *pipeline =
+            test_play(SOURCE "! video/x-raw,format=%s," SIZE " ! delcoreconvert name=it "
+                             "backend=emulator %s ! video/x-raw,format=%s ! fakesink",
+                      cases[i].from, cases[i].settings, cases[i].to);
+
+        fail_unless((test_get_stat_of(pipeline, "it", "jobs") > 0) == cases[i].has_job, "case %zu",
+                    i);
+        ck_assert_uint_eq(test_get_stat_of(pipeline, "it", "frames"), 2);
+        test_stop(pipeline);
+    }
+}
+GST_END_TEST
+
+GST_START_TEST(a_palette_keeps_its_alpha)
+{
+    g_autoptr(GstHarness) harness = test_harness_new(
+        "delcoreconvert video-direction=horiz",
+        "video/x-raw,format=RGB8P,width=4,height=1,framerate=1/1", "video/x-raw,format=RGBA");
+    const guint32 frame[1 + 256] = {GUINT32_TO_LE(0x00000100), 0xFF102030, 0x40506070};
+    const guint8 expected[] = {0x10, 0x20, 0x30, 0xFF, 0x10, 0x20, 0x30, 0xFF,
+                               0x50, 0x60, 0x70, 0x40, 0x10, 0x20, 0x30, 0xFF};
+    GstBuffer *input = gst_buffer_new_allocate(NULL, sizeof frame, NULL);
+
+    gst_buffer_fill(input, 0, frame, sizeof frame);
+
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, input);
+
+    gst_check_buffer_data(output, expected, sizeof expected);
+}
+GST_END_TEST
+
+GST_START_TEST(a_short_buffer_is_an_error_without_a_job_too)
+{
+    g_autoptr(GstHarness) harness =
+        test_harness_new("delcoreconvert", "video/x-raw,format=BGRx,framerate=1/1," SIZE,
+                         "video/x-raw,format=BGR16");
+
+    ck_assert_int_eq(
+        gst_harness_push(harness, gst_buffer_new_allocate(NULL, 128 * 64 * 4 - 1, NULL)),
+        GST_FLOW_ERROR);
+    test_assert_message(harness->element, GST_MESSAGE_ERROR,
+                        "too small for its caps: BGRx at 128x64");
 }
 GST_END_TEST
 
@@ -353,6 +470,10 @@ static Suite *any_video_suite(void)
     tcase_add_loop_test(tests, encoded_streams_play, 0, N_ELEMENTS);
     tcase_add_loop_test(tests, a_foreign_format_is_one_counted_copy_with_its_reason, 0,
                         TEST_N_BACKENDS);
+    tcase_add_loop_test(tests, a_job_that_is_spared_would_have_changed_nothing, 0, 2);
+    tcase_add_test(tests, a_job_runs_only_if_the_converter_leaves_it_work);
+    tcase_add_test(tests, a_short_buffer_is_an_error_without_a_job_too);
+    tcase_add_test(tests, a_palette_keeps_its_alpha);
     tcase_add_test(tests, our_formats_come_first);
     tcase_add_loop_test(tests, a_foreign_frame_follows_its_crop_meta, 0, N_ELEMENTS);
     tcase_add_loop_test(tests, a_short_foreign_buffer_is_an_error, 0, 2);

@@ -2,6 +2,7 @@
 
 #include <gst/controller/controller.h>
 #include <stdio.h>
+#include <string.h>
 
 const char *test_backend_name(gint index)
 {
@@ -75,7 +76,9 @@ GstHarness *test_harness_new(const char *description, const char *input_caps,
                              const char *output_caps)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GstElement) element = gst_object_ref_sink(gst_parse_launch(description, &error));
+    g_autoptr(GstElement) element = gst_object_ref_sink(
+        strchr(description, '!') ? gst_parse_bin_from_description(description, TRUE, &error)
+                                 : gst_parse_launch(description, &error));
     g_autoptr(GstBus) bus = gst_bus_new();
 
     g_assert_no_error(error);

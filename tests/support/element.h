@@ -23,7 +23,8 @@ TCase *test_suite_add_case(Suite *suite, const char *name);
 /* Free with g_free. Full range and cosited chroma are stated; BT.601 is "bt601". */
 char *test_caps_for(const DelcoreVideoInfo *info);
 
-/* A harness around "element property=value ...", with a bus. Either caps may be NULL. */
+/* A harness around "element property=value ..." or a chain of such, with a bus. Either caps may be
+ * NULL. */
 GstHarness *test_harness_new(const char *description, const char *input_caps,
                              const char *output_caps);
 /* The same on a back end, with @info on both sides. */
