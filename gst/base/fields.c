@@ -81,9 +81,12 @@ static gboolean omit_choice(G_GNUC_UNUSED GstCapsFeatures *features, GstStructur
                             G_GNUC_UNUSED gpointer data)
 {
     const GValue *modes = gst_structure_get_value(video, "interlace-mode");
+    g_auto(GValue) progressive = G_VALUE_INIT;
 
+    g_value_set_static_string(g_value_init(&progressive, G_TYPE_STRING), "progressive");
     if (modes && GST_VALUE_HOLDS_LIST(modes) &&
-        gst_value_list_get_size(modes) >= N_WHOLE_FRAME_MODES)
+        gst_value_list_get_size(modes) >= N_WHOLE_FRAME_MODES &&
+        gst_value_intersect(NULL, modes, &progressive))
         gst_structure_remove_field(video, "interlace-mode");
     return TRUE;
 }
@@ -104,6 +107,9 @@ void gst_delcore_query_omit_interlacing(GstQuery *query)
 
     g_autoptr(GstCaps) shorter = gst_caps_copy(answer);
 
+    /* The deinterlacer answers mode by mode. */
+    if (gst_caps_is_fixed(filter))
+        shorter = gst_caps_simplify(shorter);
     gst_caps_map_in_place(shorter, omit_choice, NULL);
     gst_query_set_caps_result(query, shorter);
 }

@@ -72,13 +72,11 @@ static GstCaps *keep_passable(GstDelcoreTransform *self, const GstCaps *caps)
 }
 
 /* Opaque caps are a last resort, since no setting could be changed under them. */
-GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDirection direction,
-                                              GstCaps *caps, GstCaps *filter)
+static GstCaps *transform(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
+                          GstCaps *filter)
 {
-    g_autoptr(GstCaps) stated =
-        direction == GST_PAD_SINK ? gst_delcore_caps_state_interlacing(caps) : gst_caps_ref(caps);
-    g_autoptr(GstCaps) readable = transform_readable(base, direction, stated);
-    g_autoptr(GstCaps) opaque = keep_passable(GST_DELCORE_TRANSFORM(base), stated);
+    g_autoptr(GstCaps) readable = transform_readable(base, direction, caps);
+    g_autoptr(GstCaps) opaque = keep_passable(GST_DELCORE_TRANSFORM(base), caps);
 
     if (!filter)
         return gst_caps_merge(g_steal_pointer(&readable), g_steal_pointer(&opaque));
@@ -88,6 +86,15 @@ GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDire
     return gst_caps_is_empty(wanted)
                ? gst_caps_intersect_full(filter, opaque, GST_CAPS_INTERSECT_FIRST)
                : g_steal_pointer(&wanted);
+}
+
+GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDirection direction,
+                                              GstCaps *caps, GstCaps *filter)
+{
+    g_autoptr(GstCaps) stated =
+        direction == GST_PAD_SINK ? gst_delcore_caps_state_interlacing(caps) : gst_caps_ref(caps);
+
+    return transform(base, direction, stated, filter);
 }
 
 /* Plain caps come first: they carry dma-bufs too, and allow a fallback to system memory. */
@@ -117,15 +124,30 @@ GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base,
     return gst_caps_new_empty();
 }
 
-void gst_delcore_negotiate_order_offer(GstDelcoreTransform *self, GstQuery *query)
+static GstCaps *list_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *filter)
 {
-    GstCaps *offer;
+    GstPad *other = direction == GST_PAD_SINK ? base->srcpad : base->sinkpad;
+    g_autoptr(GstCaps) peer_filter = filter ? transform(base, direction, filter, NULL) : NULL;
 
-    gst_query_parse_caps_result(query, &offer);
-    if (!offer || !g_atomic_int_get(&self->downstream_takes_preferred))
-        return;
+    if (peer_filter && gst_caps_is_empty(peer_filter))
+        return g_steal_pointer(&peer_filter);
 
-    g_autoptr(GstCaps) ordered = gst_delcore_caps_put_preferred_first(gst_caps_ref(offer));
+    g_autoptr(GstCaps) peers = gst_pad_peer_query_caps(other, peer_filter);
+    GstCaps *all = transform(base, GST_PAD_DIRECTION(other), peers, filter);
 
-    gst_query_set_caps_result(query, ordered);
+    return gst_caps_merge(gst_caps_intersect_full(peers, all, GST_CAPS_INTERSECT_FIRST), all);
+}
+
+void gst_delcore_negotiate_answer_caps(GstDelcoreTransform *self, GstPadDirection direction,
+                                       GstQuery *query)
+{
+    GstCaps *filter;
+
+    gst_query_parse_caps(query, &filter);
+
+    g_autoptr(GstCaps) caps = list_caps(&self->parent, direction, filter);
+
+    if (direction == GST_PAD_SINK && g_atomic_int_get(&self->downstream_takes_preferred))
+        caps = gst_delcore_caps_put_preferred_first(caps);
+    gst_query_set_caps_result(query, caps);
 }

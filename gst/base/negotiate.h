@@ -10,6 +10,8 @@ GstCaps *gst_delcore_negotiate_transform_caps(GstBaseTransform *base, GstPadDire
 GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base, GstPadDirection direction,
                                            GstCaps *caps, GstCaps *allowed);
 
-/* GstBaseTransform answers upstream's caps @query with what could pass through first. This keeps
- * that from steering upstream to an unusual format, unless downstream takes no other. */
-void gst_delcore_negotiate_order_offer(GstDelcoreTransform *self, GstQuery *query);
+/* What could pass through comes first, but an unusual format only if downstream takes no other.
+ * GstBaseTransform's own answer spends most of its time on the templates, which this has applied.
+ */
+void gst_delcore_negotiate_answer_caps(GstDelcoreTransform *self, GstPadDirection direction,
+                                       GstQuery *query);

@@ -1,51 +1,54 @@
 #include "gst/base/opaque.h"
 
-GstCaps *gst_delcore_template_add_opaque(GstCaps *template, const GstCaps *plain)
+#define READABLE "gst-delcore-readable"
+#define PASSABLE "gst-delcore-passable"
+
+GstPadTemplate *gst_delcore_template_new(const char *name, GstPadDirection direction,
+                                         GstCaps *readable, const GstCaps *passable)
 {
-    template = gst_caps_make_writable(template);
-    for (guint i = 0; i < gst_caps_get_size(plain); i++)
-        gst_caps_append_structure_full(template,
-                                       gst_structure_copy(gst_caps_get_structure(plain, i)),
+    g_autoptr(GstCaps) all = gst_caps_copy(readable);
+    GstCaps *opaque = gst_caps_new_empty();
+
+    for (guint i = 0; passable && i < gst_caps_get_size(passable); i++)
+        gst_caps_append_structure_full(opaque,
+                                       gst_structure_copy(gst_caps_get_structure(passable, i)),
                                        gst_caps_features_new_any());
+    gst_caps_append(all, gst_caps_copy(opaque));
+
+    GstPadTemplate *template = gst_pad_template_new(name, direction, GST_PAD_ALWAYS, all);
+
+    /* Like their class, they live for ever. */
+    GST_MINI_OBJECT_FLAG_SET(readable, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    GST_MINI_OBJECT_FLAG_SET(opaque, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    g_object_set_data(G_OBJECT(template), READABLE, gst_caps_ref(readable));
+    g_object_set_data(G_OBJECT(template), PASSABLE, opaque);
     return template;
-}
-
-static GstCaps *pick_from_template(GstPad *pad, gboolean has_any_features)
-{
-    g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(pad);
-    GstCaps *picked = gst_caps_new_empty();
-
-    for (guint i = 0; i < gst_caps_get_size(template); i++)
-        if (gst_caps_features_is_any(gst_caps_get_features(template, i)) == has_any_features)
-            gst_caps_append(picked, gst_caps_copy_nth(template, i));
-    return picked;
 }
 
 GstCaps *gst_delcore_pad_get_readable_caps(GstPad *pad)
 {
-    return pick_from_template(pad, FALSE);
+    GstCaps *readable = g_object_get_data(G_OBJECT(GST_PAD_PAD_TEMPLATE(pad)), READABLE);
+
+    return readable ? gst_caps_ref(readable) : gst_pad_get_pad_template_caps(pad);
 }
 
 static gboolean is_readable(GstPad *pad, const GstCapsFeatures *features)
 {
-    g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(pad);
+    g_autoptr(GstCaps) readable = gst_delcore_pad_get_readable_caps(pad);
 
-    for (guint i = 0; !gst_caps_features_is_any(features) && i < gst_caps_get_size(template); i++) {
-        const GstCapsFeatures *known = gst_caps_get_features(template, i);
-
-        if (!gst_caps_features_is_any(known) && gst_caps_features_is_equal(known, features))
+    for (guint i = 0; !gst_caps_features_is_any(features) && i < gst_caps_get_size(readable); i++)
+        if (gst_caps_features_is_equal(gst_caps_get_features(readable, i), features))
             return TRUE;
-    }
     return FALSE;
 }
 
 GstCaps *gst_delcore_pad_pick_opaque(GstPad *pad, const GstCaps *caps)
 {
-    g_autoptr(GstCaps) allowed = pick_from_template(pad, TRUE);
+    GstCaps *allowed = g_object_get_data(G_OBJECT(GST_PAD_PAD_TEMPLATE(pad)), PASSABLE);
     g_autoptr(GstCaps) unknown = gst_caps_new_empty();
 
     if (gst_caps_is_any(caps))
-        return g_steal_pointer(&allowed);
+        return gst_caps_ref(allowed);
     for (guint i = 0; i < gst_caps_get_size(caps); i++)
         if (!is_readable(pad, gst_caps_get_features(caps, i)))
             gst_caps_append(unknown, gst_caps_copy_nth(caps, i));

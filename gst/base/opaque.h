@@ -4,14 +4,15 @@
 
 #include <gst/gst.h>
 
-/* Takes @template, and appends its @plain caps with any features. Formats and limits stay, since
- * "any" includes system memory. */
-GstCaps *gst_delcore_template_add_opaque(GstCaps *template, const GstCaps *plain);
+/* An always-pad's template of the caps @readable and then, unless it is NULL, of @passable with any
+ * features. Their formats and limits stay, since "any" includes system memory. */
+GstPadTemplate *gst_delcore_template_new(const char *name, GstPadDirection direction,
+                                         GstCaps *readable, const GstCaps *passable);
 
-/* The caps of @pad's template without that addition. */
+/* The caps of @pad's template without the passable ones. */
 GstCaps *gst_delcore_pad_get_readable_caps(GstPad *pad);
 
-/* Those of @caps that @pad's template takes only as opaque. */
+/* Those of @caps that @pad's template, which must be such a one, takes only as opaque. */
 GstCaps *gst_delcore_pad_pick_opaque(GstPad *pad, const GstCaps *caps);
 
 /* Whether each structure of @caps is raw video with features that @pad's element cannot read. */

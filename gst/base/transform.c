@@ -356,10 +356,10 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decide_quer
 /* Here, so that it follows whatever a subclass has proposed. */
 static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
-    if (!PARENT_CLASS->query(base, direction, query))
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+        gst_delcore_negotiate_answer_caps(GST_DELCORE_TRANSFORM(base), direction, query);
+    else if (!PARENT_CLASS->query(base, direction, query))
         return FALSE;
-    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
-        gst_delcore_negotiate_order_offer(GST_DELCORE_TRANSFORM(base), query);
     if (direction == GST_PAD_SINK) {
         gst_delcore_query_omit_interlacing(query);
         gst_delcore_explain_refusal(base->sinkpad, query);
@@ -457,10 +457,10 @@ static void add_pad(GstElementClass *klass, const char *name, GstPadDirection di
 
     g_autoptr(GstCaps) caps = gst_delcore_caps_from_plain(readable, GST_DELCORE_FORM_ANY);
 
-    if (GST_DELCORE_TRANSFORM_CLASS(klass)->find_untouched)
-        caps = gst_delcore_template_add_opaque(caps, plain);
-    gst_element_class_add_pad_template(klass,
-                                       gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
+    gst_element_class_add_pad_template(
+        klass, gst_delcore_template_new(name, direction, caps,
+                                        GST_DELCORE_TRANSFORM_CLASS(klass)->find_untouched ? plain
+                                                                                           : NULL));
 }
 
 void gst_delcore_transform_class_describe(GstDelcoreTransformClass *klass, const char *name,

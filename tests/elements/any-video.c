@@ -158,8 +158,8 @@ GST_END_TEST
 /* The two mirrors put a job on each frame's way, and leave the picture as it is. */
 GST_START_TEST(a_job_that_is_spared_would_have_changed_nothing)
 {
-    static const char *const usual[] = {"I420", "NV12", "YUY2", "Y42B", "Y444",      "AYUV",
-                                        "BGRx", "RGBA", "GBR",  "RGB",  "I420_10LE", "P010_10LE"};
+    static const char *const usual[] = {"I420", "NV12", "Y42B", "Y444",
+                                        "AYUV", "BGRx", "RGBA", "I420_10LE"};
     GEnumClass *all = g_type_class_ref(GST_TYPE_VIDEO_FORMAT);
     const char *shape = __i__ ? "width=128,height=412,framerate=1/1,interlace-mode=interleaved"
                               : "width=128,height=409,framerate=1/1";

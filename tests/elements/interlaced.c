@@ -282,10 +282,11 @@ GST_END_TEST
 GST_START_TEST(a_source_needs_no_caps_of_its_own)
 {
     static const char *const elements[] = {
-        "delcoreconvert",    "videoconvert ! delcoreconvert",
-        "delcorebalance",    "delcoreoverlay",
-        "delcoreblur",       "delcoretensor width=8 height=8",
-        "delcoremultiscale", GST_CHECK_VERSION(1, 16, 0) ? "delcorecompositor" : NULL,
+        "delcoreconvert",     "videoconvert ! delcoreconvert",
+        "delcorebalance",     "delcoreoverlay",
+        "delcoreblur",        "delcoretensor width=8 height=8",
+        "delcoredeinterlace", "delcoredeinterlace mode=interlaced",
+        "delcoremultiscale",  GST_CHECK_VERSION(1, 16, 0) ? "delcorecompositor" : NULL,
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(elements) && elements[i]; i++) {

@@ -87,6 +87,24 @@ GST_START_TEST(unknown_features_pass_where_they_pass_through_stock)
 }
 GST_END_TEST
 
+GST_START_TEST(the_compositor_takes_the_features_that_stock_takes)
+{
+    g_autoptr(GstElementFactory) ours = gst_element_factory_find("delcorecompositor");
+    g_autoptr(GstElementFactory) stock = gst_element_factory_find("compositor");
+
+    for (gsize i = 0; test_has_stock("compositor") && i <= G_N_ELEMENTS(unknown_features); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "video/x-raw(%s)," VIDEO, i < G_N_ELEMENTS(unknown_features)
+                                          ? unknown_features[i]
+                                          : "memory:SystemMemory, meta:GstVideoOverlayComposition");
+        g_autoptr(GstCaps) caps = gst_caps_from_string(text);
+
+        ck_assert_int_eq(gst_element_factory_can_sink_any_caps(ours, caps),
+                         gst_element_factory_can_sink_any_caps(stock, caps));
+    }
+}
+GST_END_TEST
+
 GST_START_TEST(a_setting_that_needs_the_pixels_refuses_them_and_says_why)
 {
     g_autofree char *description = g_strdup_printf("%s %s=%s", changes[__i__].element,
@@ -210,6 +228,8 @@ static Suite *opaque_suite(void)
     tcase_add_loop_test(tests, it_takes_effect_with_caps_that_can_be_read, 0, n_changes);
     tcase_add_loop_test(tests, upstream_that_has_a_choice_is_given_what_can_be_read, 0, n_changes);
     tcase_add_test(tests, nothing_passes_that_would_need_work);
+    if (GST_CHECK_VERSION(1, 16, 0))
+        tcase_add_test(tests, the_compositor_takes_the_features_that_stock_takes);
     tcase_add_test(tests, a_chain_links_and_plays);
     return suite;
 }
