@@ -75,6 +75,17 @@ void gst_delcore_engine_post_refusal(const GstDelcoreEngine *engine, const GErro
         "keeping the last good settings: ");
 }
 
+/* One at a time: while a bin emits deep-notify for one child, GLib takes the same signal from
+ * another thread for a recursion, drops it, and repeats the first. */
+void gst_delcore_engine_announce_stats(const GstDelcoreEngine *engine)
+{
+    static GRecMutex lock;
+
+    g_rec_mutex_lock(&lock);
+    g_object_notify(G_OBJECT(engine->element), "stats");
+    g_rec_mutex_unlock(&lock);
+}
+
 const char *gst_delcore_engine_explain_obstacle(const GstDelcoreEngine *engine,
                                                 const GstDelcoreFrame *frame, gboolean is_input)
 {

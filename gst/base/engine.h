@@ -39,6 +39,8 @@ typedef struct {
 void gst_delcore_engine_install_properties(GObjectClass *klass, gsize offset);
 /* The get_property of a class with those, and with settings of its own. */
 void gst_delcore_engine_get_property(GstDelcoreEngine *engine, GValue *value, GParamSpec *pspec);
+/* At the end of a stream: notifies "stats", which gst-launch-1.0 -v then prints. */
+void gst_delcore_engine_announce_stats(const GstDelcoreEngine *engine);
 
 /* These post their errors and warnings on the element's bus. */
 gboolean gst_delcore_engine_start(GstDelcoreEngine *engine);

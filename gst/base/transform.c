@@ -323,7 +323,7 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
         forget_past(self);
         break;
     case GST_EVENT_EOS:
-        g_object_notify(G_OBJECT(self), "stats"); /* which gst-launch-1.0 -v prints */
+        gst_delcore_engine_announce_stats(&self->engine);
         break;
     default:
         break;

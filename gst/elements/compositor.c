@@ -450,7 +450,7 @@ static GstFlowReturn aggregate(GstAggregator *base, gboolean timeout)
             item->data, gst_video_aggregator_pad_get_current_buffer(item->data));
     GST_OBJECT_UNLOCK(base);
     if (flow == GST_FLOW_EOS)
-        g_object_notify(G_OBJECT(base), "stats"); /* which gst-launch-1.0 -v prints */
+        gst_delcore_engine_announce_stats(&SELF(base)->engine);
     return flow;
 }
 

@@ -317,7 +317,7 @@ static gboolean follow_event(GstDelcoreMultiscale *self, GstEvent *event)
         gst_segment_init(&self->segment, GST_FORMAT_UNDEFINED);
         set_flushing(self, FALSE);
     } else if (type == GST_EVENT_EOS) {
-        g_object_notify(G_OBJECT(self), "stats"); /* which gst-launch-1.0 -v prints */
+        gst_delcore_engine_announce_stats(&self->engine);
     }
     for (guint i = 0; i < self->pads->len; i++) {
         GstDelcoreMultiscalePad *pad = self->pads->pdata[i];

@@ -152,6 +152,41 @@ GST_START_TEST(time_spent_stopped_is_no_timeout)
 }
 GST_END_TEST
 
+/* It takes its time, so that the other chains end meanwhile. */
+static void count_stats(G_GNUC_UNUSED GstElement *pipeline, GObject *element,
+                        G_GNUC_UNUSED GParamSpec *pspec)
+{
+    g_object_set_data(element, "told",
+                      GUINT_TO_POINTER(GPOINTER_TO_UINT(g_object_get_data(element, "told")) + 1));
+    g_usleep(G_USEC_PER_SEC / 5);
+}
+
+/* What gst-launch-1.0 -v listens to. */
+GST_START_TEST(chains_that_end_together_each_tell_their_stats)
+{
+    static const char *const names[] = {"delcoreconvert", "delcoreblur", "delcoremultiscale",
+                                        GST_CHECK_VERSION(1, 16, 0) ? "delcorecompositor"
+                                                                    : "delcoreedge"};
+    g_autoptr(GString) line = g_string_new(NULL);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        g_string_append_printf(line,
+                               "videotestsrc num-buffers=2 ! %s name=%s backend=cpu ! fakesink ",
+                               names[i], names[i]);
+
+    GstElement *pipeline = gst_parse_launch(line->str, NULL);
+
+    g_signal_connect(pipeline, "deep-notify::stats", G_CALLBACK(count_stats), NULL);
+    test_play_to_end(pipeline);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(pipeline), names[i]);
+
+        ck_assert_uint_eq(GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(element), "told")), 1);
+    }
+    test_stop(pipeline);
+}
+GST_END_TEST
+
 static Suite *process_suite(void)
 {
     Cases *all = cases_new("process");
@@ -161,6 +196,7 @@ static Suite *process_suite(void)
     tcase_add_test(limits, a_quarter_of_the_descriptors_stays_free);
     tcase_add_test(limits, idle_buffers_are_given_back);
     tcase_add_test(limits, time_spent_stopped_is_no_timeout);
+    tcase_add_test(limits, chains_that_end_together_each_tell_their_stats);
     return cases_finish(all);
 }
 
