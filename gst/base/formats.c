@@ -13,7 +13,7 @@ typedef enum {
     COST_EXTRA_ALPHA = 4,
     COST_EXTRA_CHROMA = 20, /* for each doubling */
     COST_LOST_ALPHA_BIT = 40,
-    COST_LOST_BIT = 50,     /* for up to four, so that 8 bits of alpha outweigh any depth */
+    COST_LOST_BIT = 50,     /* for up to four, then 1, so that 8 bits of alpha outweigh any depth */
     COST_LOST_CHROMA = 400, /* for each halving */
     COST_FAMILY = 2000,
 } Cost;
@@ -144,22 +144,27 @@ static gint cost_of_chroma(gint doublings)
     return doublings < 0 ? -doublings * COST_LOST_CHROMA : doublings * COST_EXTRA_CHROMA;
 }
 
+/* Up to 8. GStreamer gives no depth for a palette's alpha, and leaves AV12's unflagged. The
+ * unflagged fourth component of deeper formats, such as Y410, is only padding. */
+static gint count_alpha_bits(const GstVideoFormatInfo *format)
+{
+    if (GST_VIDEO_FORMAT_INFO_HAS_PALETTE(format) || format->depth[3] == 8)
+        return 8;
+    return GST_VIDEO_FORMAT_INFO_HAS_ALPHA(format) ? (gint)MIN(format->depth[3], 8) : 0;
+}
+
 static gint cost_of_detour(const GstVideoFormatInfo *foreign, const GstVideoFormatInfo *own)
 {
     const GstVideoFormatFlags families =
         GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY;
     const gint bits = (gint)own->depth[0] - (gint)MAX(foreign->depth[0], 8);
     const gboolean has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(own);
-    /* The colours of a palette have alpha, though its format does not say so. */
-    const gint alpha_bits = GST_VIDEO_FORMAT_INFO_HAS_PALETTE(foreign) ? 8
-                            : GST_VIDEO_FORMAT_INFO_HAS_ALPHA(foreign)
-                                ? (gint)MIN(foreign->depth[3], 8)
-                                : 0;
+    const gint alpha_bits = count_alpha_bits(foreign);
 
     return ((foreign->flags & families) != (own->flags & families)) * COST_FAMILY +
            cost_of_chroma((gint)foreign->w_sub[1] - (gint)own->w_sub[1]) +
            cost_of_chroma((gint)foreign->h_sub[1] - (gint)own->h_sub[1]) +
-           (bits < 0 ? MIN(-bits, 4) * COST_LOST_BIT : bits * COST_EXTRA_BIT) +
+           (bits < 0 ? MIN(-bits, 4) * COST_LOST_BIT - bits : bits * COST_EXTRA_BIT) +
            (alpha_bits > 0 ? !has_alpha * alpha_bits * COST_LOST_ALPHA_BIT
                            : has_alpha * COST_EXTRA_ALPHA) +
            (own->n_planes != foreign->n_planes) * COST_OTHER_PLANES +

@@ -103,7 +103,7 @@ GstCaps *gst_delcore_negotiate_fixate_caps(GstBaseTransform *base,
                                            GstCaps *allowed)
 {
     if (gst_delcore_pad_finds_opaque(base->sinkpad, caps))
-        return gst_caps_fixate(allowed);
+        return gst_caps_is_empty(allowed) ? allowed : gst_caps_fixate(allowed);
 
     g_autoptr(GstCaps) taken = allowed;
     g_autoptr(GstCaps) plain = gst_delcore_caps_to_plain(caps, GST_DELCORE_FORM_ANY);

@@ -214,7 +214,7 @@ GST_START_TEST(a_job_runs_only_if_the_converter_leaves_it_work)
         {"NV12_64Z32", "", "M420", TRUE},
         {"NV12_64Z32", "", "NV12,width=64", TRUE},
         {"NV12_64Z32", "", "NV12,colorimetry=bt709", TRUE},
-        {"NV12_64Z32", "", "NV12,chroma-site=cosited", TRUE},
+        {"NV12_64Z32", "", "NV12,chroma-site=mpeg2", TRUE},
         {"NV12_64Z32", "video-direction=vert", "NV12", TRUE},
         {"NV12_64Z32", "left=2", "NV12,width=128", TRUE},
         {"NV12_64Z32", "invert=true", "NV12", TRUE},
@@ -233,6 +233,47 @@ GST_START_TEST(a_job_runs_only_if_the_converter_leaves_it_work)
         ck_assert_uint_eq(test_get_stat_of(pipeline, "it", "frames"), 2);
         test_stop(pipeline);
     }
+}
+GST_END_TEST
+
+/* Words of 16 bits that hold 0x1230 and 0x89A0, which are whole numbers at 12 bits. */
+GST_START_TEST(sixteen_bits_go_through_twelve_and_not_eight)
+{
+    g_autoptr(GstHarness) harness = test_harness_new(
+        "delcoreconvert video-direction=horiz",
+        "video/x-raw,format=v216,width=2,height=1,framerate=1/1", "video/x-raw,format=I422_12LE");
+    const guint8 uyvy[] = {0x00, 0x80, 0x30, 0x12, 0x00, 0x80, 0xA0, 0x89};
+    const guint8 luma[] = {0x9A, 0x08, 0x23, 0x01};
+    GstBuffer *input = gst_buffer_new_allocate(NULL, 32, NULL);
+
+    gst_buffer_memset(input, 0, 0, 32);
+
+    gst_buffer_fill(input, 0, uyvy, sizeof uyvy);
+
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, input);
+
+    ck_assert_int_eq(gst_buffer_memcmp(output, 0, luma, sizeof luma), 0);
+}
+GST_END_TEST
+
+GST_START_TEST(av12_keeps_its_alpha)
+{
+    guint8 alpha;
+
+    if (gst_video_format_from_string("AV12") == GST_VIDEO_FORMAT_UNKNOWN) {
+        printf("# SKIP this GStreamer has no AV12\n");
+        return;
+    }
+
+    GstElement *pipeline =
+        test_play("videotestsrc num-buffers=1 pattern=solid-color foreground-color=0x40ff0000 ! "
+                  "video/x-raw,format=RGBA," SIZE " ! delcoreconvert ! video/x-raw,format=AV12 ! "
+                  "delcoreconvert ! video/x-raw,format=RGBA ! fakesink name=sink");
+    g_autoptr(GstSample) sample = get_sample(pipeline, "sink");
+
+    gst_buffer_extract(gst_sample_get_buffer(sample), 3, &alpha, 1);
+    ck_assert_uint_eq(alpha, 0x40);
+    test_stop(pipeline);
 }
 GST_END_TEST
 
@@ -473,6 +514,8 @@ static Suite *any_video_suite(void)
     tcase_add_loop_test(tests, a_job_that_is_spared_would_have_changed_nothing, 0, 2);
     tcase_add_test(tests, a_job_runs_only_if_the_converter_leaves_it_work);
     tcase_add_test(tests, a_short_buffer_is_an_error_without_a_job_too);
+    tcase_add_test(tests, sixteen_bits_go_through_twelve_and_not_eight);
+    tcase_add_test(tests, av12_keeps_its_alpha);
     tcase_add_test(tests, a_palette_keeps_its_alpha);
     tcase_add_test(tests, our_formats_come_first);
     tcase_add_loop_test(tests, a_foreign_frame_follows_its_crop_meta, 0, N_ELEMENTS);
