@@ -112,14 +112,16 @@ static char *digest_conversion(const char *from, const char *to, const char *lin
 
     fail_unless(gst_video_info_from_caps(&info, result_caps));
     fail_unless(gst_video_frame_map(&frame, &info, result, GST_MAP_READ));
+
+    const gsize pixel_size = gst_video_format_get_info(info.finfo->unpack_format)->pixel_stride[0];
+
     for (gint y = 0; y < info.height; y++) {
         memset(row, 0, sizeof row);
         info.finfo->unpack_func(
             info.finfo, GST_VIDEO_INFO_IS_INTERLACED(&info) ? GST_VIDEO_PACK_FLAG_INTERLACED : 0,
             row, frame.data, frame.info.stride, 0, y, info.width);
-        for (gint x = 0;
-             !GST_VIDEO_INFO_HAS_ALPHA(&info) && info.finfo->bits == 8 && x < info.width; x++)
-            row[4 * x] = 0;
+        for (gint x = 0; !GST_VIDEO_INFO_HAS_ALPHA(&info) && x < info.width; x++)
+            memset(row + x * pixel_size, 0, pixel_size / 4);
         g_checksum_update(sum, row, sizeof row);
     }
     gst_video_frame_unmap(&frame);
