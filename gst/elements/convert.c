@@ -19,6 +19,7 @@ typedef struct {
     GstDelcoreScaling active;
     GstDelcoreShape natural_shape; /* what it gave when it was last looked at */
     GstDelcoreConversion conversion;
+    gboolean only_repacks;
 } GstDelcoreConvert;
 
 static void video_direction_init(G_GNUC_UNUSED GstVideoDirectionInterface *interface)
@@ -113,12 +114,20 @@ static void publish_geometry(GstDelcoreConvert *self)
         gst_delcore_scaling_get_natural_shape(&self->active, &self->parent.input.info);
 }
 
+static void choose_route(GstDelcoreConvert *self)
+{
+    self->only_repacks =
+        self->parent.is_negotiated && gst_delcore_conversion_only_repacks(&self->conversion);
+}
+
 static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output)
 {
-    if (!PARENT_CLASS->set_caps(base, input, output))
-        return FALSE;
-    publish_geometry((GstDelcoreConvert *)base);
-    return TRUE;
+    const gboolean is_negotiated = PARENT_CLASS->set_caps(base, input, output);
+
+    if (is_negotiated)
+        publish_geometry((GstDelcoreConvert *)base);
+    choose_route((GstDelcoreConvert *)base);
+    return is_negotiated;
 }
 
 static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean changed)
@@ -139,8 +148,11 @@ static gboolean update(GstDelcoreTransform *base, GstBuffer *buffer, gboolean ch
         gst_delcore_window_read(&self->conversion.window, buffer, &base->input);
         self->conversion.has_fields = gst_delcore_buffer_has_fields(buffer, &base->input);
     }
-    return changed || had_fields != self->conversion.has_fields ||
-           memcmp(&old_window, &self->conversion.window, sizeof old_window) != 0;
+    changed = changed || had_fields != self->conversion.has_fields ||
+              memcmp(&old_window, &self->conversion.window, sizeof old_window) != 0;
+    if (changed)
+        choose_route(self);
+    return changed;
 }
 
 static gboolean is_neutral(GstDelcoreTransform *base)
@@ -169,7 +181,7 @@ static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuff
 {
     GstDelcoreConvert *self = (GstDelcoreConvert *)base;
 
-    if (!self->parent.is_negotiated || !gst_delcore_conversion_only_repacks(&self->conversion))
+    if (!self->only_repacks)
         return PARENT_CLASS->transform(base, input, output);
     return gst_delcore_engine_repack(&self->parent.engine,
                                      (GstDelcoreOperand){input, &self->parent.input},

@@ -86,9 +86,18 @@ GST_START_TEST(every_format_of_videoconvert_goes_in_and_comes_out)
 }
 GST_END_TEST
 
+static gboolean is_foreign(const GstVideoFormatInfo *format)
+{
+    DelcoreFormat own;
+
+    return format->unpack_func && format->pack_func &&
+           !delcore_format_from_name(format->name, &own);
+}
+
 /* Of noise, whose caps are @from. The output is read back through GStreamer, which skips padding.
  */
-static char *digest_conversion(const char *from, const char *to, const char *line)
+static char *digest_conversion(const char *from, const char *to, const char *line,
+                               gboolean skips_unused_alpha)
 {
     g_autoptr(GstHarness) harness = test_harness_new(line, from, to);
     g_autoptr(GstCaps) caps = gst_caps_from_string(from);
@@ -120,7 +129,8 @@ static char *digest_conversion(const char *from, const char *to, const char *lin
         info.finfo->unpack_func(
             info.finfo, GST_VIDEO_INFO_IS_INTERLACED(&info) ? GST_VIDEO_PACK_FLAG_INTERLACED : 0,
             row, frame.data, frame.info.stride, 0, y, info.width);
-        for (gint x = 0; !GST_VIDEO_INFO_HAS_ALPHA(&info) && x < info.width; x++)
+        for (gint x = 0; skips_unused_alpha && !GST_VIDEO_INFO_HAS_ALPHA(&info) && x < info.width;
+             x++)
             memset(row + x * pixel_size, 0, pixel_size / 4);
         g_checksum_update(sum, row, sizeof row);
     }
@@ -132,13 +142,11 @@ static char *digest_conversion(const char *from, const char *to, const char *lin
 GST_START_TEST(threads_do_not_change_a_foreign_format)
 {
     GEnumClass *all = g_type_class_ref(GST_TYPE_VIDEO_FORMAT);
-    DelcoreFormat own;
 
     for (guint i = 0; i < 2 * all->n_values; i++) {
         const GstVideoFormatInfo *format = gst_video_format_get_info(all->values[i / 2].value);
 
-        if (!format->unpack_func || !format->pack_func ||
-            delcore_format_from_name(format->name, &own))
+        if (!is_foreign(format))
             continue;
 
         const char *shape = __i__ ? "width=128,height=412,framerate=1/1,interlace-mode=interleaved"
@@ -147,9 +155,9 @@ GST_START_TEST(threads_do_not_change_a_foreign_format)
         g_autofree char *usual = g_strdup_printf("video/x-raw,format=AYUV,%s", shape);
         const char *from = i % 2 ? usual : foreign, *to = i % 2 ? foreign : usual;
         g_autofree char *alone =
-            digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=1");
+            digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=1", FALSE);
         g_autofree char *shared =
-            digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=3");
+            digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=3", FALSE);
 
         fail_unless(g_str_equal(alone, shared), "%s to %s", from, to);
     }
@@ -165,13 +173,11 @@ GST_START_TEST(a_job_that_is_spared_would_have_changed_nothing)
     GEnumClass *all = g_type_class_ref(GST_TYPE_VIDEO_FORMAT);
     const char *shape = __i__ ? "width=128,height=412,framerate=1/1,interlace-mode=interleaved"
                               : "width=128,height=409,framerate=1/1";
-    DelcoreFormat own;
 
     for (guint i = 0; i < 2 * all->n_values; i++) {
         const GstVideoFormatInfo *format = gst_video_format_get_info(all->values[i / 2].value);
 
-        if (!format->unpack_func || !format->pack_func ||
-            delcore_format_from_name(format->name, &own))
+        if (!is_foreign(format))
             continue;
         for (gsize k = 0; k < G_N_ELEMENTS(usual); k++) {
             const GstVideoFormatInfo *other =
@@ -191,8 +197,8 @@ GST_START_TEST(a_job_that_is_spared_would_have_changed_nothing)
                                 "delcoreconvert backend=cpu video-direction=horiz",
                                 ours);
             g_autofree char *plain =
-                digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=3");
-            g_autofree char *with_jobs = digest_conversion(from, to, mirrored);
+                digest_conversion(from, to, "delcoreconvert backend=cpu n-threads=3", TRUE);
+            g_autofree char *with_jobs = digest_conversion(from, to, mirrored, TRUE);
 
             fail_unless(g_str_equal(plain, with_jobs), "%s to %s", from, to);
         }
@@ -294,6 +300,23 @@ GST_START_TEST(a_palette_keeps_its_alpha)
     g_autoptr(GstBuffer) output = gst_harness_push_and_pull(harness, input);
 
     gst_check_buffer_data(output, expected, sizeof expected);
+}
+GST_END_TEST
+
+GST_START_TEST(a_setting_brings_the_job_back_while_playing)
+{
+    g_autoptr(GstHarness) harness =
+        test_harness_new("delcoreconvert backend=emulator",
+                         "video/x-raw,format=BGRx,framerate=1/1," SIZE, "video/x-raw,format=BGR16");
+
+    for (guint i = 0; i < 4; i++) {
+        const guint64 before = test_get_stat(harness->element, "jobs");
+
+        g_object_set(harness->element, "invert", i % 2, NULL);
+        gst_buffer_unref(
+            gst_harness_push_and_pull(harness, gst_buffer_new_allocate(NULL, 128 * 64 * 4, NULL)));
+        fail_unless((test_get_stat(harness->element, "jobs") > before) == (i % 2 == 1));
+    }
 }
 GST_END_TEST
 
@@ -517,6 +540,7 @@ static Suite *any_video_suite(void)
     tcase_add_test(tests, a_job_runs_only_if_the_converter_leaves_it_work);
     tcase_add_test(tests, a_short_buffer_is_an_error_without_a_job_too);
     tcase_add_test(tests, sixteen_bits_go_through_twelve_and_not_eight);
+    tcase_add_test(tests, a_setting_brings_the_job_back_while_playing);
     tcase_add_test(tests, av12_keeps_its_alpha);
     tcase_add_test(tests, a_palette_keeps_its_alpha);
     tcase_add_test(tests, our_formats_come_first);

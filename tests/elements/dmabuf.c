@@ -162,6 +162,10 @@ GST_START_TEST(tiled_input_is_refused)
         DRM("NV12:0x0100000000000002") "," SIZE,
         DRM("NV12:0x00ffffffffffffff") "," SIZE,
     };
+    static const char *const pass_opaque[] = {"delcoreconvert", "delcorebalance",
+                                              "delcoredeinterlace", NULL};
+    g_autoptr(GstCaps) opaque =
+        gst_caps_from_string("video/x-raw(memory:GLMemory),format=NV12," SIZE);
     g_autoptr(GPtrArray) names = list_filters();
 
     for (guint i = 0; i < names->len; i++) {
@@ -175,6 +179,9 @@ GST_START_TEST(tiled_input_is_refused)
             fail_if(gst_pad_peer_query_accept_caps(harness->srcpad, caps), "%s takes %s",
                     (char *)names->pdata[i], tiled[k]);
         }
+        fail_unless(gst_pad_peer_query_accept_caps(harness->srcpad, opaque) ==
+                        g_strv_contains(pass_opaque, names->pdata[i]),
+                    "%s", (char *)names->pdata[i]);
     }
 }
 GST_END_TEST
